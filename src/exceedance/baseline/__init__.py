@@ -1,0 +1,1 @@
+"""Which observations a model may see."""

@@ -1,0 +1,1 @@
+"""The typed settings: the one place that knows keys and defaults."""

@@ -1,0 +1,122 @@
+"""Building blocks that every kind of analysis shares."""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, model_validator
+
+T = TypeVar("T")
+
+Method = Literal["frequentist", "bootstrap", "bayesian"]
+Side = Literal["two-sided", "upper", "lower"]
+Probability = Annotated[float, Field(gt=0, lt=1)]
+Level = Annotated[float, Field(ge=0.5, lt=1)]
+
+#: One value or several; always a list once read.
+Several = Annotated[list[T], BeforeValidator(lambda given: given if isinstance(given, list | tuple) else [given])]
+
+WEEK = re.compile(r"(\d{4})-?W(\d{1,2})", re.IGNORECASE)
+MONTH_OR_DAY = re.compile(r"(\d{4})-(\d{1,2})(?:-(\d{1,2}))?")
+NUMBER = re.compile(r"\d+(\.\d+)?")
+
+
+def _checked_moment(text: str) -> str:
+    if week := WEEK.fullmatch(text):
+        if 1 <= int(week[2]) <= 53:
+            return f"{week[1]}-W{int(week[2]):02}"
+    elif day := MONTH_OR_DAY.fullmatch(text):
+        spelled = date(int(day[1]), int(day[2]), int(day[3] or 1)).isoformat()
+        return spelled if day[3] else spelled[:7]
+    elif NUMBER.fullmatch(text):
+        return text
+    raise ValueError(f'"{text}" is not a time. Write 2020, 2020-03, 2020-W11, 2020-03-15 or an event number')
+
+
+#: A year, month, week, day or event number, as text in one spelling.
+Moment = Annotated[
+    str, BeforeValidator(lambda given: str(given).strip().removesuffix(" 00:00:00")), AfterValidator(_checked_moment)
+]
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False, defer_build=True
+    )
+
+    def files(self) -> Iterator["File"]:
+        """Every file that these settings name, at any depth."""
+        pending = [value for _, value in self]
+        while pending:
+            value = pending.pop(0)
+            if isinstance(value, File):
+                yield value
+            elif isinstance(value, Settings):
+                yield from value.files()
+            elif isinstance(value, list | dict):
+                pending += value.values() if isinstance(value, dict) else value
+
+
+class File(Settings):
+    """A file named in the config. Outputs and messages show `name`, never `path`."""
+
+    name: str
+    path: Path = Field(exclude=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _locate(cls, given: Any, info: ValidationInfo) -> Any:
+        if not isinstance(given, str | Path):
+            return given
+        typed = Path(given).expanduser()
+        folder = (info.context or {}).get("folder", Path.cwd())
+        outside = typed.is_absolute() or ".." in typed.parts
+        return {"name": typed.name if outside else typed.as_posix(), "path": folder / typed}
+
+
+class Window(Settings):
+    """A span of time with both ends included."""
+
+    start: Moment | None = None
+    end: Moment | None = None
+
+
+class Exclusion(Window):
+    start: Moment
+    end: Moment
+    reason: str
+
+
+class Prior(Settings):
+    """An informative normal-inverse-gamma prior, in the units that the model is fitted in.
+
+    `mean` and `sd` hold one number per coefficient, the intercept first. `sigma` is a guess at the residual standard
+    deviation that counts for as much as `weight` observations.
+    """
+
+    mean: Several[float]
+    sd: Several[Annotated[float, Field(gt=0)]]
+    sigma: float = Field(gt=0)
+    weight: float = Field(default=2, gt=0)
+
+    @model_validator(mode="after")
+    def _one_sd_per_mean(self) -> "Prior":
+        if len(self.mean) != len(self.sd):
+            raise ValueError("mean and sd need one number each per coefficient")
+        return self
+
+
+class Analysis(Settings):
+    """Keys that every kind takes, besides those for reading its input."""
+
+    title: str | None = None
+    commentary: str | None = None
+    method: Annotated[
+        Several[Method], Field(min_length=1), AfterValidator(lambda methods: list(dict.fromkeys(methods)))
+    ] = ["frequentist"]
+    draws: int = Field(default=4000, ge=100, le=1_000_000)
+    prior: Prior | None = None
+    seed: int = Field(default=1, ge=0)
+    max_age_days: int | None = Field(default=None, ge=0)

@@ -1,0 +1,140 @@
+"""Read a config file into checked settings."""
+
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import ValidationError
+
+from exceedance.config.faults import describe
+from exceedance.config.project import KINDS, AnyAnalysis, Project
+from exceedance.errors import InputError
+
+MAX_CONFIG_BYTES = 2**20
+MAX_CONFIG_VALUES = 200_000
+ANALYSIS_NAME = re.compile(r"\w[\w -]{0,63}")
+MERGE = "tag:yaml.org,2002:merge"
+
+
+class TextLoader(yaml.SafeLoader):
+    """Leaves every scalar as text, so that Norway's `NO` and well `010` survive; the settings give types."""
+
+    yaml_implicit_resolvers = {  # noqa: RUF012
+        first: [(tag, pattern) for tag, pattern in resolvers if tag in (MERGE, "tag:yaml.org,2002:null")]
+        for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
+    }
+
+
+def load(path: Path, overrides: Mapping[str, Any] | None = None) -> Project:
+    """Check the whole config and its files' existence, and report every fault at once."""
+    given, lines = _read(path)
+    given = _merged(given, overrides or {})
+    folder = path.absolute().parent
+    faults = list(_analysis_faults(given, folder))
+    try:
+        project = Project.model_validate(given, context={"folder": folder})
+    except ValidationError as error:
+        faults += describe(error, Project)
+    else:
+        named = {place[-1] for place, _ in faults}
+        if "input" not in named:
+            faults += [((), _missing(file.path)) for file in project.files() if not file.path.is_file()]
+    if faults:
+        raise InputError("\n".join(_located(path.name, lines, *fault) for fault in faults))
+    return project
+
+
+def parse_analysis(given: Mapping[str, Any]) -> AnyAnalysis:
+    """Check one analysis's keys."""
+    kind = KINDS.get(given.get("kind", ""))
+    if kind is None:
+        raise InputError(f"kind must be one of {', '.join(KINDS)}.")
+    try:
+        return kind.model_validate(given)
+    except ValidationError as error:
+        faults = describe(error, kind)
+        raise InputError("\n".join(f"{'.'.join(place) or 'settings'}: {text}" for place, text in faults)) from None
+
+
+def _read(path: Path) -> tuple[dict[str, Any], dict[tuple[str, ...], int]]:
+    """The config's values, and the line of each key."""
+    from charset_normalizer import from_bytes
+
+    if not path.is_file():
+        raise InputError(f"{path}: no such config file.\nWrite one with `exceedance init FILE`, or give its path.")
+    if path.stat().st_size > MAX_CONFIG_BYTES:
+        raise InputError(f"{path.name} is over 1 MiB, too large for a config.\nFor a data file, run `exceedance init`.")
+    text = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    try:
+        loader = TextLoader(str(text or ""))
+        document = loader.get_single_node()
+        if not isinstance(document, yaml.MappingNode):
+            raise InputError(f"{path.name} holds no settings.\nWrite a config with `exceedance init FILE`.")
+        lines = _key_lines(path.name, document)
+        return loader.construct_document(document), lines
+    except (yaml.YAMLError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        place = f"{path.name}, line {mark.line + 1}" if mark else path.name
+        raise InputError(
+            f"{place}: not valid YAML: {getattr(error, 'problem', error)}.\n"
+            "Indent with spaces, close every bracket, and put text that holds a colon in quotes."
+        ) from None
+
+
+def _key_lines(name: str, document: yaml.Node) -> dict[tuple[str, ...], int]:
+    lines: dict[tuple[str, ...], int] = {}
+    pending: list[tuple[tuple[str, ...], yaml.Node]] = [((), document)]
+    while pending:
+        place, node = pending.pop()
+        if len(lines) > MAX_CONFIG_VALUES or len(place) > 20:
+            raise InputError(f"{name}: the config expands to too many values.\nUse fewer nested YAML aliases.")
+        if isinstance(node, yaml.MappingNode):
+            children = [(str(key.value), key.start_mark.line + 1, value) for key, value in node.value]
+        elif isinstance(node, yaml.SequenceNode):
+            children = [(str(index), item.start_mark.line + 1, item) for index, item in enumerate(node.value)]
+        else:
+            continue
+        for key, line, value in children:
+            child = (*place, key)
+            if child in lines:
+                raise InputError(f'{name}, line {line}: "{key}" is already set on line {lines[child]}.\nKeep one.')
+            lines[child] = line
+            pending.append((child, value))
+    return lines
+
+
+def _merged(given: Any, overrides: Any) -> Any:
+    if isinstance(given, dict) and isinstance(overrides, Mapping):
+        return given | {key: _merged(given.get(key), value) for key, value in overrides.items()}
+    return overrides
+
+
+def _analysis_faults(given: dict[str, Any], folder: Path) -> Iterator[tuple[tuple[str, ...], str]]:
+    """Faults in names and input files, found even where the settings have others."""
+    analyses = given.get("analyses")
+    folders = set()
+    for name, analysis in analyses.items() if isinstance(analyses, dict) else ():
+        place = ("analyses", str(name))
+        if not ANALYSIS_NAME.fullmatch(str(name)) or str(name).casefold() in {"sha256sums", *folders}:
+            yield place, "the name becomes a folder. Use a distinct one of letters, digits, - and _, and set title."
+        folders.add(str(name).casefold())
+        if not isinstance(analysis, dict):
+            continue
+        inputs = analysis.get("input")
+        if not inputs:
+            yield (*place, "input"), "missing. Name the data file."
+        for typed in inputs if isinstance(inputs, list) else [inputs]:
+            if isinstance(typed, str) and not (file := folder / Path(typed).expanduser()).is_file():
+                yield (*place, "input"), _missing(file)
+
+
+def _missing(path: Path) -> str:
+    return f"there is no file {path}. Relative paths start from the config's folder."
+
+
+def _located(name: str, lines: dict[tuple[str, ...], int], place: tuple[str, ...], text: str) -> str:
+    known = next((place[:depth] for depth in range(len(place), 0, -1) if place[:depth] in lines), None)
+    where = f"{name}, line {lines[known]}" if known else name
+    return f"{where}: {'.'.join(place)}: {text}" if place else f"{where}: {text}"

@@ -1,0 +1,34 @@
+"""A whole config: its analyses and what they share."""
+
+from typing import Annotated, Any
+
+from pydantic import Field, model_validator
+
+from exceedance.config.base import Settings
+from exceedance.config.groundwater import Groundwater
+from exceedance.config.mortality import Mortality
+from exceedance.config.presentation import Presentation
+from exceedance.config.regression import Regression
+
+AnyAnalysis = Mortality | Groundwater | Regression
+KINDS: dict[str, type[AnyAnalysis]] = {"mortality": Mortality, "groundwater": Groundwater, "regression": Regression}
+
+
+class Project(Settings):
+    title: str = "Surveillance report"
+    output: str = "results"
+    seed: int = Field(default=1, ge=0)
+    shards: int | None = Field(default=None, ge=1, le=1000)
+    report: Presentation = Presentation()
+    analyses: dict[str, Annotated[AnyAnalysis, Field(discriminator="kind")]] = Field(min_length=1)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _hand_down_seed(cls, given: Any) -> Any:
+        if not (isinstance(given, dict) and str(given.get("seed")).isdigit() and isinstance(given.get("analyses"), dict)):
+            return given
+        seeded = {
+            name: {"seed": given["seed"], **analysis} if isinstance(analysis, dict) else analysis
+            for name, analysis in given["analyses"].items()
+        }
+        return {**given, "analyses": seeded}

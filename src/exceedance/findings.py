@@ -1,0 +1,38 @@
+"""An analysis's results, as the report and the API read them."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from exceedance import steps
+from exceedance.config.project import AnyAnalysis
+from exceedance.tables import Tables, joined, stacked
+
+
+@dataclass(frozen=True)
+class Findings:
+    """`tables` holds everything but `limits`, which may not fit in memory and is read a block at a time."""
+
+    settings: AnyAnalysis
+    tables: Tables
+    limits_in_blocks: Callable[[], Iterator[pd.DataFrame]]
+
+    @classmethod
+    def gather(
+        cls, settings: AnyAnalysis, blocks: Iterable[Tables], limits_in_blocks: Callable[[], Iterator[pd.DataFrame]]
+    ) -> "Findings":
+        small = joined({name: table for name, table in block.items() if name != "limits"} for block in blocks)
+        return cls(settings, steps.conclude(small, settings), limits_in_blocks)
+
+    @classmethod
+    def compute(cls, settings: AnyAnalysis, frame: pd.DataFrame | None = None) -> "Findings":
+        """Run every step in memory."""
+        blocks = [
+            steps.flag(steps.fit(steps.baseline(block, settings), settings), settings)
+            for block in steps.ingest(settings, frame)
+        ]
+        return cls.gather(settings, blocks, lambda: (block["limits"] for block in blocks))
+
+    def limits_of(self, sids: Sequence[int]) -> pd.DataFrame:
+        return stacked([limits[limits["sid"].isin(sids)] for limits in self.limits_in_blocks()])

@@ -1,0 +1,1 @@
+"""Monitoring wells: nondetects, site design, retesting, diagnostics and standards."""

@@ -1,0 +1,1 @@
+"""Death counts: calendars, strata, models, totals and reporting delay."""

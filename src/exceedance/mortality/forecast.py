@@ -1,0 +1,38 @@
+"""What every mortality model is asked, and what it answers. A model is a function (Panel, Question) -> Forecast."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from exceedance.config.base import Prior
+
+
+@dataclass(frozen=True)
+class Question:
+    #: The cumulative probabilities of the lower and upper limit. The caller blanks a side that was not asked for.
+    tails: tuple[float, float] = (0.025, 0.975)
+    method: str = "frequentist"
+    draws: int = 4000
+    #: Fresh random streams, one for each series.
+    streams: Callable[[], Sequence[np.random.Generator]] = tuple
+    prior: Prior | None = None
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """Arrays are series x period, in deaths, for baseline periods too; NaN where the model has no answer."""
+
+    expected: np.ndarray
+    lower: np.ndarray
+    upper: np.ndarray
+    mean_lower: np.ndarray
+    mean_upper: np.ndarray
+    #: How unusual each count is, on a standard normal scale.
+    z: np.ndarray
+    #: Given a mask of monitored periods, the limits for the running total over the masked periods up to each one.
+    running_total: Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
+    #: For each series, why it could not be fitted, or "".
+    reasons: np.ndarray
+    #: Further columns for the series table, such as the dispersion.
+    details: dict[str, np.ndarray] = field(default_factory=dict)

@@ -1,0 +1,1 @@
+"""A straight-line fit with limits at chosen points."""

@@ -1,0 +1,1 @@
+"""Charts, pages and workbooks, drawn from the result tables."""

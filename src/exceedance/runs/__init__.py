@@ -1,0 +1,1 @@
+"""Planning, launching, archiving and verifying runs."""
