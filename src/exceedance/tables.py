@@ -22,7 +22,9 @@ def key_names(keys: pd.DataFrame) -> list[str]:
 def random_streams(keys: pd.DataFrame, seed: int) -> list[np.random.Generator]:
     """A generator for each series that depends on the seed and its own key alone."""
     labels = ("\0".join(row).casefold() for row in keys[key_names(keys)].to_numpy(dtype=object))
-    return [np.random.default_rng([seed, int.from_bytes(hashlib.sha256(text.encode()).digest()[:16])]) for text in labels]
+    return [
+        np.random.default_rng([seed, int.from_bytes(hashlib.sha256(text.encode()).digest()[:16])]) for text in labels
+    ]
 
 
 def statuses(observed: np.ndarray, lower: np.ndarray, upper: np.ndarray) -> pd.Categorical:

@@ -17,7 +17,9 @@ def ends(moment: str, times: NDArray[Any], frequency: str = "daily", calendar: s
     if times.dtype.kind == "M":
         return periods.span(moment, frequency, calendar)
     if not NUMBER.fullmatch(moment):
-        raise InputError(f'The config names the date "{moment}", but the data has event numbers.\nGive an event number.')
+        raise InputError(
+            f'The config names the date "{moment}", but the data has event numbers.\nGive an event number.'
+        )
     return float(moment), float(moment)
 
 
@@ -40,7 +42,9 @@ def touched(window: Window, numbers: NDArray[np.int64], frequency: str, calendar
     )
 
 
-def check_order(name: str, window: Window, times: NDArray[Any], frequency: str = "daily", calendar: str = "iso") -> None:
+def check_order(
+    name: str, window: Window, times: NDArray[Any], frequency: str = "daily", calendar: str = "iso"
+) -> None:
     if not (window.start and window.end):
         return
     if ends(window.start, times, frequency, calendar)[0] > ends(window.end, times, frequency, calendar)[1]:

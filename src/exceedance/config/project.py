@@ -25,7 +25,9 @@ class Project(Settings):
     @model_validator(mode="before")
     @classmethod
     def _hand_down_seed(cls, given: Any) -> Any:
-        if not (isinstance(given, dict) and str(given.get("seed")).isdigit() and isinstance(given.get("analyses"), dict)):
+        if not (
+            isinstance(given, dict) and str(given.get("seed")).isdigit() and isinstance(given.get("analyses"), dict)
+        ):
             return given
         seeded = {
             name: {"seed": given["seed"], **analysis} if isinstance(analysis, dict) else analysis

@@ -1,0 +1,13 @@
+"""Rank the lines: the one with the largest share of its observations outside the limits comes first."""
+
+import numpy as np
+
+from exceedance.config.regression import Regression
+from exceedance.tables import Tables
+
+
+def conclude(tables: Tables, settings: Regression) -> Tables:
+    series = tables["series"]
+    share = series["outside"].to_numpy() / np.maximum(series["n"].to_numpy(), 1)
+    order = np.lexsort([-share, (series["reason"] != "").to_numpy()])
+    return tables | {"series": series.assign(rank=np.argsort(order) + 1)}

@@ -1,0 +1,8 @@
+"""A regression needs nothing regrouped."""
+
+from exceedance.config.regression import Regression
+from exceedance.tables import Tables
+
+
+def prepare(tables: Tables, settings: Regression) -> Tables:
+    return tables
