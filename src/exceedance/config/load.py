@@ -21,7 +21,7 @@ MERGE = "tag:yaml.org,2002:merge"
 class TextLoader(yaml.SafeLoader):
     """Leaves every scalar as text, so that Norway's `NO` and well `010` survive; the settings give types."""
 
-    yaml_implicit_resolvers = {  # noqa: RUF012
+    yaml_implicit_resolvers = {
         first: [(tag, pattern) for tag, pattern in resolvers if tag in (MERGE, "tag:yaml.org,2002:null")]
         for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
     }
@@ -114,7 +114,7 @@ def _merged(given: Any, overrides: Any) -> Any:
 def _analysis_faults(given: dict[str, Any], folder: Path) -> Iterator[tuple[tuple[str, ...], str]]:
     """Faults in names and input files, found even where the settings have others."""
     analyses = given.get("analyses")
-    folders = set()
+    folders: set[str] = set()
     for name, analysis in analyses.items() if isinstance(analyses, dict) else ():
         place = ("analyses", str(name))
         if not ANALYSIS_NAME.fullmatch(str(name)) or str(name).casefold() in {"sha256sums", *folders}:

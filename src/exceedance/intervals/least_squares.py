@@ -12,10 +12,14 @@ FLAT, COLLINEAR = 1e-11, 1e-12
 class NormalInverseGamma(Protocol):
     """Coefficients are normal with `mean` and `sd` at the guessed `sigma`, which counts for `weight` observations."""
 
-    mean: list[float]
-    sd: list[float]
-    sigma: float
-    weight: float
+    @property
+    def mean(self) -> list[float]: ...
+    @property
+    def sd(self) -> list[float]: ...
+    @property
+    def sigma(self) -> float: ...
+    @property
+    def weight(self) -> float: ...
 
 
 @dataclass(frozen=True)
