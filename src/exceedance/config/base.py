@@ -6,7 +6,17 @@ from datetime import date
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    SerializationInfo,
+    ValidationInfo,
+    field_serializer,
+    model_validator,
+)
 
 T = TypeVar("T")
 
@@ -60,20 +70,31 @@ class Settings(BaseModel):
 
 
 class File(Settings):
-    """A file named in the config. Outputs and messages show `name`, never `path`."""
+    """A file named in the config. Outputs and messages show `name`, never `path`.
+
+    A resolved config gives the name and the hash, and the file is then the copy stored under that hash.
+    """
 
     name: str
+    sha256: str | None = Field(default=None, pattern="^[0-9a-f]{64}$")
     path: Path = Field(exclude=True)
 
     @model_validator(mode="before")
     @classmethod
     def _locate(cls, given: Any, info: ValidationInfo) -> Any:
+        context = info.context or {}
+        if isinstance(given, dict) and "store" in context:
+            return given | {"path": context["store"] / str(given.get("sha256"))}
         if not isinstance(given, str | Path):
             return given
         typed = Path(given).expanduser()
-        folder = (info.context or {}).get("folder", Path.cwd())
+        folder = context.get("folder", Path.cwd())
         outside = typed.is_absolute() or ".." in typed.parts
         return {"name": typed.name if outside else typed.as_posix(), "path": folder / typed}
+
+    @field_serializer("sha256")
+    def _hash_as_read(self, known: str | None, info: SerializationInfo) -> str | None:
+        return (info.context or {}).get("hashes", {}).get(self.path, known)
 
 
 class Window(Settings):

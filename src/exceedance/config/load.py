@@ -27,14 +27,17 @@ class TextLoader(yaml.SafeLoader):
     }
 
 
-def load(path: Path, overrides: Mapping[str, Any] | None = None) -> Project:
-    """Check the whole config and its files' existence, and report every fault at once."""
+def load(path: Path, overrides: Mapping[str, Any] | None = None, store: Path | None = None) -> Project:
+    """Check the whole config and its files' existence, and report every fault at once.
+
+    The files of a resolved config are in `store`, by default the folder `inputs` beside it.
+    """
     given, lines = _read(path)
     given = _merged(given, overrides or {})
     folder = path.absolute().parent
     faults = list(_analysis_faults(given, folder))
     try:
-        project = Project.model_validate(given, context={"folder": folder})
+        project = Project.model_validate(given, context={"folder": folder, "store": store or folder / "inputs"})
     except ValidationError as error:
         faults += describe(error, Project)
     else:

@@ -1,0 +1,12 @@
+"""Read an analysis's input into blocks of tidy observations."""
+
+from pathlib import Path
+
+from exceedance import jobs
+from exceedance.scripting import step_arguments, step_parser
+
+if __name__ == "__main__":
+    parser = step_parser(__doc__)
+    parser.add_argument("target", type=Path, help="the file to write")
+    with step_arguments(parser) as given:
+        jobs.ingest(given.settings, given.target)

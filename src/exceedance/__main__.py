@@ -1,0 +1,3 @@
+from exceedance.cli import main
+
+main()

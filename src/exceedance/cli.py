@@ -1,0 +1,112 @@
+"""The `exceedance` command. Each subcommand imports only what it needs."""
+
+import os
+import sys
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from pathlib import Path
+
+from exceedance import __version__
+from exceedance.errors import SIGNAL, InputError, exiting_on_faults
+from exceedance.runs.workers import ONE_THREAD
+
+STATUSES = (
+    "Exit status: 0 done; 1 failure or failed verification; 2 bad config or input; 3 a signal, under --fail-on-signal."
+)
+INTERRUPTED = 130
+
+
+def main() -> None:
+    os.environ.update(ONE_THREAD)
+    words = sys.argv[1:]
+    ours = words.index("--") if words[:1] == ["run"] and "--" in words else len(words)
+    given = _parser().parse_args(words[:ours], Namespace(passed_on=words[ours + 1 :]))
+    try:
+        with exiting_on_faults():
+            given.command(given)
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+
+
+def run(given: Namespace) -> None:
+    """Bring the results up to date. Arguments after -- go to Snakemake."""
+    from exceedance.runs.launch import launch
+    from exceedance.runs.outcome import announce
+
+    plan = launch(given.config, given.cores, given.slurm, given.passed_on)
+    if plan and announce(plan) and given.fail_on_signal:
+        sys.exit(SIGNAL)
+
+
+def init(given: Namespace) -> None:
+    """Write config.yaml for a data file or, with no file, for the examples."""
+    from exceedance.starter import start
+
+    print(start(given.file, Path.cwd()))
+
+
+def check(given: Namespace) -> None:
+    """Check the config and the data, and summarise them, without fitting."""
+    from exceedance import steps
+    from exceedance.config.load import load
+    from exceedance.ingest.summary import summarise
+
+    faults = []
+    for name, settings in load(given.config).analyses.items():
+        try:
+            print(f"{name}: {summarise(steps.ingest(settings), settings)}")
+        except InputError as error:
+            faults.append(f"{name}: {error}")
+    if faults:
+        raise InputError("\n".join(faults))
+
+
+def backtest(given: Namespace) -> None:
+    """Replay the history of each mortality analysis, and score every model on it."""
+    raise NotImplementedError
+
+
+def verify(given: Namespace) -> None:
+    """Check a run's hashes, recompute it from its archived inputs, and compare."""
+    from exceedance.runs.export import opened
+    from exceedance.runs.verify import verify
+
+    with opened(given.run) as folder:
+        print(verify(folder))
+
+
+def export(given: Namespace) -> None:
+    """Write a run and its raw inputs as one zip file, which verifies anywhere."""
+    from exceedance.runs.export import export
+
+    export(given.run, given.file)
+    print(f"Wrote {given.file}. It holds the raw inputs: share it as you would share them.")
+
+
+def _parser() -> ArgumentParser:
+    parser = ArgumentParser("exceedance", description="Prediction limits and surveillance reports.", epilog=STATUSES)
+    parser.add_argument("--version", action="version", version=f"exceedance {__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    takes = {}
+    for command in (run, init, check, backtest, verify, export):
+        takes[command] = commands.add_parser(command.__name__, help=command.__doc__, description=command.__doc__)
+        takes[command].set_defaults(command=command)
+    for command in (run, check, backtest):
+        takes[command].add_argument("config", nargs="?", type=Path, default="config.yaml", help="default: config.yaml")
+    for command in (verify, export):
+        takes[command].add_argument("run", type=Path, help="results/latest, or a folder in results/runs")
+    takes[run].add_argument("--cores", "-c", type=_count, default=_usable_cores(), help="default: all, up to 8")
+    takes[run].add_argument("--fail-on-signal", action="store_true", help="exit 3 if the latest data has a signal")
+    takes[run].add_argument("--slurm", action="store_true", help="submit the jobs to a SLURM cluster")
+    takes[init].add_argument("file", nargs="?", type=Path, help="a table of death counts or well results")
+    takes[export].add_argument("file", type=Path, help="the zip file to write")
+    return parser
+
+
+def _count(text: str) -> int:
+    if not text.isdigit() or int(text) < 1:
+        raise ArgumentTypeError("give a whole number, 1 or more")
+    return int(text)
+
+
+def _usable_cores() -> int:
+    return min(os.cpu_count() or 1, 8)

@@ -1,0 +1,93 @@
+"""The steps from files to files, as the workflow's scripts and `verify` run them."""
+
+import shutil
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import BinaryIO
+
+import pandas as pd
+
+from exceedance import steps
+from exceedance.config.project import AnyAnalysis, Project
+from exceedance.findings import Findings
+from exceedance.storage.atomic import whole
+from exceedance.storage.blocks import read_blocks, write_blocks
+from exceedance.storage.csv import write_csv
+from exceedance.tables import Tables, with_keys
+
+
+def ingest(settings: AnyAnalysis, target: Path) -> None:
+    blocks = steps.ingest(settings)
+    hashes = {file.name: file.sha256 for file in settings.files() if file.sha256}
+    if hashes:
+        inputs = blocks[0]["inputs"]
+        blocks[0]["inputs"] = inputs.assign(sha256=[hashes.get(name, "") for name in inputs["file"]])
+    write_blocks(target, blocks)
+
+
+def baseline(settings: AnyAnalysis, source: Path, target: Path, shard: int = 1, shards: int = 1) -> None:
+    write_blocks(target, (steps.baseline(block, settings) for block in read_blocks(source, shard, shards)))
+
+
+def fit(settings: AnyAnalysis, source: Path, target: Path) -> None:
+    write_blocks(target, (steps.fit(block, settings) for block in read_blocks(source)))
+
+
+def flag(settings: AnyAnalysis, source: Path, target: Path) -> None:
+    """Beside the target, write this shard's lines of limits.csv: that is slow, and here it runs in parallel."""
+
+    def flagged(lines: BinaryIO) -> Iterator[Tables]:
+        for block in read_blocks(source):
+            block = steps.flag(block, settings)
+            write_csv(with_keys(block["limits"], block["keys"]), lines, header=block["keys"]["sid"].iloc[0] == 0)
+            yield block
+
+    with whole(_lines_of(target)) as partial, partial.open("wb") as lines:
+        write_blocks(target, flagged(lines))
+
+
+def plot(settings: AnyAnalysis, sources: Sequence[Path], target: Path) -> None:
+    from exceedance.report.figures import draw
+
+    with whole(target) as folder:
+        folder.mkdir()
+        draw(_findings(settings, sources), folder)
+
+
+def report(
+    project: Project, name: str, sources: Sequence[Path], figures: Path, target: Path, previous: Path | None = None
+) -> None:
+    """Write an analysis's whole folder. `previous` is the run to compare with, or a changes.csv recorded earlier."""
+    from exceedance.report.page import write
+    from exceedance.runs.changes import changes_since
+
+    findings = _findings(project.analyses[name], sources)
+    changes = changes_since(previous, name, findings) if previous else None
+    with whole(target) as folder:
+        shutil.copytree(figures, folder / "figures")
+        _write_tables(findings, changes, sources, folder)
+        write(name, findings, project, changes, folder / "figures", folder)
+
+
+def _write_tables(findings: Findings, changes: pd.DataFrame | None, sources: Sequence[Path], folder: Path) -> None:
+    tables = findings.tables | ({} if changes is None else {"changes": changes})
+    keys = tables.pop("keys")
+    for name, table in tables.items():
+        with (folder / f"{name}.csv").open("wb") as file:
+            write_csv(with_keys(table, keys), file)
+    with (folder / "limits.csv").open("wb") as file:
+        for source in sources:
+            with _lines_of(source).open("rb") as lines:
+                shutil.copyfileobj(lines, file, 2**20)
+
+
+def _findings(settings: AnyAnalysis, sources: Sequence[Path]) -> Findings:
+    def limits() -> Iterator[pd.DataFrame]:
+        return (block["limits"] for path in sources for block in read_blocks(path, wanted="limits".__eq__))
+
+    rest = (block for path in sources for block in read_blocks(path, wanted="limits".__ne__))
+    return Findings.gather(settings, rest, limits)
+
+
+def _lines_of(flagged: Path) -> Path:
+    return flagged.with_name(f"{flagged.stem}.limits.csv")

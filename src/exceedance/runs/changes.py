@@ -1,0 +1,110 @@
+"""What changed since the previous run. That run is read from its published files, whose format is stable."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import yaml
+
+from exceedance.findings import Findings
+from exceedance.runs.archive import CONFIG
+from exceedance.runs.revisions import COLUMNS, Labels, changed_rows, listed
+from exceedance.storage.csv import plain, revived
+
+ORDER = (
+    "new signal",
+    "background moved",
+    "resolved signal",
+    "changed setting",
+    "removed series",
+    "new series",
+    "revised value",
+    "changed limit",
+)
+
+
+def changes_since(previous: Path, name: str, findings: Findings) -> pd.DataFrame | None:
+    """The changes, as text, or None where the previous run has no such analysis.
+
+    In place of the previous run, `previous` may be the changes.csv that recorded the comparison.
+    """
+    if previous.is_file():
+        return pd.read_csv(previous, dtype=str, keep_default_na=False).apply(revived)
+    before = yaml.safe_load((previous / CONFIG).read_bytes())["analyses"].get(name)
+    if before is None or before["kind"] != findings.settings.kind:
+        return None
+    parts = [_changed_settings(before, findings.settings.model_dump(mode="json"))]
+    old = pd.read_csv(previous / name / "series.csv", dtype=str, keep_default_na=False)
+    labels = Labels(findings.tables["keys"])
+    if labels.match(findings.tables["series"], old.columns):
+        parts += _changed_series(old, findings, labels)
+        if findings.settings.kind != "regression":
+            parts += changed_rows(previous / name / "limits.csv", findings, labels)
+    changes = pd.concat(parts, ignore_index=True)
+    changes = changes[(changes["change"] == "changed setting") | ~changes.duplicated(["change", "series", "time"])]
+    return changes.sort_values("change", key=lambda each: each.map(ORDER.index), kind="stable", ignore_index=True)
+
+
+def _changed_settings(before: dict[str, Any], after: dict[str, Any]) -> pd.DataFrame:
+    old, new = dict(_flattened(before)), dict(_flattened(after))
+    rows = [
+        ("changed setting", key, "", old.get(key, ""), new.get(key, ""))
+        for key in old | new
+        if old.get(key, "") != new.get(key, "")
+    ]
+    return pd.DataFrame(rows, columns=COLUMNS, dtype=str)
+
+
+def _flattened(value: Any, place: str = "") -> Iterator[tuple[str, str]]:
+    value = _named(value)
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield from _flattened(inner, f"{place}.{key}" if place else key)
+    elif value not in (None, []):
+        yield place, json.dumps(value, ensure_ascii=False).replace('"', "")
+
+
+def _named(value: Any) -> Any:
+    """A file by its name alone: new contents are new data, not a new setting."""
+    if isinstance(value, list):
+        return [_named(each) for each in value]
+    return value["name"] if isinstance(value, dict) and "sha256" in value else value
+
+
+def _changed_series(old: pd.DataFrame, findings: Findings, labels: Labels) -> Iterator[pd.DataFrame]:
+    series, kind = findings.tables["series"], findings.settings.kind
+    sids = labels.sids_of(old.iloc[:, : labels.width])
+    yield listed("removed series", labels.spelled(old.iloc[:, : labels.width].apply(revived))[sids < 0])
+    yield listed("new series", labels.text[~np.isin(series["sid"], sids)])
+
+    old, sids = old[sids >= 0].reset_index(drop=True), sids[sids >= 0]
+    new = pd.DataFrame({name: _as_published(column) for name, column in series.iloc[sids].items()})
+
+    def where(change: str, chosen: pd.Series, before: pd.Series, after: pd.Series, dated: bool = False) -> pd.DataFrame:
+        time = new["latest"][chosen] if dated else ""
+        return listed(change, labels.text[sids[chosen]], time, before[chosen], after[chosen])
+
+    if kind == "regression":
+        was, now = ("n " + each["n"] + ", sigma " + each["sigma"].str[:8] for each in (old, new))
+        yield where("changed limit", was != now, was, now)
+        return
+    state = "latest_verdict" if kind == "groundwater" else "latest_status"
+    signalled, signals = old["signal"] == "true", new["signal"] == "true"
+    # Silence resolves nothing: the series must have been judged again.
+    judged = (new[state] != "not_assessed") & (new["stopped"] != "true")
+    yield where("resolved signal", signalled & ~signals & judged, old[state], new[state], dated=True)
+    if kind == "groundwater":
+        yield where("new signal", signals & (old[state] != new[state]), old[state], new[state], dated=True)
+        was, now = (
+            each["n"] + " values, " + each["baseline_start"] + " to " + each["baseline_end"] for each in (old, new)
+        )
+        frozen = findings.settings.baseline.end is not None  # type: ignore[union-attr]
+        yield where("background moved" if frozen else "changed limit", was != now, was, now)
+
+
+def _as_published(column: pd.Series) -> pd.Series:
+    return plain(column).cast(pa.string()).fill_null("").to_pandas()

@@ -1,0 +1,64 @@
+"""Content keys: hashes of everything that a result depends on."""
+
+import hashlib
+import json
+import platform
+from importlib.metadata import version
+from pathlib import Path
+
+from exceedance import __version__
+from exceedance.places import PACKAGE, PROJECT
+
+#: The libraries that can change an output.
+LIBRARIES = (
+    "charset-normalizer",
+    "jinja2",
+    "matplotlib",
+    "numpy",
+    "openpyxl",
+    "pandas",
+    "pyarrow",
+    "pydantic",
+    "scipy",
+    "xlsxwriter",
+)
+
+
+def file_hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def key_of(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
+
+
+def versions() -> dict[str, str]:
+    """The product's own code is hashed, since an edited checkout keeps its version number."""
+    report = PACKAGE / "report"
+    analysis_code = [each for each in _files(PACKAGE, PROJECT / "scripts") if not each.is_relative_to(report)]
+    return {
+        "exceedance": __version__,
+        "analysis_code": key_of([(each.name, file_hash(each)) for each in analysis_code]),
+        "report_code": key_of([(each.name, file_hash(each)) for each in _files(report)]),
+        "python": platform.python_version(),
+        **{name: version(name) for name in LIBRARIES},
+    }
+
+
+def processor() -> str:
+    """What decides the last digit of a sum or a logarithm, besides the libraries."""
+    import numpy as np
+
+    extensions = np.show_config(mode="dicts")["SIMD Extensions"].get("found", [])
+    return " ".join([platform.system(), platform.machine(), *platform.libc_ver(), *extensions])
+
+
+def _files(*folders: Path) -> list[Path]:
+    return [
+        path
+        for folder in folders
+        for path in sorted(folder.rglob("*"))
+        if path.is_file()
+        and not any(part.startswith((".", "__pycache__", "_project")) for part in path.relative_to(folder).parts)
+    ]

@@ -1,0 +1,42 @@
+"""What a published run means to whoever, or whatever, started it."""
+
+import json
+from datetime import date
+
+from exceedance.errors import InputError
+from exceedance.runs.plan import Plan
+
+
+def announce(plan: Plan) -> bool:
+    """Print each verdict and the report's path, fail if a feed has gone stale, and say whether there is a signal."""
+    summaries = {name: json.loads((plan.latest / name / "summary.json").read_bytes()) for name in plan.routes}
+    signals = [name for name, summary in summaries.items() if summary["signal"]]
+    if len(summaries) == 1:
+        [(name, summary)] = summaries.items()
+        print(f"{summary['verdict']} Report: {plan.latest / name / 'report.html'}")
+    else:
+        for name, summary in summaries.items():
+            print(f"{name}: {summary['verdict']}")
+        overall = f"Signal in {', '.join(signals)}." if signals else "No signal in the latest data."
+        print(f"{overall} Report: {plan.latest / 'index.html'}")
+
+    stale = [
+        text
+        for name, route in plan.routes.items()
+        if route.max_age_days is not None and (text := _staleness(name, summaries[name]["latest"], route.max_age_days))
+    ]
+    if stale:
+        raise InputError("\n".join(stale))
+    return bool(signals)
+
+
+def _staleness(name: str, newest: str | None, allowed: int) -> str:
+    if newest is None:
+        return f"{name}: max_age_days is set, but the data has no dates.\nRemove the setting."
+    age = (date.today() - date.fromisoformat(newest)).days
+    if age <= allowed:
+        return ""
+    return (
+        f"{name}: the data is stale. Its newest value is of {newest}, {age} days ago, and max_age_days is {allowed}.\n"
+        "Check the feed: the report says nothing about the time since."
+    )

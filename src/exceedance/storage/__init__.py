@@ -1,0 +1,1 @@
+"""Tables on disk: Arrow between steps, CSV for users."""

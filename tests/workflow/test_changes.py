@@ -1,0 +1,70 @@
+import pandas as pd
+
+from tests.workflow.projects import WEEKLY, Project, weekly_deaths
+
+
+def changes(project, analysis="deaths"):
+    table = pd.read_csv(project.latest / analysis / "changes.csv", dtype=str, keep_default_na=False)
+    return [tuple(row) for row in table.to_numpy()]
+
+
+def test_twelve_weeks_of_a_growing_file(tmp_path):
+    data = weekly_deaths(["North", "=South"])
+    weeks = sorted(set(data["week"]))[-12:]
+
+    def put(region, week, deaths):
+        data.loc[(data["region"] == region) & (data["week"] == week), "deaths"] = deaths
+
+    put("North", weeks[3], 300)
+    put("North", weeks[4], 310)
+    put("=South", weeks[11], 290)
+    expected = {
+        3: [("new signal", "North", weeks[3], "", "above")],
+        4: [("new signal", "North", weeks[4], "", "above")],
+        5: [("resolved signal", "North", weeks[5], "above", "within")],
+        8: [
+            ("resolved signal", "North", weeks[3], "above", "within"),
+            ("revised value", "North", weeks[3], "300", "205"),
+        ],
+        11: [("new signal", "'=South", weeks[11], "", "above")],
+    }
+    project = Project(tmp_path)
+    for number, week in enumerate(weeks):
+        if number == 8:
+            put("North", weeks[3], 205)
+        project.write(data[data["week"] <= week], {"deaths": WEEKLY}).run()
+        if number:
+            assert changes(project) == expected.get(number, [])
+    assert not (project.runs()[0] / "deaths/changes.csv").exists()
+    assert len(project.runs()) == 12
+    assert "the same bytes" in project.command("verify", project.latest)
+
+
+def test_settings_limits_and_series_that_changed(tmp_path):
+    project = Project(tmp_path).write(weekly_deaths(["East", "West"]), {"deaths": WEEKLY})
+    project.run()
+    project.write(weekly_deaths(["East", "North"]), {"deaths": WEEKLY | {"level": 0.99}}).run()
+    found = changes(project)
+    assert [row[:2] for row in found] == [
+        ("changed setting", "level"),
+        ("removed series", "West"),
+        ("new series", "North"),
+        ("changed limit", "East"),
+    ]
+    assert found[0][4] == "0.99"
+
+
+def test_a_frozen_background_that_moved_is_a_finding(tmp_path, root):
+    wells = {
+        "kind": "groundwater",
+        "input": "deaths.csv",
+        "columns": {"well": "well", "constituent": "constituent", "time": "event", "value": "result"},
+        "baseline": {"end": 12},
+    }
+    data = pd.read_csv(root / "resources/arsenic.csv")
+    project = Project(tmp_path).write(data, {"site": wells})
+    project.run()
+    before, data.loc[2, "result"] = data.loc[2, "result"], 61
+    project.write(data, {"site": wells}).run()
+    assert changes(project, "site")[0][::2] == ("background moved", "3", "61")
+    assert float(changes(project, "site")[0][3]) == before

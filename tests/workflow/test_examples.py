@@ -1,0 +1,60 @@
+"""The shipped config against R: lm, rstanarm and EnvStats."""
+
+import numpy as np
+import pytest
+
+from tests.workflow.projects import Project
+
+LIMITS = ["expected", "lower", "upper", "mean_lower", "mean_upper"]
+NORWAY = [
+    [90.10472, 85.68773, 80.83777, 90.53770, 83.64447, 87.73100],
+    [88.55739, 82.50765, 77.59214, 87.42316, 80.31334, 84.70196],
+    [94.79866, 79.32757, 74.34154, 84.31360, 76.97954, 81.67560],
+    [93.62169, 76.14749, 71.08617, 81.20880, 73.64355, 78.65142],
+]
+
+
+@pytest.fixture(scope="module")
+def examples(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("examples"))
+    project.command("init")
+    project.command("run")
+    return project
+
+
+def rows(examples, analysis, role, method="frequentist"):
+    return examples.table(analysis=analysis).query("role == @role and method == @method")
+
+
+@pytest.mark.parametrize("method", ["frequentist", "bayesian"])
+def test_norway(examples, method):
+    monitored = rows(examples, "norway", "monitored", method)
+    np.testing.assert_allclose(monitored[[f"{name}_rate" for name in ["observed", *LIMITS]]], NORWAY, atol=1e-5)
+    assert monitored["status"].tolist() == ["within", "above", "above", "above"]
+
+
+def test_norway_credible_intervals_are_near_rstanarms(examples):
+    parameters = examples.table("parameters", "norway").query("method == 'bayesian'")
+    np.testing.assert_allclose(
+        parameters[["lower", "upper"]], [[6159, 6852], [-3.351, -3.006], [1.60, 3.23]], rtol=0.05
+    )
+
+
+def test_arsenic(examples):
+    monitored = rows(examples, "arsenic", "monitored")
+    np.testing.assert_allclose(monitored[LIMITS[:3]], [[27.51667, -25.54131, 80.57465]] * 8, atol=1e-5)
+    assert set(monitored["status"]) == {"within"}
+
+
+def test_cars(examples):
+    answers = [
+        [10, 21.744993, -9.809601, 53.299586, 15.461917, 28.028068],
+        [21, 65.001489, 33.422574, 96.580404, 58.597384, 71.405594],
+    ]
+    np.testing.assert_allclose(rows(examples, "cars", "predicted")[["speed", *LIMITS]], answers, atol=1e-6)
+
+
+def test_the_examples_check_and_verify_and_init_overwrites_nothing(examples):
+    assert "norway" in examples.command("check")
+    assert "the same bytes" in examples.command("verify", "results/latest")
+    assert "already exists" in examples.command("init", status=2)

@@ -1,0 +1,99 @@
+import json
+import random
+import shutil
+import subprocess
+
+import pytest
+
+from exceedance.errors import RunError
+from exceedance.runs import archive
+from exceedance.runs.keys import file_hash
+from exceedance.runs.verify import check_hashes
+from tests.workflow.projects import contents, yearly_deaths
+
+
+def reseal(run, **versions):
+    """Bring a run's hashes into line with its files, as a forger would."""
+    manifest = archive.manifest_of(run)
+    manifest["files"] = {name: file_hash(run / name) for name in manifest["files"]}
+    manifest["versions"] |= versions
+    (run / "manifest.json").write_text(json.dumps(manifest))
+    hashes = manifest["files"] | {"manifest.json": file_hash(run / "manifest.json")}
+    (run / "SHA256SUMS").write_bytes(archive.sums_text(hashes))
+
+
+def scale_last_limit(project, factor):
+    limits = project.table()
+    rows = (project.latest / "deaths/limits.csv").read_text().splitlines()
+    cells = rows[-1].split(",")
+    cells[list(limits).index("upper")] = repr(float(limits["upper"].iloc[-1]) * factor)
+    (project.latest / "deaths/limits.csv").write_text("\n".join([*rows[:-1], ",".join(cells), ""]))
+
+
+def test_the_checksums_suit_sha256sum(project):
+    if not shutil.which("sha256sum"):
+        pytest.skip("sha256sum is not installed")
+    checked = subprocess.run(["sha256sum", "-c", "SHA256SUMS"], cwd=project.latest, capture_output=True, check=True)
+    assert checked.stdout.count(b": OK") == len(contents(project.latest)) + 1
+
+
+def test_one_changed_byte_in_any_archived_file_is_named(project):
+    rng = random.Random(1)
+    for path in [*project.runs()[0].rglob("*"), *project.results.glob("inputs/*")]:
+        if path.is_file():
+            original = path.read_bytes()
+            for place in (0, len(original) - 1, *rng.choices(range(len(original)), k=10)):
+                path.write_bytes(original[:place] + bytes([original[place] ^ 1]) + original[place + 1 :])
+                with pytest.raises(RunError, match=path.name):
+                    check_hashes(project.latest)
+            path.write_bytes(original)
+    assert check_hashes(project.latest) == project.manifest()
+
+
+def test_removed_and_added_files_are_named(project):
+    (project.latest / "deaths/totals.csv").rename(project.latest / "extra.csv")
+    printed = project.command("verify", "results/latest", status=1)
+    assert "deaths/totals.csv: removed" in printed
+    assert "extra.csv: added" in printed
+
+
+def test_a_forgery_with_fresh_hashes_is_caught_by_recomputing(project):
+    scale_last_limit(project, 1 + 1e-12)
+    reseal(project.latest)
+    assert "They were altered, and the hashes with them.\n  deaths/limits.csv" in project.command(
+        "verify", project.latest, status=1
+    )
+
+
+@pytest.mark.parametrize(
+    ("factor", "status", "words"), [(1 + 1e-12, 0, "agree within"), (1.01, 1, "numerical difference")]
+)
+def test_a_difference_under_other_versions_is_not_called_tampering(project, factor, status, words):
+    scale_last_limit(project, factor)
+    reseal(project.latest, numpy="1.0")
+    printed = project.command("verify", project.latest, status=status)
+    assert words in printed
+    assert "numpy was 1.0" in printed
+
+
+def test_an_export_verifies_with_the_project_gone(project):
+    project.write(yearly_deaths(last=999)).run()
+    project.command("export", "results/latest", "run.zip")
+    assert "already exists" in project.command("export", "results/latest", "run.zip", status=2)
+    shutil.rmtree(project.results)
+    (project.folder / "deaths.csv").unlink()
+    assert "the same bytes" in project.command("verify", "run.zip")
+
+    bundle = bytearray((project.folder / "run.zip").read_bytes())
+    bundle[bundle.index(b"limits.csv") + 60] ^= 1
+    (project.folder / "run.zip").write_bytes(bundle)
+    assert "limits.csv" in project.command("verify", "run.zip", status=1)
+
+
+def test_an_input_is_stored_once_and_is_no_part_of_latest(project):
+    project.write(title="Another title").run()
+    assert len(project.runs()) == 2
+    assert [path.read_text() for path in project.results.glob("inputs/*")] == [yearly_deaths()]
+    for path in project.latest.resolve().rglob("*.*"):
+        assert path.read_text(errors="ignore") != yearly_deaths()
+        assert str(project.folder.parent) not in path.read_text(errors="ignore")
