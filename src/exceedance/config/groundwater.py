@@ -1,11 +1,151 @@
 """Settings of a groundwater analysis."""
 
-from typing import Literal
+import re
+from typing import Annotated, Any, Literal
 
-from exceedance.config.base import Analysis, Window
+from pydantic import AfterValidator, Field, model_validator
+
+from exceedance.config.base import Analysis, Exclusion, Level, Probability, Settings, Several, Side, Window
 from exceedance.config.reading import GroundwaterReading
+from exceedance.intervals.plans import Plan
+
+PlanName = Annotated[str, AfterValidator(lambda text: Plan.named(text).name)]
+Count = Annotated[int, Field(ge=1, le=100_000)]
+AMOUNT = re.compile(r"\s*((?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*([^\d\s.,].*)?")
 
 
-class Groundwater(Analysis, GroundwaterReading):
+class Standard(Settings):
+    """Written as a number in the unit of the data, or with a unit of its own: 10 ug/L."""
+
+    value: float = Field(gt=0)
+    unit: str = ""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _split(cls, given: Any) -> Any:
+        if isinstance(given, dict):
+            return given
+        if not (found := AMOUNT.fullmatch(str(given))):
+            raise ValueError(f'"{given}" is not a standard. Write a number such as 0.01, or one with a unit: 10 ug/L')
+        return {"value": found[1], "unit": (found[2] or "").strip()}
+
+
+class Selection(Settings):
+    """Some of a site's series. What is not named is not restricted."""
+
+    well: Several[str] = []
+    constituent: Several[str] = []
+
+
+class Removal(Exclusion, Selection):
+    """Values kept out of the background, with the reason on record."""
+
+
+class Background(Window):
+    wells: Several[str] = []
+    exclude: list[Removal] = []
+    minimum: int = Field(default=8, ge=3)
+
+
+class Design(Settings):
+    false_positive_rate: float = Field(default=0.10, ge=1e-4, le=0.5)
+    events_per_year: int = Field(default=2, ge=1, le=366)
+    retest: PlanName | None = None
+    wells: Count | None = None
+    constituents: Count | None = None
+
+
+class ControlChart(Settings):
+    """The constants of a Shewhart-CUSUM chart, in standard deviations."""
+
+    h: float = Field(default=5, gt=0)
+    k: float = Field(default=1, ge=0)
+    scl: float = Field(default=4.5, gt=0)
+
+
+class Assessment(Settings):
+    confidence: float = Field(default=0.95, gt=0.5, le=0.9999)
+    #: The mean, where it is not given.
+    percentile: Probability | None = None
+    #: How many of the latest monitored values to use. All, where it is not given.
+    last: int | None = Field(default=None, ge=4)
+
+
+class Choices(Settings):
+    """What may differ from one constituent or well to the next."""
+
+    baseline: Background = Background()
+    model: Literal["auto", "normal", "lognormal", "gamma", "nonparametric"] = "auto"
+    nondetects: Literal["auto", "half", "kaplan-meier", "ros"] = "auto"
+    side: Side | None = None
+    level: Annotated[Level, Field(le=1 - 1e-9)] | None = None
+    future: Count = 1
+    multiplicity: Literal["bonferroni", "exact"] = "bonferroni"
+    mean_of: int = Field(default=1, ge=1, le=50)
+    rank: int = Field(default=1, ge=1)
+    pooled_sd: bool = False
+    adjust: Literal["none", "trend", "season"] = "none"
+    test: Literal["prediction-limit", "control-chart"] = "prediction-limit"
+
+
+class Override(Choices, Selection):
+    retest: PlanName | None = None
+    standard: Standard | None = None
+
+    @model_validator(mode="after")
+    def _selects(self) -> "Override":
+        if not (self.well or self.constituent):
+            raise ValueError("an override needs a well or a constituent to apply to")
+        return self
+
+
+class Groundwater(Analysis, GroundwaterReading, Choices):
     kind: Literal["groundwater"]
     monitor: Window = Window()
+    design: Design = Design()
+    overrides: list[Override] = []
+    standards: dict[str, Standard] = {}
+    assessment: Assessment | None = None
+    control_chart: ControlChart = ControlChart()
+
+    def choices(self, overrides: list[Override]) -> dict[str, Any]:
+        """The settings of a series that these overrides apply to, with `baseline` flattened. A later one wins."""
+        chosen = {name: getattr(self, name) for name in Choices.model_fields} | dict(self.baseline)
+        chosen |= {"retest": self.design.retest, "standard": None}
+        for override in overrides:
+            for part in (override, override.baseline):
+                chosen |= {name: getattr(part, name) for name in part.model_fields_set & chosen.keys()}
+        return {name: value for name, value in chosen.items() if name not in ("baseline", "exclude")}
+
+    def conflict(self, chosen: dict[str, Any]) -> str:
+        """What is contradictory in a series' choices, or ""."""
+        model, chart, adjusted = chosen["model"], chosen["test"] == "control-chart", chosen["adjust"] != "none"
+        other = next((method for method in self.method if method != "frequentist"), None)
+        conflicts = {
+            f"the {model} model has no {other} method. Use frequentist, or the normal or lognormal model, which take "
+            "frequentist, bootstrap and bayesian": other and model in ("gamma", "nonparametric"),
+            "pooled_sd, adjust and control charts have only the frequentist method": other
+            and (chosen["pooled_sd"] or adjusted or chart),
+            "a prior needs model: normal or model: lognormal, to say what scale it is on": self.prior
+            and model not in ("normal", "lognormal"),
+            "future and multiplicity need a level. Without one, design sets the confidence": chosen["level"] is None
+            and (chosen["future"] > 1 or chosen["multiplicity"] == "exact"),
+            "adjust and control charts need a mean and an sd, which the nonparametric model lacks": (adjusted or chart)
+            and model == "nonparametric",
+            "pooled_sd and control charts are for wells that are their own background. Leave out baseline.wells": (
+                (chosen["pooled_sd"] or chart) and chosen["wells"]
+            ),
+            "pooled_sd needs the normal or lognormal model, and no adjust": chosen["pooled_sd"]
+            and (model in ("gamma", "nonparametric") or adjusted),
+            "a control chart watches single values for a rise. Leave out mean_of, adjust and side: lower": chart
+            and (chosen["mean_of"] > 1 or adjusted or chosen["side"] == "lower"),
+        }
+        return next((message for message, holds in conflicts.items() if holds), "")
+
+    @model_validator(mode="after")
+    def _consistent(self) -> "Groundwater":
+        if self.prior and len(self.prior.mean) != 1:
+            raise ValueError("prior needs one mean and one sd, those of the background's mean")
+        if message := self.conflict(self.choices([])):
+            raise ValueError(message)
+        return self

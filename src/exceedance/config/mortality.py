@@ -1,30 +1,45 @@
 """Settings of a mortality analysis."""
 
-from typing import Literal
+import re
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from pydantic import AfterValidator, Field, model_validator
 
 from exceedance.config.base import Analysis, Exclusion, Level, Moment, Side, Window
+from exceedance.config.mortality_models import AUTO, MODELS
 from exceedance.config.reading import MortalityReading
 from exceedance.config.strata import Strata
 
-Model = Literal[
-    "auto",
-    "calibrated",
-    "linear",
-    "mean",
-    "naive",
-    "drift",
-    "quasi-poisson",
-    "negative-binomial",
-    "farrington",
-    "euromomo",
-    "karlinsky-kobak",
-]
+if TYPE_CHECKING:
+    ModelName = str
+else:
+    ModelName = Literal[("auto", *MODELS)]
+
+LAG = re.compile(r"(\d{1,5})(?: *(day|week|month|year)s?)?")
+
+
+def _checked_lag(text: str) -> str:
+    if not LAG.fullmatch(text.strip().casefold()):
+        raise ValueError(f'"{text}" is not a lag. Write a number of periods, or 26 weeks, 6 months or 1 year')
+    return text.strip().casefold()
 
 
 class Baseline(Window):
+    #: The length of the baseline, in place of `start`. Without `end`, it rolls forward with the data.
+    years: int | None = Field(default=None, ge=1, le=1000)
+    #: How far the baseline ends before the latest period, or before the monitored period where that has a start.
+    lag: Annotated[str, AfterValidator(_checked_lag)] | None = None
     exclude: list[Exclusion] = []
     #: Spans that stay in the baseline even where they look like a shock.
     keep: list[Window] = []
+
+    @model_validator(mode="after")
+    def _each_end_once(self) -> "Baseline":
+        if self.start and self.years:
+            raise ValueError("start and years both say where the baseline begins. Keep one")
+        if self.end and self.lag:
+            raise ValueError("end and lag both say where the baseline ends. Keep one")
+        return self
 
 
 class Mortality(Analysis, MortalityReading, Strata):
@@ -32,9 +47,45 @@ class Mortality(Analysis, MortalityReading, Strata):
     baseline: Baseline = Baseline()
     monitor: Window = Window()
     as_of: Moment | None = None
-    model: Model = "auto"
+    model: ModelName = "auto"
+    #: Whether the model has seasonal waves. Not given, it has, but for children under `euromomo`.
+    season: bool | None = None
     level: Level = 0.95
     side: Side = "two-sided"
     totals: list[Window] | None = None
     #: Whether the report shows a replay of the history and the excess under other baselines.
     backtest: bool | None = None
+
+    def model_for(self, frequency: str) -> str:
+        return AUTO[frequency == "yearly"] if self.model == "auto" else self.model
+
+    @model_validator(mode="before")
+    @classmethod
+    def _published_level(cls, given: Any) -> Any:
+        if isinstance(given, dict) and (model := MODELS.get(str(given.get("model")))):
+            return {"level": model.level} | given
+        return given
+
+    @model_validator(mode="after")
+    def _suits_the_model(self) -> "Mortality":
+        # What `auto` stands for depends on the data, so its methods are checked once that is read.
+        if self.model != "auto" and (fault := self.method_fault(self.model)):
+            raise ValueError(fault)
+        if self.prior and (self.model not in ("auto", "linear") or len(self.prior.mean) != 2):
+            raise ValueError("prior needs model: linear, and two means: the intercept, then the slope per year")
+        with_waves = [name for name, model in MODELS.items() if model.waves]
+        if self.season is not None and self.model not in with_waves:
+            raise ValueError(f"season needs one of these models: {', '.join(with_waves)}")
+        return self
+
+    def method_fault(self, model: str) -> str:
+        """Why the model cannot be had by the methods asked for, or ""."""
+        valid = MODELS[model].methods
+        for method in self.method:
+            if method not in valid:
+                others = [name for name, other in MODELS.items() if method in other.methods]
+                return (
+                    f"model {model} has no {method} method. Use method: {' or '.join(valid)}, "
+                    f"or one of these models: {', '.join(others)}"
+                )
+        return ""

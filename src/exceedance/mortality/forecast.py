@@ -7,6 +7,8 @@ import numpy as np
 
 from exceedance.config.base import Prior
 
+RunningTotal = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
+
 
 @dataclass(frozen=True)
 class Question:
@@ -17,6 +19,8 @@ class Question:
     #: Fresh random streams, one for each series.
     streams: Callable[[], Sequence[np.random.Generator]] = tuple
     prior: Prior | None = None
+    #: Whether to fit seasonal waves: one answer, or one for each series.
+    season: np.ndarray | bool = True
 
 
 @dataclass(frozen=True)
@@ -30,9 +34,17 @@ class Forecast:
     mean_upper: np.ndarray
     #: How unusual each count is, on a standard normal scale.
     z: np.ndarray
-    #: Given a mask of monitored periods, the limits for the running total over the masked periods up to each one.
-    running_total: Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
+    #: Given a mask of periods, the limits for the running total over the masked periods up to each one.
+    running_total: RunningTotal
     #: For each series, why it could not be fitted, or "".
     reasons: np.ndarray
     #: Further columns for the series table, such as the dispersion.
     details: dict[str, np.ndarray] = field(default_factory=dict)
+    #: Further columns for the limits table.
+    columns: dict[str, np.ndarray] = field(default_factory=dict)
+    #: Periods in which the model's own rules allow no alarm, under the note that says why.
+    muted: dict[str, np.ndarray] = field(default_factory=dict)
+    #: The parameters' names, and their estimate, lower and upper limit, each series x name.
+    parameters: tuple[Sequence[str], np.ndarray] | None = None
+    #: A histogram of the count in each series' last monitored period: series x edge, and series x bin.
+    predictive: tuple[np.ndarray, np.ndarray] | None = None

@@ -1,11 +1,21 @@
 """Series of one frequency laid on a common run of periods, as models see them."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from exceedance import periods
+from exceedance.baseline.windows import ROLES
+from exceedance.config.mortality import Mortality
+from exceedance.config.mortality_models import MODELS
+from exceedance.tables import Tables
+
+#: Rates are per this many people.
+PER = 100_000
 
 
 @dataclass(frozen=True)
@@ -56,3 +66,103 @@ class Panel:
     baseline: np.ndarray
     #: The periods to predict, observed or not.
     monitored: np.ndarray
+    #: Periods that even a model that refits as it goes may not learn from: provisional or excluded ones.
+    held_out: np.ndarray | None = None
+
+    def take(self, rows: np.ndarray) -> "Panel":
+        arrays = {name: each if each is None else each[rows] for name, each in vars(self).items() if name != "grid"}
+        return Panel(self.grid, **arrays)
+
+    @property
+    def focus(self) -> np.ndarray:
+        """The column of each series' last monitored period."""
+        return last_true(self.monitored)
+
+
+def last_true(mask: np.ndarray) -> np.ndarray:
+    """The last true column of each row, or the last column where there is none."""
+    return mask.shape[1] - 1 - mask[:, ::-1].argmax(1)
+
+
+def extent(mask: np.ndarray) -> slice:
+    """The columns from the first in which any row is true to the last."""
+    columns = np.flatnonzero(mask.any(0))
+    return slice(columns[0], columns[-1] + 1) if len(columns) else slice(0, 1)
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Where a panel lies in a block's tables."""
+
+    observations: pd.DataFrame
+    #: The panel's series, as positions in the series table.
+    members: np.ndarray
+    model: str
+    grid: Grid
+    #: The cells that have a row in the observations, and those rows in order.
+    present: np.ndarray
+    rows: np.ndarray | slice
+
+    def spread(self, column: str | np.ndarray, fill: Any = np.nan) -> np.ndarray:
+        """Lay a column of the observations on the panel."""
+        values = (self.observations[column].to_numpy() if isinstance(column, str) else column)[self.rows]
+        if len(values) == self.present.size:
+            return values.reshape(self.present.shape)
+        found = np.full(self.present.shape, fill, dtype=values.dtype)
+        found[self.present] = values
+        return found
+
+    def gather(self, cells: np.ndarray) -> np.ndarray:
+        """The opposite of `spread`: a value for each of `rows`."""
+        return cells.ravel() if self.present.all() else cells[self.present]
+
+    @cached_property
+    def panel(self) -> Panel:
+        role = self.spread(self.observations["role"].cat.codes.to_numpy(), -1)
+        counts, population = self.spread("value"), None
+        if "population" in self.observations and MODELS[self.model].rates:
+            population = self.spread("population")
+            known = population > 0
+            # A series with no population at all is fitted on its counts.
+            population = np.where(known, population, np.where(known.any(1, keepdims=True), np.nan, PER))
+            counts = np.where(np.isnan(population), np.nan, counts)
+        baseline = (role == ROLES.index("baseline")) & ~np.isnan(counts)
+        monitored = role == ROLES.index("monitored")
+        return Panel(self.grid, counts, population, baseline, monitored, self.spread("held_out", True))
+
+
+def batches(block: Tables, settings: Mortality) -> Iterator[Batch]:
+    """The series that can be assessed, each from the start of its windows to their end. Call it after `baseline`."""
+    series, observations = block["series"], block["observations"]
+    sid, number = observations["sid"].to_numpy(), observations["period"].to_numpy()
+    windowed = np.flatnonzero(observations["role"].cat.codes.to_numpy() != ROLES.index("excluded"))
+    starts, stops = (np.searchsorted(sid[windowed], series["sid"].to_numpy(), side) for side in ("left", "right"))  # type: ignore[call-overload]
+    usable = (series["reason"] == "").to_numpy() & (stops > starts)
+    family = series["family"].to_numpy() if "family" in series else np.arange(len(series))
+    for frequency in sorted(set(series["frequency"][usable])):
+        alike = np.flatnonzero(usable & (series["frequency"] == frequency).to_numpy())
+        first_rows, last_rows = windowed[starts[alike]], windowed[stops[alike] - 1]
+        groups = _overlapping(number[first_rows], number[last_rows], family[alike])
+        for group in np.unique(groups):
+            first, last = first_rows[groups == group], last_rows[groups == group]
+            numbers = np.arange(number[first].min(), number[last].max() + 1)
+            present = (numbers >= number[first, None]) & (numbers <= number[last, None])
+            rows = (
+                slice(first[0], last[-1] + 1)
+                if (first[1:] == last[:-1] + 1).all()
+                else ((first - number[first])[:, None] + numbers)[present]
+            )
+            grid = Grid(frequency, settings.calendar, numbers)
+            yield Batch(observations, alike[groups == group], settings.model_for(frequency), grid, present, rows)
+
+
+def _overlapping(first: np.ndarray, last: np.ndarray, family: np.ndarray) -> np.ndarray:
+    """Number groups of whole families with like spans, so that one long series cannot make every other one long."""
+    heads = np.flatnonzero(np.diff(family, prepend=-1))
+    sizes = np.diff(heads, append=len(family))
+    first, last = np.minimum.reduceat(first, heads).repeat(sizes), np.maximum.reduceat(last, heads).repeat(sizes)
+    lengths = last - first + 1
+    if (last.max() - first.min() + 1) * len(first) <= 3 * lengths.sum():
+        return np.zeros(len(first), dtype=int)
+    doublings = np.frexp(lengths)[1]
+    return (first >> doublings) * 64 + doublings

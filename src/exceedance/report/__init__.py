@@ -1,1 +1,1 @@
-"""Charts, pages and workbooks, drawn from the result tables."""
+"""Charts, pages and the workbook. This package reads result tables and computes no statistic."""

@@ -1,0 +1,110 @@
+"""The table of mortality models. Each has a row here and a file of its name in `mortality/models`."""
+
+from typing import NamedTuple
+
+EVERY_METHOD = ("frequentist", "bootstrap", "bayesian")
+SEASONAL = ("daily", "weekly", "monthly", "quarterly")
+
+
+class Model(NamedTuple):
+    title: str
+    #: The model in plain words, for the report.
+    summary: str
+    methods: tuple[str, ...] = ("frequentist",)
+    frequencies: tuple[str, ...] = (*SEASONAL, "yearly")
+    #: The usual length of its baseline, as years plus periods. None lets the data choose.
+    history: tuple[int, int] | None = None
+    #: The periods that it monitors when the config names no window. None is the latest year.
+    lag: int | None = None
+    level: float = 0.95
+    #: Whether it uses a population where there is one.
+    rates: bool = True
+    #: Whether its season is made of waves that can be left out.
+    waves: bool = False
+    #: Columns of its own in the limits table.
+    columns: tuple[str, ...] = ()
+
+
+MODELS = {
+    "calibrated": Model(
+        "Calibrated",
+        "Expected deaths follow the recent trend and season, and the limits allow for an ordinary year's influenza.",
+        frequencies=SEASONAL,
+    ),
+    "linear": Model(
+        "Linear trend",
+        "A straight line is fitted to the baseline's deaths, or to its death rate where there is a population, and "
+        "carried forward. Periods shorter than a year also get a smooth seasonal pattern. The limits allow for the "
+        "scatter about the line and for the uncertainty of the line itself.",
+        methods=EVERY_METHOD,
+        waves=True,
+    ),
+    "mean": Model(
+        "Baseline average",
+        "Expected deaths are the average for the same time of year in the baseline, as a rate where there is a "
+        "population. It allows for no trend, so it shows false excess where mortality is rising and hides excess where "
+        "it is falling.",
+        history=(5, 0),
+    ),
+    "naive": Model(
+        "Last baseline year",
+        "Expected deaths are those at the same time of year in the last baseline year, as a rate where there is a "
+        "population. The limits come from the changes between one year and the next, and widen with each year ahead. "
+        "It is a benchmark that a better model should beat.",
+    ),
+    "drift": Model(
+        "Last baseline year with drift",
+        "Expected deaths are those of the last baseline year, moved by the baseline's average yearly change, as a rate "
+        "where there is a population. It is a benchmark that a better model should beat.",
+        frequencies=("yearly",),
+    ),
+    "quasi-poisson": Model(
+        "Quasi-Poisson regression",
+        "Expected deaths follow a steady percentage trend and a smooth seasonal pattern fitted to the baseline, in "
+        "proportion to the population where there is one. Counts vary by chance and by a further factor measured in "
+        "the baseline. The limits allow for both, and for the uncertainty of the fit.",
+        methods=EVERY_METHOD,
+        waves=True,
+    ),
+    "negative-binomial": Model(
+        "Negative binomial regression",
+        "Expected deaths follow a steady percentage trend and a smooth seasonal pattern fitted to the baseline, in "
+        "proportion to the population where there is one. Counts vary by chance and by a further percentage measured "
+        "in the baseline. The limits allow for both, and for the uncertainty of the fit.",
+        methods=EVERY_METHOD,
+        waves=True,
+    ),
+    "farrington": Model(
+        "Farrington (Noufaily 2013)",
+        "Each week is compared with a fit to the five years before it, less the latest 26 weeks, in which past "
+        "outbreaks count for little. The fit moves on each week, so a lasting rise slowly becomes the new normal. No "
+        "alarm is raised with fewer than 5 deaths in four weeks.",
+        frequencies=("weekly",),
+        history=(5, 4),
+        rates=False,
+    ),
+    "euromomo": Model(
+        "EuroMOMO",
+        "A trend and a yearly wave are fitted to the spring and autumn weeks of the baseline. Expected deaths are "
+        "those of a year without influenza or heat, so ordinary winters exceed them by design.",
+        frequencies=("weekly",),
+        history=(0, 287),
+        lag=3,
+        level=0.9544997361036416,  # Limits at a z-score of 2.
+        rates=False,
+        waves=True,
+        columns=("upper_z4",),
+    ),
+    "karlinsky-kobak": Model(
+        "Karlinsky and Kobak",
+        "Each week or month of the year has its own level, and all share one straight trend across years. As in the "
+        "publication, the limits for totals treat periods as independent. Real periods are not, so those limits are "
+        "too narrow.",
+        frequencies=("weekly", "monthly", "quarterly"),
+        history=(5, 0),
+        rates=False,
+    ),
+}
+
+#: What `auto` means, by whether the series is yearly.
+AUTO = {True: "linear", False: "quasi-poisson"}

@@ -1,0 +1,38 @@
+"""Limits that allow for a trend or a season in the background."""
+
+import numpy as np
+import pandas as pd
+
+from exceedance.groundwater.distributions import scaled
+from exceedance.groundwater.site import Site
+from exceedance.intervals.groups import moments, ratio
+
+#: With fewer degrees of freedom left, the plain limit stands.
+LEAST_DF = 3
+
+
+def allowing_for(kind: str, site: Site, exponent: np.ndarray, source: np.ndarray, rows: np.ndarray) -> pd.DataFrame:
+    """The mean, sd, size and df that backgrounds `source` give at the times of observations `rows`.
+
+    `size` is the number of values whose plain mean would be as precise. A row is NaN where no allowance can be made,
+    as in a season that the background lacks.
+    """
+    used = site.background.informative
+    owner, count, values = used.owner, used.count, scaled(used.halved, exponent[used.owner])
+    if kind == "trend":
+        n, level, total = moments(owner, values, count)
+        _, middle, spread = moments(owner, used.time, count)
+        offset, ahead = used.time - middle[owner], site.time[rows] - middle[source]
+        slope = ratio(np.bincount(owner, offset * (values - level[owner]), count), spread)
+        squares, df = total - slope**2 * spread, n - 2
+        squares[squares <= 1e-12 * total] = 0
+        mean = level[source] + slope[source] * ahead
+        size = 1 / (ratio(np.ones(count), n)[source] + ratio(ahead**2, spread[source]))
+    else:
+        seasons = site.season.max() + 1
+        cells = moments(owner * seasons + site.season[used.rows], values, count * seasons)
+        n, means, within = (each.reshape(count, seasons) for each in cells)
+        squares, df = within.sum(axis=1), np.maximum(n - 1, 0).sum(axis=1)
+        mean, size = means[source, site.season[rows]], n[source, site.season[rows]]
+    found = pd.DataFrame({"mean": mean, "sd": np.sqrt(ratio(squares, df))[source], "size": size, "df": df[source]})
+    return found.astype(float).where(found["mean"].notna() & (found["sd"] > 0) & (found["df"] >= LEAST_DF), axis=0)

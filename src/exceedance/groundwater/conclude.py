@@ -1,0 +1,20 @@
+"""Rank the series: signals at the latest event first, then past exceedances, each by how far the last value is out."""
+
+import numpy as np
+import pandas as pd
+
+from exceedance.config.groundwater import Groundwater
+from exceedance.groundwater.retests import VERDICTS
+from exceedance.intervals.groups import ratio
+from exceedance.tables import Tables
+
+
+def conclude(tables: Tables, settings: Groundwater) -> Tables:
+    series = tables["series"]
+    verdict, latest = (pd.Categorical(series[name], VERDICTS).codes for name in ("verdict", "latest_verdict"))
+    signal, value = series["signal"].to_numpy(), series["latest_value"].mask(series["latest_nondetect"]).to_numpy()
+    out = np.fmax(ratio(value, series["upper"].to_numpy()), ratio(series["lower"].to_numpy(), value))
+    order = np.lexsort(
+        [-np.nan_to_num(out), series["position"] == "background", np.where(signal, latest, verdict), ~signal]
+    )
+    return tables | {"series": series.assign(rank=np.argsort(order) + 1)}

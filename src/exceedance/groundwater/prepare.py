@@ -1,0 +1,39 @@
+"""Refuse what is wrong for the whole site, and keep its series together."""
+
+import numpy as np
+
+from exceedance.baseline.windows import check_apart, check_order
+from exceedance.config.base import Window
+from exceedance.config.groundwater import Groundwater
+from exceedance.errors import InputError
+from exceedance.groundwater.baseline import roles
+from exceedance.groundwater.site import Site
+from exceedance.groundwater.standards import fixed_standards
+from exceedance.tables import Tables
+
+
+def prepare(tables: Tables, settings: Groundwater) -> Tables:
+    site = Site(tables, settings)
+    check_order("monitor", settings.monitor, site.times)
+    for chosen in site.profiles:
+        window = Window(start=chosen["start"], end=chosen["end"])
+        check_order("baseline", window, site.times)
+        # Pooled wells are never monitored, so their background may run alongside the monitored period.
+        if not chosen["wells"]:
+            check_apart(window, settings.monitor, site.times)
+
+    has_standards = not np.isnan(fixed_standards(site)[0]).all()
+    has_background = (roles(site)[0] == "baseline").any()
+    if settings.monitor.start or any(chosen["end"] or chosen["wells"] for chosen in site.profiles):
+        if len(site.times) and not has_background:
+            first, last = site.time_text(np.array([site.time.argmin(), site.time.argmax()]))
+            raise InputError(
+                f"The baseline holds no values. The data runs from {first} to {last}.\n"
+                "Correct the start, end, wells or exclusions under baseline."
+            )
+    elif not has_standards:
+        raise InputError(
+            "The config does not say which values are background.\n"
+            "Under baseline, give end (each well is its own background up to then) or wells (the upgradient wells)."
+        )
+    return tables | {"series": tables["series"].assign(family=0)}

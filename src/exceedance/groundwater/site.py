@@ -1,0 +1,130 @@
+"""A site's tables as arrays, with the settings and the background of each series."""
+
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from exceedance.config.groundwater import Groundwater
+from exceedance.groundwater.options import Names, resolve
+from exceedance.groundwater.samples import Samples
+from exceedance.tables import Tables
+
+DAYS_PER_YEAR = 365.25
+#: Series share a pooled background, and so a limit, only where they agree on all but these.
+OWN_CHOICES = ("start", "end", "wells", "standard")
+
+
+class Site:
+    """Arrays have an entry per observation, per series or per background. A site is one block, so `sid` is an index."""
+
+    def __init__(self, block: Tables, settings: Groundwater) -> None:
+        self.settings, self.keys, self.observations = settings, block["keys"], block["observations"]
+        self.series, self.count = block["series"], len(block["series"])
+        self.wells, self.constituents = Names(self.keys, "well"), Names(self.keys, "constituent")
+        self.profiles, self.profile = resolve(settings, self.wells, self.constituents)
+
+        self.sid = self.observations["sid"].to_numpy().astype(np.int64)
+        self.times = self.observations["time"].to_numpy()
+        self.dated = self.times.dtype.kind == "M"
+        self.time = (self.times.astype("datetime64[D]") if self.dated else self.times).astype(float)
+        if self.dated:
+            self.time /= DAYS_PER_YEAR
+        self.nondetect, value = self.column("nondetect"), self.column("value")
+        self.value = np.where(self.nondetect & (value <= 0), np.nan, value)
+        self.readable = (self.series["reason"] == "").to_numpy()
+
+    def column(self, name: str) -> np.ndarray:
+        return self.observations[name].to_numpy()
+
+    def has_role(self, role: str) -> np.ndarray:
+        return (self.observations["role"] == role).to_numpy()
+
+    def time_of(self, rows: np.ndarray) -> pd.api.extensions.ExtensionArray | np.ndarray:
+        """The times of observations as the file gave them, and a blank for row -1."""
+        return pd.api.extensions.take(self.times, rows, allow_fill=True)
+
+    def time_text(self, rows: np.ndarray) -> list[str]:
+        times = self.times[rows]
+        return np.datetime_as_string(times, "D").tolist() if self.dated else [f"{each:.10g}" for each in times]
+
+    def samples(self, kept: np.ndarray) -> Samples:
+        """A sample for each series, of the observations kept."""
+        rows = np.flatnonzero(kept & self.readable[self.sid])
+        return self._samples(self.count, self.sid[rows], rows)
+
+    @cached_property
+    def record(self) -> Samples:
+        """Every observation of each series."""
+        return self._samples(self.count, self.sid, np.arange(len(self.sid)))
+
+    @cached_property
+    def usual_gap(self) -> np.ndarray:
+        """The median time between each series' routine samples, or NaN."""
+        routine, found = self.record.where(~self.column("resample")), np.full(self.count, np.nan)
+        for batch, index in routine.alike(routine.sizes > 1):
+            found[batch] = np.median(np.diff(routine.time[index]), axis=1)
+        return found
+
+    @cached_property
+    def options(self) -> pd.DataFrame:
+        """The choices of each series, with its constituent and unit."""
+        table = pd.DataFrame(self.profiles).drop(columns=list(OWN_CHOICES))
+        table = table.astype(dict.fromkeys(table.select_dtypes("str"), "category")).take(self.profile)
+        unit = pd.factorize(self.series["unit"])[0]
+        return table.reset_index(drop=True).assign(constituent=self.constituents.codes, unit=unit)
+
+    @cached_property
+    def in_pool(self) -> np.ndarray:
+        """Which series are background for other wells, and so are not judged."""
+        found, constituent = np.zeros(self.count, dtype=bool), self.constituents.codes
+        for number, chosen in enumerate(self.profiles):
+            if chosen["wells"]:
+                served = np.isin(constituent, constituent[self.profile == number])
+                found |= served & np.isin(self.wells.codes, chosen["wells"])
+        return found
+
+    @cached_property
+    def source(self) -> np.ndarray:
+        """The number of each series' background."""
+        own = np.where((self.options["background"] == "") | ~self.readable, np.arange(self.count), -1)
+        if (own >= 0).all():
+            return own
+        table = self.options.assign(own=own)
+        return table.groupby(list(table), sort=False, dropna=False).ngroup().to_numpy()
+
+    @cached_property
+    def heads(self) -> np.ndarray:
+        """The first series of each background."""
+        return np.unique(self.source, return_index=True)[1]
+
+    @cached_property
+    def background(self) -> Samples:
+        return self.pooled(self.has_role("baseline"))
+
+    def pooled(self, kept: np.ndarray) -> Samples:
+        """A sample for each background, of the observations kept in the wells that it draws on."""
+        heads, own = self.heads, self.samples(kept)
+        shared = (self.options["background"] != "").to_numpy()[heads] & self.readable[heads]
+        users, givers = [np.flatnonzero(~shared)], [heads[~shared]]
+        kind, candidates = self.options[["constituent", "unit"]].to_numpy(), np.flatnonzero(self.in_pool)
+        for number, head in zip(np.flatnonzero(shared), heads[shared], strict=True):
+            alike = candidates[(kind[candidates] == kind[head]).all(axis=1)]
+            givers.append(alike[np.isin(self.wells.codes[alike], self.profiles[self.profile[head]]["wells"])])
+            users.append(np.full(len(givers[-1]), number))
+        giver = np.concatenate(givers)
+        sizes = own.sizes[giver]
+        rows = own.rows[np.repeat(own.starts[giver] - (np.cumsum(sizes) - sizes), sizes) + np.arange(sizes.sum())]
+        owner = np.repeat(np.concatenate(users), sizes)
+        order = np.lexsort((self.time[rows], owner)) if shared.any() else slice(None)
+        return self._samples(len(heads), owner[order], rows[order])
+
+    @cached_property
+    def season(self) -> np.ndarray:
+        """Each observation's quarter of the year, or its event's place in the year, from 0."""
+        if self.dated:
+            return self.times.astype("datetime64[M]").astype(np.int64) % 12 // 3
+        return np.floor(self.time).astype(np.int64) % self.settings.design.events_per_year
+
+    def _samples(self, count: int, owner: np.ndarray, rows: np.ndarray) -> Samples:
+        return Samples(count, owner, rows, self.time[rows], self.value[rows], self.nondetect[rows])

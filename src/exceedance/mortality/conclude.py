@@ -1,0 +1,65 @@
+"""What needs every series at once: false discovery rates, ranks, chance, and who has stopped reporting."""
+
+import numpy as np
+import pandas as pd
+
+from exceedance import periods
+from exceedance.config.mortality import Mortality
+from exceedance.intervals.sides import tails_of
+from exceedance.tables import Tables
+
+FALSE_DISCOVERY_RATE = 0.05
+#: A series has stopped when it lacks more than this many of the periods that others have.
+GRACE = {"daily": 7, "weekly": 1, "monthly": 1, "quarterly": 1, "yearly": 1}
+
+
+def conclude(tables: Tables, settings: Mortality) -> Tables:
+    series = tables["series"]
+    # A column that only one model gives is absent from the blocks without that model.
+    series = series.fillna(dict.fromkeys(series.select_dtypes("str"), ""))
+    series = series.assign(q_value=q_values(series["p_value"].to_numpy()), stopped=_stopped(series, settings.calendar))
+    ranked = series.drop(columns="recent").assign(rank=_ranks(series, settings))
+    return tables | {"series": ranked, "chance": _chance(series, settings)}
+
+
+def q_values(p_values: np.ndarray) -> np.ndarray:
+    """Benjamini and Hochberg's: the least false discovery rate at which each series would be called a signal."""
+    order = np.argsort(p_values, kind="stable")[: np.count_nonzero(~np.isnan(p_values))]
+    rates = p_values[order] * len(order) / np.arange(1, len(order) + 1)
+    found = np.full(len(p_values), np.nan)
+    found[order] = np.minimum.accumulate(rates[::-1])[::-1]
+    return found
+
+
+def _stopped(series: pd.DataFrame, calendar: str) -> np.ndarray:
+    latest, stopped = series["latest"].to_numpy(), np.zeros(len(series), dtype=bool)
+    for frequency, grace in GRACE.items():
+        if (alike := (series["frequency"] == frequency).to_numpy() & ~np.isnat(latest)).any():
+            newest = periods.period_of(latest[~np.isnat(latest)].max(), frequency, calendar)
+            own = periods.period_of(latest[alike], frequency, calendar)
+            # The period that holds the newest date of a finer series is not over yet.
+            stopped[alike] = own < max(own.max(), newest - 1) - grace
+    return stopped
+
+
+def _ranks(series: pd.DataFrame, settings: Mortality) -> np.ndarray:
+    """Signals by their false discovery rate; then series by the z-score of their whole excess, flagged ones first."""
+    sign, alarm = (-1, "below") if settings.side == "lower" else (1, "above")
+    signal, verdict = series["signal"].to_numpy(), series["verdict"]
+    tier = np.select([signal, (verdict == alarm).to_numpy(), (verdict != "not_assessed").to_numpy()], [0, 1, 2], 3)
+    order = np.lexsort([-sign * series["z"].to_numpy(), np.where(signal, series["p_value"], 0), tier])
+    return np.argsort(order) + 1
+
+
+def _chance(series: pd.DataFrame, settings: Mortality) -> pd.DataFrame:
+    tail, signal = tails_of(settings.level, settings.side)[0], series["signal"].to_numpy()
+    recent, assessed = series["recent"].to_numpy(), series["assessed"].sum()
+    return pd.DataFrame(
+        {
+            "scope": ["latest", "monitored"],
+            "tests": [np.count_nonzero(recent), assessed],
+            "flagged": [signal.sum(), series["below" if settings.side == "lower" else "above"].sum()],
+            "expected_by_chance": [np.minimum(tail * recent, 1).sum(), tail * assessed],
+            "discoveries": [(signal & (series["q_value"] <= FALSE_DISCOVERY_RATE)).sum(), np.nan],
+        }
+    )

@@ -1,0 +1,113 @@
+"""Run each series' model by each method, and lay the answers out as tables."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from exceedance.config.mortality import Mortality
+from exceedance.config.mortality_models import MODELS
+from exceedance.estimates import parameter_table, predictive_table
+from exceedance.intervals.sides import bounded, tails_of
+from exceedance.mortality.forecast import Forecast, Question
+from exceedance.mortality.models import run
+from exceedance.mortality.panel import Batch, batches
+from exceedance.mortality.totals import CUMULATIVE, Totals
+from exceedance.tables import Tables, joined, random_streams, stacked
+
+LIMITS = ("expected", "lower", "upper", "mean_lower", "mean_upper")
+
+
+def fit(block: Tables, settings: Mortality) -> Tables:
+    laid_out = list(batches(block, settings))
+    parts = joined(part for method in settings.method for part in _by_method(block, laid_out, method, settings))
+    ordered = {name: _by_series(table) for name, table in parts.items()}
+    return {name: table for name, table in block.items() if name != "observations"} | ordered
+
+
+def _by_series(table: pd.DataFrame) -> pd.DataFrame:
+    return table if table["sid"].is_monotonic_increasing else table.sort_values("sid", kind="stable", ignore_index=True)
+
+
+def _by_method(block: Tables, laid_out: list[Batch], method: str, settings: Mortality) -> Iterator[Tables]:
+    series, rows = block["series"], block["observations"]
+    columns, muted, fitted = _Columns(len(rows), settings, "population" in rows), {}, []
+    for batch in laid_out:
+        members = series.iloc[batch.members]
+        sids = members["sid"].to_numpy()
+        forecast = _forecast(block, batch, method, settings)
+        totals = Totals(batch, forecast, settings)
+        limits = bounded({name: getattr(forecast, name) for name in LIMITS} | forecast.columns, settings.side)
+        for name, cells in (limits | {"z": forecast.z} | totals.cumulative()).items():
+            columns.fill(name, batch.rows, batch.gather(cells))
+        for note, cells in forecast.muted.items():
+            muted.setdefault(note, np.zeros(len(rows), dtype=bool))[batch.rows] = batch.gather(cells)
+        fitted.append(pd.DataFrame({"sid": sids, "reason": forecast.reasons, **forecast.details}))
+
+        for table in totals.tables(members):
+            yield {"totals": table.assign(method=_methods(method, len(table), settings))}
+        if forecast.parameters:
+            yield {"parameters": parameter_table(sids, method, *forecast.parameters)}
+        if forecast.predictive and method != "frequentist":
+            yield {"predictive": predictive_table(sids, method, *forecast.predictive)}
+
+    why_muted = np.zeros(len(rows), dtype=np.int8)
+    for code, mask in enumerate(muted.values(), start=1):
+        why_muted[mask] = code
+    labels = {
+        "method": _methods(method, len(rows), settings),
+        "muted": pd.Categorical.from_codes(why_muted, ["", *muted]),
+    }
+    yield {"limits": pd.DataFrame({**rows.drop(columns=["period", "held_out"]), **labels, **columns.all()}, copy=False)}
+    if method == settings.method[0]:
+        yield {"series": _described(series, fitted)}
+
+
+def _forecast(block: Tables, batch: Batch, method: str, settings: Mortality) -> Forecast:
+    keys = block["keys"].iloc[batch.members]
+    question = Question(
+        tails_of(settings.level, settings.side),
+        method,
+        settings.draws,
+        partial(random_streams, keys, settings.seed),
+        settings.prior,
+        settings.season is not False,
+    )
+    return run(batch.model, batch.panel, question)
+
+
+class _Columns:
+    """The numbers of the limits table, which are the same columns whether or not any series could be fitted."""
+
+    def __init__(self, size: int, settings: Mortality, rates: bool) -> None:
+        own = MODELS[settings.model].columns if settings.model in MODELS else ()
+        cumulative = (f"cumulative_{name}" for name in (*CUMULATIVE, *(["excess_rate"] if rates else [])))
+        self._size, self._names = size, (*LIMITS, *own, "z", *cumulative)
+        self._found: dict[str, np.ndarray] = {}
+
+    def fill(self, name: str, rows: np.ndarray | slice, values: np.ndarray) -> None:
+        if len(values) == self._size:
+            self._found[name] = values
+        else:
+            self._column(name)[rows] = values
+
+    def all(self) -> dict[str, np.ndarray]:
+        return {name: self._column(name) for name in self._names}
+
+    def _column(self, name: str) -> np.ndarray:
+        if name not in self._found:
+            self._found[name] = np.full(self._size, np.nan)
+        return self._found[name]
+
+
+def _methods(method: str, size: int, settings: Mortality) -> pd.Categorical:
+    return pd.Categorical.from_codes(np.full(size, settings.method.index(method), dtype=np.int8), settings.method)
+
+
+def _described(series: pd.DataFrame, fitted: list[pd.DataFrame]) -> pd.DataFrame:
+    if not fitted:
+        return series
+    details = stacked(fitted).set_index("sid").reindex(series["sid"]).set_axis(series.index)
+    texts = details.select_dtypes(["str", "object"]).fillna("")
+    return series.assign(**{**details, **texts, "reason": series["reason"].astype("str") + texts["reason"]})

@@ -1,0 +1,142 @@
+"""Compare counts with their limits, and give each series its verdict."""
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from exceedance.config.mortality import Mortality
+from exceedance.intervals.resampling import caution
+from exceedance.intervals.sides import tails_of
+from exceedance.mortality.episodes import episodes
+from exceedance.mortality.fit import LIMITS
+from exceedance.mortality.panel import PER
+from exceedance.mortality.stretches import Runs, picked
+from exceedance.mortality.totals import CUMULATIVE, empty_totals, ratio
+from exceedance.tables import STATUSES, Tables, statuses
+
+WITHIN, ABOVE, BELOW, NOT_ASSESSED = range(len(STATUSES))
+FRONT = (
+    "sid",
+    "time",
+    "role",
+    "method",
+    "observed",
+    *LIMITS,
+    "status",
+    "note",
+    "provisional",
+    "z",
+    "excess",
+    "p_score",
+)
+TOTAL_RATES = ("observed", "expected", "excess", "excess_lower", "excess_upper")
+
+
+def flag(block: Tables, settings: Mortality) -> Tables:
+    limits = _judged(block["limits"], block["series"])
+    deciding = (limits["role"] == "monitored").to_numpy() & (limits["method"] == settings.method[0]).to_numpy()
+    totals = block["totals"] if "totals" in block else empty_totals(settings, "population" in limits)
+    return block | {
+        "limits": limits,
+        "series": _verdicts(block["series"], limits, deciding, settings),
+        "totals": _judged_totals(totals),
+        "episodes": episodes(limits, deciding),
+    }
+
+
+def _status(table: pd.DataFrame, observed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The status codes, and where a shortfall is put down to deaths that are not yet registered."""
+    status = statuses(observed, table["lower"].to_numpy(), table["upper"].to_numpy()).codes.copy()
+    incomplete = (status == BELOW) & (table["provisional"].to_numpy() > 0)
+    status[incomplete] = WITHIN
+    return status, incomplete
+
+
+def _judged(limits: pd.DataFrame, series: pd.DataFrame) -> pd.DataFrame:
+    observed, expected, muted = limits["value"].to_numpy(), limits["expected"].to_numpy(), limits["muted"].array
+    status, incomplete = _status(limits, observed)
+    status[(muted.codes > 0) & (status != WITHIN)] = NOT_ASSESSED
+    unfit = Runs.of(series, limits).each((series["reason"] != "").to_numpy())
+    unknown = np.isnan(expected)
+    remarks = {
+        "no count": np.isnan(observed),
+        "the series is not assessed": unfit,
+        **({"no population": unknown & ~(limits["population"].to_numpy() > 0)} if "population" in limits else {}),
+        "the model gives no limit here": unknown & (limits["role"] == "monitored").to_numpy(),
+        **{note: muted.codes == code for code, note in enumerate(muted.categories) if note},
+        "provisional, so not called a deficit": incomplete,
+    }
+    notes, note = list(dict.fromkeys([*limits["note"].cat.categories, *remarks])), limits["note"].array.codes
+    note = note.astype(np.int16)
+    for remark, mask in remarks.items():
+        note[mask & (note == 0)] = notes.index(remark)
+
+    columns = {
+        **limits.drop(columns=["value", "muted"]),
+        "observed": observed,
+        "status": pd.Categorical.from_codes(status, STATUSES, validate=False),
+        "note": pd.Categorical.from_codes(note, notes, validate=False),
+        "excess": (excess := observed - expected),
+        "p_score": 100 * ratio(excess, expected),
+    }
+    rates = _rates(columns, ("observed", *LIMITS, "excess"))
+    return pd.DataFrame({name: columns[name] for name in FRONT} | columns | rates, copy=False)
+
+
+def _rates(columns: dict[str, np.ndarray], names: tuple[str, ...]) -> dict[str, np.ndarray]:
+    if "population" not in columns:
+        return {}
+    scale = ratio(np.float64(PER), np.asarray(columns["population"]))  # type: ignore[arg-type]
+    return {f"{name}_rate": np.asarray(columns[name]) * scale for name in names}
+
+
+def _judged_totals(totals: pd.DataFrame) -> pd.DataFrame:
+    front = {name: totals[name] for name in ("sid", "start", "end", "method")}
+    status = pd.Categorical.from_codes(_status(totals, totals["observed"].to_numpy())[0], STATUSES)
+    return pd.DataFrame({**front, **totals, "status": status, **_rates(dict(totals), TOTAL_RATES)}, copy=False)
+
+
+def _verdicts(series: pd.DataFrame, limits: pd.DataFrame, deciding: np.ndarray, settings: Mortality) -> pd.DataFrame:
+    rows = np.flatnonzero(deciding & limits["observed"].notna().to_numpy())
+    counted = limits[["sid", "status", "provisional", "z"]].take(rows)
+    runs, status, provisional = (
+        Runs.of(series, counted),
+        counted["status"].array.codes,
+        counted["provisional"].to_numpy(),
+    )
+    assessed, above, below = (runs.count(mask) for mask in (status != NOT_ASSESSED, status == ABOVE, status == BELOW))
+    verdict = np.select([above > 0, below > 0, assessed > 0], [ABOVE, BELOW, WITHIN], NOT_ASSESSED)
+    unjudged = np.where(runs.sizes > 0, "no monitored period could be judged", "no count in the monitored period")
+    reason = series["reason"].to_numpy(dtype=object)
+
+    # An incomplete latest period must not hide a signal in the last complete one.
+    recent = (np.arange(len(rows)) >= runs.each(runs.last_row(~provisional))) & (status != NOT_ASSESSED)
+    sign, alarm = (-1, BELOW) if settings.side == "lower" else (1, ABOVE)
+    strongest = runs.reduce(np.fmax, np.where(recent, sign * counted["z"].to_numpy(), np.nan), np.nan)
+    latest, last_judged = runs.last(np.ones(len(rows), bool), rows, -1), runs.last(status != NOT_ASSESSED, rows, -1)
+    columns = {
+        "verdict": np.take(STATUSES, verdict),
+        "reason": np.where((reason == "") & (verdict == NOT_ASSESSED), unjudged, reason),
+        "signal": runs.count(recent & (status == alarm)) > 0,
+        "assessed": assessed,
+        "above": above,
+        "below": below,
+        "latest_status": np.take(STATUSES, picked(limits["status"].array.codes, latest, NOT_ASSESSED)),
+        **{f"latest_{name}": picked(limits[name].to_numpy(), latest, np.nan) for name in ("observed", "expected", "z")},
+        "latest_provisional": picked(limits["provisional"].to_numpy(), latest, False),
+        "recent": runs.count(recent),
+        "p_value": np.minimum(special.ndtr(-strongest) * runs.count(recent), 1),
+        **{name: picked(limits[f"cumulative_{name}"].to_numpy(), last_judged, np.nan) for name in CUMULATIVE},
+        "caution": _cautions(series, settings),
+    }
+    front = series[["sid", "frequency", "model", "n", "baseline_start", "baseline_end", "why"]]
+    return pd.DataFrame({**front, "verdict": None, "reason": None, **series.drop(columns="offset"), **columns})
+
+
+def _cautions(series: pd.DataFrame, settings: Mortality) -> list[str]:
+    given = series["caution"].tolist() if "caution" in series else [""] * len(series)
+    if "bootstrap" not in settings.method:
+        return given
+    tail = tails_of(settings.level, settings.side)[0]
+    drawn = (caution(n, settings.draws, tail) if n else "" for n in series["n"].tolist())
+    return ["; ".join(filter(None, both)) for both in zip(given, drawn, strict=True)]

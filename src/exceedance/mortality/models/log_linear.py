@@ -1,0 +1,147 @@
+"""Trend, season and population on a log scale, by each method: the quasi-Poisson and negative binomial models."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from exceedance.intervals import counts
+from exceedance.intervals.blocks import BlockResamples
+from exceedance.intervals.resampling import quantiles
+from exceedance.mortality.forecast import Forecast, Question
+from exceedance.mortality.models import terms as shared
+from exceedance.mortality.models.count_fit import Fitted, count_limits
+from exceedance.mortality.panel import Panel, last_true
+
+#: The most variance that a log mean is given, far from its baseline: limits are then 50 times the expected count.
+VAGUEST = 4.0
+BLOCK_YEARS, BINS = 1 / 4, 40
+#: Beyond this normal score, a probability can no longer be told from 1.
+EXTREME = 7.5
+
+
+class _Limits(NamedTuple):
+    """Each is lower then upper, for a count, the log mean's error, the coefficients' errors and the dispersion's."""
+
+    count: np.ndarray
+    log_mean: np.ndarray
+    coefficients: np.ndarray
+    dispersion: np.ndarray
+    shares: np.ndarray | None
+
+
+def trend_and_season(panel: Panel, season: bool, quadratic: bool = False) -> tuple[Fitted, np.ndarray, list[str], dict]:
+    """The fit, why a series has none, the names of the terms, and columns for the series table."""
+    grid, time = panel.grid, shared.years(panel.grid)
+    columns = {"intercept": np.ones(len(time)), "slope": time - time.mean()} | shared.seasonal_terms(grid, season)
+    needed = max(len(columns) + 2, shared.SEASON_SHARE * grid.per_year * season)
+    reasons = shared.unusable(panel.counts, panel.baseline, needed)
+    terms = np.ones((len(reasons), len(columns)), dtype=bool)
+    terms[:, 1] = shared.years_spanned(panel) >= shared.TREND_YEARS
+    even = panel.population is None and grid.frequency not in shared.UNEVEN
+    used, exposure = panel.baseline & (reasons == "")[:, None], None if even else shared.exposure(panel)
+    fitted = Fitted.of(panel, columns, used, terms, exposure, quadratic)
+    return fitted, reasons, list(columns), fitted.details(terms)
+
+
+def log_linear(panel: Panel, question: Question, quadratic: bool) -> Forecast:
+    fitted, reasons, names, details = trend_and_season(panel, bool(question.season), quadratic)
+    mean, widened = fitted.mean, fitted.widened(question.tails[0])[:, None]
+    vague = np.minimum(widened * fitted.leverage, VAGUEST)
+    if question.method == "bayesian":
+        # Counts mixed over the log-normal posterior of their mean.
+        centre = mean * np.exp(vague / 2)
+        square = centre**2 * np.exp(vague)
+        variance = widened * (centre + fitted.alpha[:, None] * square) + square - centre**2
+    else:
+        centre, variance = mean, widened * fitted.unit + mean**2 * vague
+
+    # The intercept is reported at the end of each series' own baseline.
+    rows = np.tile(np.eye(len(names)), (len(mean), 1, 1))
+    rows[:, 0, 1] = fitted.design.matrix[last_true(panel.baseline), 1]
+    focus = np.arange(len(mean)), panel.focus
+    edges = None if question.method == "frequentist" else _edges(centre[focus], variance[focus])
+    if question.method == "bootstrap" and edges is not None:
+        found = _resampled(fitted, question, rows, edges)
+    else:
+        found = _by_formula(fitted, question, rows, edges, centre, variance)
+
+    estimates = np.where(fitted.terms, np.einsum("spq,sq->sp", rows, fitted.fit.coefficients), np.nan)
+    dispersions = np.maximum(fitted.dispersion * np.stack([np.ones(len(mean)), *found.dispersion]), 1)
+    parameters = np.dstack([np.stack([estimates, *(estimates + found.coefficients)]), dispersions])
+    parameters[:, reasons != ""] = np.nan
+    if quadratic:
+        details["theta"] = 1 / np.where(fitted.alpha > 0, fitted.alpha, np.nan)
+    return Forecast(
+        *(mean, *found.count, *(mean * np.exp(found.log_mean))),
+        z=counts.score(panel.counts, centre, variance),
+        running_total=fitted.running_total(question.tails),
+        reasons=reasons,
+        details=details,
+        parameters=([*names, "dispersion"], parameters),
+        predictive=None if edges is None or found.shares is None else (edges, found.shares),
+    )
+
+
+def _edges(mean: np.ndarray, variance: np.ndarray) -> np.ndarray:
+    """Bins of whole counts that hold nearly all of each distribution."""
+    least, most = count_limits((1e-4, 1 - 1e-4))(mean, variance)
+    return least[:, None] - 0.5 + np.ceil((most - least + 1) / BINS)[:, None] * np.arange(BINS + 1)
+
+
+def _by_formula(
+    fitted: Fitted,
+    question: Question,
+    rows: np.ndarray,
+    edges: np.ndarray | None,
+    centre: np.ndarray,
+    variance: np.ndarray,
+) -> _Limits:
+    tails, (distinct, back) = np.array(question.tails)[:, None], np.unique(fitted.df, return_inverse=True)
+    scale = np.where(fitted.alpha > 0, 1, np.maximum(fitted.spread, 1))[:, None]
+    t, focus = (
+        special.stdtrit(distinct, tails)[:, back, None],
+        (np.arange(len(back))[:, None], fitted.panel.focus[:, None]),
+    )
+    return _Limits(
+        np.array(count_limits(question.tails)(centre, variance)),
+        t * np.sqrt(np.minimum(scale * fitted.leverage, VAGUEST)),
+        t * np.sqrt(np.maximum(scale * np.einsum("spq,spq->sp", rows @ fitted.fit.unscaled, rows), 0)),
+        (distinct / special.chdtri(distinct, tails))[:, back],
+        None if edges is None else np.diff(counts.cumulative(edges, centre[focus], variance[focus])),
+    )
+
+
+def _resampled(fitted: Fitted, question: Question, rows: np.ndarray, edges: np.ndarray) -> _Limits:
+    """Resample the counts' normal scores, and turn the scores' limits back into counts.
+
+    Unlike residuals, scores mean the same at any size of count, and never lead to a negative one.
+    """
+    panel, mean, x = fitted.panel, fitted.mean, fitted.design.matrix
+    spread, tails, streams = np.maximum(fitted.spread, 1), np.array(question.tails), question.streams()
+    variance, focus = spread[:, None] * fitted.unit, panel.focus
+    scores, log_mean = np.full((2, 2, *mean.shape), np.nan)
+    coefficients, dispersion = np.full((2, *rows.shape[:2]), np.nan), np.full((2, len(mean)), np.nan)
+    shares = np.full((len(mean), BINS), np.nan)
+    for i in np.flatnonzero(fitted.used.any(1)).tolist():
+        used, row = fitted.used[i], x[focus[i]]
+        below, up_to = counts.cumulative(np.rint(panel.counts[i, used]) - [[1], [0]], mean[i, used], variance[i, used])
+        # A count stands for a span of probabilities, and gets one at random from that span.
+        own = np.clip(special.ndtri(below + (up_to - below) * streams[i].random(len(below))), -EXTREME, EXTREME)
+        length = int(np.clip(BLOCK_YEARS * panel.grid.per_year, 1, max(len(own) // 8, 1)))
+        weighted = x[used] * np.sqrt(fitted.fit.working[i, used, None])
+        drawn = BlockResamples(weighted, fitted.fit.unscaled[i], own, fitted.df[i], length, question.draws, streams[i])
+
+        sigma = max(drawn.sigma, 1)
+        error = np.sqrt(np.clip(np.einsum("tp,tp->t", x @ drawn.covariance, x), 1e-300, VAGUEST / spread[i]))
+        sizes = error * np.nan_to_num(mean[i] / np.sqrt(fitted.unit[i]))
+        scores[:, i] = sigma * drawn.limits(row, sizes, tails)
+        errors = sigma * np.sqrt(spread[i]) * quantiles(-drawn.errors(np.vstack([row, rows[i]])), tails)
+        log_mean[:, i] = errors[:, :1] * error / np.sqrt(max(row @ drawn.covariance @ row, 1e-300))
+        coefficients[:, i], dispersion[:, i] = errors[:, 1:], quantiles(drawn.inverse_sigma[None] ** 2, tails)[:, 0]
+        at_edges = special.ndtri(counts.cumulative(edges[i], mean[i, focus[i]], variance[i, focus[i]]))
+        roots = np.sort(sigma * drawn.roots(row, sizes[focus[i], None])[0])
+        shares[i] = np.diff(np.searchsorted(roots, at_edges)) / question.draws
+    chances = special.ndtr(np.clip(scores, -EXTREME, EXTREME))
+    limits = np.array([counts.quantile(each, mean, variance) for each in chances])
+    return _Limits(limits, log_mean, coefficients, dispersion, shares)

@@ -1,0 +1,42 @@
+"""The baseline's average for each period of the year, with that period's own standard deviation."""
+
+import numpy as np
+
+from exceedance.intervals.least_squares import FLAT
+from exceedance.intervals.serial import dependence
+from exceedance.mortality.forecast import Forecast, Question
+from exceedance.mortality.models.seasons import Seasons
+from exceedance.mortality.models.student import student_forecast, student_limits
+from exceedance.mortality.models.summing import summing
+from exceedance.mortality.models.terms import SEASON_SHARE, exposure, refused, unusable
+from exceedance.mortality.panel import Panel
+
+
+def forecast(panel: Panel, question: Question) -> Forecast:
+    grid, seasons, scale = panel.grid, Seasons(panel.grid), exposure(panel, by_days=False)
+    rates, used = panel.counts / scale, panel.baseline & ~seasons.extra
+    reasons = unusable(rates, used, 2 * SEASON_SHARE * seasons.count)
+    n = seasons.sums(used, used)
+    n = np.where(n >= 2, n, np.nan)
+    used &= ~np.isnan(n)
+    mean = seasons.sums(rates, used) / n
+    variance = seasons.sums((rates - mean) ** 2, used) / (n - 1)
+    pooled = variance.sum(1, where=used) / np.maximum(used.sum(1), 1)
+    pooled = refused(reasons, pooled, rates, used, "the baseline is the same in every year")
+    # A few equal small counts do not show that a period cannot vary.
+    variance = np.where(variance <= (FLAT * mean) ** 2, pooled[:, None], variance)
+    expected, sd = np.where((reasons == "")[:, None], mean * scale, np.nan), np.sqrt(variance) * scale
+
+    def of_fit(mask: np.ndarray, part: slice) -> np.ndarray:
+        error = np.where(mask, (sd / np.sqrt(n))[:, part], 0)
+        return np.cumsum(error * (error + 2 * seasons.earlier(error, part)), axis=1)
+
+    residuals = np.where(used, panel.counts - expected, np.nan) / sd
+    errors = dependence(residuals, grid.years, grid.per_year, 1, question.tails[0])
+    df = np.maximum(np.nansum(np.where(used, 1 - 1 / n, 0), axis=1, keepdims=True).round(), 1)
+    return student_forecast(
+        *(panel, question, expected, sd**2 / n, sd**2 * (1 + 1 / n), np.nan_to_num(n - 1, nan=1)),
+        running_total=summing(grid, expected, sd, errors, of_fit, student_limits(df, question.tails)),
+        reasons=reasons,
+        details={"sigma": np.sqrt(pooled)},
+    )

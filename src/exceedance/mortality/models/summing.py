@@ -1,0 +1,32 @@
+"""Limits for running totals that allow for serial correlation, and for whole years running high or low."""
+
+from collections.abc import Callable
+
+from typing import Any
+
+import numpy as np
+
+from exceedance.intervals.serial import Dependence
+from exceedance.mortality.forecast import RunningTotal
+from exceedance.mortality.panel import Grid, extent
+
+#: From a mask, already cut to a slice of the periods, to the variance that the fit adds to the running total.
+OfFit = Callable[[np.ndarray, slice], np.ndarray]
+#: From a mean and a variance to the lower and upper limit.
+Limits = Callable[[np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]]
+
+
+def summing(
+    grid: Grid, expected: np.ndarray, sd: np.ndarray, errors: Dependence, of_fit: OfFit, limits: Limits
+) -> RunningTotal:
+    """`sd` is that of a count about its true mean."""
+
+    def running_total(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        part = extent(mask)
+        mask = mask[:, part]
+        variance = errors.running_variance(np.where(mask, sd[:, part], 0), grid.years[part], of_fit(mask, part))
+        found = np.full((2, *expected.shape), np.nan)
+        found[:, :, part] = limits(np.cumsum(np.where(mask, expected[:, part], 0), axis=1), variance)
+        return found[0], found[1]
+
+    return running_total

@@ -1,0 +1,128 @@
+"""Excess deaths added up: running through the monitored period, and over each window of the totals table."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from exceedance.config.mortality import Mortality
+from exceedance.intervals.sides import bounded, tails_of
+from exceedance.mortality.forecast import Forecast
+from exceedance.mortality.panel import PER, Batch, extent, last_true
+from exceedance.mortality.schedule import FAR, Clock
+
+WINDOWS = ("year", "whole", "given")
+CUMULATIVE = ("excess", "excess_lower", "excess_upper", "p_score", "z")
+
+
+def ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
+    """NaN where the bottom is not positive."""
+    return top / np.where(bottom > 0, bottom, np.nan)
+
+
+def compared(
+    observed: np.ndarray, expected: np.ndarray, lower: np.ndarray, upper: np.ndarray, settings: Mortality
+) -> dict[str, np.ndarray]:
+    """A total beside its expectation. `sd` and `z` are those of the normal distribution that has the same limits."""
+    excess, reach = observed - expected, special.ndtri(tails_of(settings.level, settings.side)[1])
+    limits = bounded({"lower": lower, "upper": upper}, settings.side)
+    return {
+        "observed": observed,
+        "expected": expected,
+        **limits,
+        "excess": excess,
+        "excess_lower": observed - limits["upper"],
+        "excess_upper": observed - limits["lower"],
+        "p_score": 100 * ratio(excess, expected),
+        "sd": ratio(upper - lower, 2 * reach),
+        "z": reach * ratio(excess, np.where(excess > 0, upper - expected, expected - lower)),
+    }
+
+
+class Totals:
+    """Sums over the periods that have both a count and an expected value, so that like is compared with like."""
+
+    def __init__(self, batch: Batch, forecast: Forecast, settings: Mortality) -> None:
+        self._batch, self._forecast, self._settings = batch, forecast, settings
+        self._judged = ~np.isnan(batch.panel.counts + forecast.expected)
+        self._population = batch.spread("population") if "population" in batch.observations else None
+        self._monitored = self._judged & batch.panel.monitored
+        self._limits = forecast.running_total(self._monitored)
+
+    def cumulative(self) -> dict[str, np.ndarray]:
+        """Series x period, with values at the monitored periods that have been judged."""
+        mask, part = self._monitored, extent(self._monitored)
+
+        def running(cells: np.ndarray) -> np.ndarray:
+            return np.cumsum(np.where(mask[:, part], cells[:, part], 0), axis=1)
+
+        limits = (each[:, part] for each in self._limits)
+        sums = compared(running(self._batch.panel.counts), running(self._forecast.expected), *limits, self._settings)  # type: ignore[call-arg]
+        parts = {name: sums[name] for name in CUMULATIVE}
+        if self._population is not None:
+            parts["excess_rate"] = PER * ratio(sums["excess"], ratio(running(self._population), running(mask)))
+        found = np.full((len(parts), *mask.shape), np.nan)
+        for cells, values in zip(found, parts.values(), strict=True):
+            np.copyto(cells[:, part], values, where=mask[:, part])
+        return {f"cumulative_{name}": cells for name, cells in zip(parts, found, strict=True)}
+
+    def tables(self, series: pd.DataFrame) -> Iterator[pd.DataFrame]:
+        """The rows of each window in turn, for the batch's series."""
+        grid, counts = self._batch.grid, self._batch.panel.counts
+        clock = Clock(grid.frequency, grid.calendar, series["offset"].to_numpy())
+        provisional = self._batch.spread("provisional", False)
+        for kind, first, last in self._windows(clock):
+            mask = self._judged & (grid.numbers >= first[:, None]) & (grid.numbers <= last[:, None])
+            limits = self._limits if np.array_equal(mask, self._monitored) else self._forecast.running_total(mask)
+            part, periods, at = extent(mask), mask.sum(1), (np.arange(len(mask)), last_true(mask))
+            blank = np.where(periods > 0, 0, np.nan)
+            sums = [each[:, part].sum(1, where=mask[:, part]) + blank for each in (counts, self._forecast.expected)]
+            columns = {
+                "sid": series["sid"].to_numpy(),
+                "start": clock.first_day(first),
+                "end": clock.last_day(last),
+                "window": pd.Categorical.from_codes(np.full(len(mask), WINDOWS.index(kind)), WINDOWS),
+                **compared(*sums, *(each[at] + blank for each in limits), self._settings),  # type: ignore[call-arg]
+                "periods": periods,
+                "missing": np.maximum(last - first + 1, 0) - periods,
+                "provisional": (provisional & mask).sum(1),
+            }
+            if self._population is not None:
+                columns["population"] = ratio(self._population.sum(1, where=mask), periods)
+            wanted = (first <= last) | (kind == "given")
+            yield pd.DataFrame({name: column[wanted] for name, column in columns.items()}, copy=False)
+
+    def _windows(self, clock: Clock) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
+        """Each series' first and last period in each window. A window that it does not have ends before it starts."""
+        grid, monitored = self._batch.grid, self._batch.panel.monitored
+        columns = monitored.argmax(1), last_true(monitored)
+        first = grid.numbers[columns[0]]
+        last = np.where(monitored.any(1), grid.numbers[columns[1]], first - 1)
+        if self._settings.totals is not None:
+            for window in self._settings.totals:
+                start, end = clock.bounds(window)
+                yield "given", np.where(start == -FAR, first, start), np.where(end == FAR, last, end)
+            return
+        for year in np.unique(grid.years[extent(monitored)]):
+            numbers = grid.numbers[grid.years == year]
+            yield "year", np.maximum(first, numbers[0]), np.minimum(last, numbers[-1])
+        if (several := grid.years[columns[0]] < grid.years[columns[1]]).any():
+            yield "whole", first, np.where(several, last, first - 1)
+
+
+def empty_totals(settings: Mortality, rates: bool) -> pd.DataFrame:
+    """The totals table of a block in which nothing could be fitted."""
+    none, never = np.empty(0), np.empty(0, dtype="datetime64[s]")
+    return pd.DataFrame(
+        {
+            "sid": none.astype(np.int32),
+            "start": never,
+            "end": never,
+            "method": pd.Categorical([], settings.method),
+            "window": pd.Categorical([], WINDOWS),
+            **compared(none, none, none, none, settings),
+            **dict.fromkeys(("periods", "missing", "provisional"), none.astype(int)),
+            **({"population": none} if rates else {}),
+        }
+    )

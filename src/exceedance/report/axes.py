@@ -1,0 +1,54 @@
+"""What a series is drawn against, and in which unit."""
+
+import numpy as np
+import pandas as pd
+
+from exceedance.report import times
+from exceedance.report.digest import Digest
+from exceedance.report.numbers import rounded
+
+
+class Axes:
+    """Series run along time. A regression runs along its predictor or, with several, along its expected value."""
+
+    def __init__(self, digest: Digest) -> None:
+        self.digest, settings = digest, digest.settings
+        self.timed = settings.kind != "regression"
+        #: What the page calls the prediction limits.
+        self.limits = {"mortality": "Expected range", "groundwater": "Limit"}.get(settings.kind, "Prediction limits")
+        if self.timed:
+            self.column, self.dates = "time", digest.limits["time"].dtype.kind == "M"
+            self.title = "" if self.dates else "Sampling event"
+        elif len(settings.columns.x) == 1:
+            self.column, self.dates, self.title = digest.limits.columns[1], False, settings.columns.x[0]
+        else:
+            self.column, self.dates, self.title = "expected", False, f"Expected {settings.columns.value}"
+        self._units = digest.text("unit")
+        self._frequency_codes, self._frequencies = pd.factorize(digest.frequencies)
+
+    def measure(self, sid: int) -> str:
+        """The title of the value axis."""
+        if not self.timed:
+            return str(self.digest.settings.columns.value)
+        if self.digest.settings.kind == "groundwater":
+            return f"Result, {self._units[sid] or 'unit not given'}"
+        return f"Deaths per {times.PERIODS.get(self.digest.frequencies[sid], 'period')}"
+
+    def positions(self, rows: pd.DataFrame) -> np.ndarray:
+        return times.positions(rows[self.column].to_numpy())
+
+    def names(self, rows: pd.DataFrame) -> list[str]:
+        """Where each row lies, in words."""
+        if self.timed:
+            return self.digest.when(rows["time"].to_numpy(), rows["sid"].to_numpy())
+        return [text and f"{self.title} {text}" for text in rounded(rows[self.column]).texts()]
+
+    def distinct(self, rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, list[str]]:
+        """A code for each row, and the position and name of each code. Many series share few times."""
+        codes = pd.factorize(rows[self.column].to_numpy(), use_na_sentinel=False)[0]
+        if len(self._frequencies) > 1:
+            codes = pd.factorize(codes * len(self._frequencies) + self._frequency_codes[rows["sid"].to_numpy()])[0]
+        examples = np.zeros(codes.max(initial=-1) + 1, dtype=int)
+        examples[codes] = np.arange(len(codes))
+        chosen = rows[["sid", self.column]].take(examples)
+        return codes, self.positions(chosen), self.names(chosen)

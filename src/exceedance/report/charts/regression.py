@@ -1,0 +1,45 @@
+"""A regression's figures."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from exceedance.report.axes import Axes
+from exceedance.report.charts.canvas import Canvas
+from exceedance.report.charts.predictive import predictive
+from exceedance.report.charts.series import Plot, canvas_for
+from exceedance.report.charts.style import BLUE
+from exceedance.report.digest import Digest
+from exceedance.report.listing import values
+from exceedance.report.numbers import percent
+
+#: More values than this are thinned evenly, or the drawing would be megabytes of overlapping dots.
+MOST_POINTS = 2000
+
+
+def charts(digest: Digest) -> Iterator[Canvas | None]:
+    axes = Axes(digest)
+    for sid in digest.drawn:
+        yield _fit(digest, axes, sid)
+        every = digest.rows("limits", sid, every_method=True)
+        yield predictive(axes, sid, every.groupby("method", observed=True, sort=False).tail(1))
+
+
+def _fit(digest: Digest, axes: Axes, sid: int) -> Canvas | None:
+    every = digest.rows("limits", sid).dropna(subset=axes.column).sort_values(axes.column, kind="stable")
+    if every.empty:
+        return None
+    step = -(-len(every) // MOST_POINTS)
+    rows = every[(np.arange(len(every)) % step == 0) | (every["role"] == "predicted").to_numpy()]
+    level = percent(digest.settings.level)
+    canvas = canvas_for(digest, "series", sid, "The values and the fitted line", 280)
+    plot = Plot(canvas, canvas.panel(22, 218, axes.measure(sid)), axes, rows).frame()
+    plot.points(above="Above the limits", below="Below the limits")
+    plot.limits(f"{level} prediction limits", f"{level} interval for the mean").labels().tips("limits")
+    asked = plot.role == "predicted"
+    expected, lower, upper = (values(rows, name)[asked] for name in ("expected", "lower", "upper"))
+    plot.panel.vlines(plot.x[asked], np.fmin(lower, expected), np.fmax(upper, expected), color=BLUE, linewidth=0.9)
+    canvas.line(plot.panel, "predicted", plot.x[asked], expected, "Prediction")
+    canvas.description = plot.describe("prediction limits")
+    canvas.note = f"Showing {len(rows):,} of {len(every):,} values." if step > 1 else ""
+    return canvas

@@ -1,0 +1,169 @@
+"""The chart of one series, the same for every model and method: values, expected line, both bands, and flags."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from exceedance.report import words
+from exceedance.report.axes import Axes
+from exceedance.report.charts.canvas import LETTER, Canvas, extent, file_name
+from exceedance.report.charts.style import MUTED, PURPLE, VERMILION
+from exceedance.report.digest import Digest, marked
+from exceedance.report.listing import interval, judged, values
+from exceedance.report.numbers import rounded
+
+#: Up to this many values each get a mark.
+MOST_MARKED = 90
+MOST_TIPS = 400
+MOST_LABELS = 8
+
+
+def canvas_for(digest: Digest, slot: str, sid: int, title: str, height: float, shape: str = "wide") -> Canvas:
+    canvas = Canvas(f"{slot}-{sid}", title, height, shape, digest.labels[sid])
+    canvas.name = file_name(slot, sid, digest.labels[sid])
+    return canvas
+
+
+class Plot:
+    """Rows of limits, in rising order along the axis, drawn in one panel of a canvas."""
+
+    def __init__(self, canvas: Canvas, panel: Any, axes: Axes, rows: pd.DataFrame) -> None:
+        self.canvas, self.panel, self.axes, self.rows = canvas, panel, axes, rows
+        self.x, self.observed = axes.positions(rows), values(rows, "observed")
+        self.role, self.status = rows["role"].to_numpy(dtype=object), rows["status"].to_numpy(dtype=object)
+        #: The rows whose status is shown. A regression's are all in its fit.
+        self.judged = self.role == ("monitored" if axes.timed else "baseline")
+
+    def frame(self, *more: Any, room: float = 0.14) -> "Plot":
+        """Set both axes to hold the rows and any further values."""
+        shown = [self.observed, *(values(self.rows, name) for name in ("expected", "lower", "upper")), *more]
+        low, high = extent(self.x)
+        margin = (high - low) * (0.03 if len(self.x) <= MOST_MARKED else 0.008)
+        self.canvas.along(self.panel, low - margin, high + margin, self.axes.dates, self.axes.title)
+        self.canvas.scale(self.panel, *shown, floor=0 if extent(*shown)[0] >= 0 else None, room=room)
+        return self
+
+    def limits(self, band: str, mean_band: str = "", expected: str = "Expected") -> "Plot":
+        """The arguments are the legend's words. Without words for the mean, its band is left out."""
+        x, rows = self.x, self.rows
+        if len(x) == 1:
+            x, rows = np.array(self.panel.get_xlim()), rows.take([0, 0])
+        self.canvas.line(self.panel, "expected", x, values(rows, "expected"), expected)
+        self.canvas.band(self.panel, "band", x, values(rows, "lower"), values(rows, "upper"), band)
+        if mean_band:
+            ends = values(rows, "mean_lower"), values(rows, "mean_upper")
+            # A one-sided interval is shown from the expected line, lest it fill the plot.
+            ends = tuple(np.where(np.isnan(end) & ~np.isnan(ends).all(0), values(rows, "expected"), end) for end in ends)
+            self.canvas.band(self.panel, "mean-band", x, *ends, mean_band)
+        return self
+
+    def periods(self, baseline: str = "Baseline", left_out: np.ndarray | None = None) -> "Plot":
+        """Shade the baseline, what was left out of it, and what is provisional."""
+        inside = np.flatnonzero(self.role == "baseline")
+        window = np.zeros(len(self.x), dtype=bool)
+        if len(inside):
+            window[inside[0] : inside[-1] + 1] = True
+        self.canvas.shade(self.panel, "baseline", self._spans(window), baseline)
+        if left_out is not None:
+            self.canvas.shade(self.panel, "excluded", self._spans(left_out), f"Left out of the {baseline.lower()}")
+        self.canvas.shade(self.panel, "unsettled", self._spans(marked(self.rows, "provisional")), "Provisional")
+        if len(inside) and inside[-1] + 1 < len(self.x):
+            self.panel.axvline(self._spans(window)[0][1], color=MUTED, linewidth=0.6, zorder=2)
+        return self
+
+    def points(self, name: str = "Observed", above: str = "Above", below: str = "Below", size: float = 1) -> "Plot":
+        few, nondetect = len(self.x) <= MOST_MARKED or not self.axes.timed, marked(self.rows, "nondetect")
+        outside = self.judged & np.isin(self.status, ("above", "below"))
+        provisional = marked(self.rows, "provisional")
+        left_out = (self.role == "excluded") & (self.axes.digest.settings.kind == "groundwater")
+        if self.axes.timed:
+            width = 0.9 if len(self.x) < 400 and size == 1 else 0.5
+            self.canvas.line(self.panel, "observed", self.x, self.observed, "" if few else name, linewidth=width)
+        # A value between two gaps has no line to show it.
+        known = np.pad(~np.isnan(self.observed), 1)
+        dotted = (few | ~(known[:-2] | known[2:])) & ~(nondetect | outside | provisional | left_out)
+        self._marks("value", dotted, name if few else "", ms=3 if len(self.x) <= MOST_MARKED else 1.5)
+        self._marks("nondetect", nondetect, "Not detected, drawn at its reporting limit")
+        self._marks("left-out", left_out & ~nondetect, "Not used")
+        self._marks("provisional", provisional & few & ~outside)
+        self._marks("resample", marked(self.rows, "resample"), "Resample")
+        size *= 1 if few else 0.7
+        self._marks("above", outside & (self.status == "above"), above, ms=5.5 * size)
+        self._marks("below", outside & (self.status == "below"), below, ms=5 * size)
+        return self
+
+    def labels(self) -> "Plot":
+        """Write the values of the flagged points, the furthest out first, as far as there is room."""
+        beyond = np.fmax(self.observed - values(self.rows, "upper"), values(self.rows, "lower") - self.observed)
+        flagged = np.flatnonzero(self.judged & np.isin(self.status, ("above", "below")))
+        flagged = flagged[np.lexsort([-np.nan_to_num(beyond[flagged]), self.status[flagged] == "below"])]
+        across, down = self.canvas.place(self.panel, self.x, self.observed)
+        texts, placed = judged(self.rows.take(flagged))[0], list[int]()
+        for row, text in zip(flagged, texts, strict=True):
+            # Room for the larger letters that a phone gets.
+            width, rising = 1.7 * LETTER * len(text), self.status[row] == "above"
+            near = np.abs(across - across[row]) < width / 2
+            covered = (down[near] < down[row] - 3) if rising else (down[near] > down[row] + 3)
+            crowded = any(abs(across[row] - across[each]) < width and abs(down[row] - down[each]) < 15 for each in placed)
+            hidden = not rising and self.observed[row] < np.interp(0.09, (0, 1), self.panel.get_ylim())
+            if len(placed) < MOST_LABELS and not (crowded or hidden or (covered.any() and len(self.x) > MOST_MARKED)):
+                placed.append(row)
+                shift = min(0, self.canvas.width - across[row] - width / 2)
+                how = {"ha": "center", "color": VERMILION if rising else PURPLE, "weight": "bold", "size": 8}
+                self.canvas.write(self.panel, (self.x[row], self.observed[row]), text, (shift, 6 if rising else -13), **how)
+        return self
+
+    def tips(self, limits: str) -> "Plot":
+        """The values under the pointer: of every row or, among very many, of the flagged ones and an even share."""
+        every = np.arange(len(self.x))
+        step = -(-len(every) // MOST_TIPS)
+        flagged = self.judged & (self.status == "above")
+        chosen = every[(every[::-1] % step == 0) | (flagged & (np.cumsum(flagged[::-1])[::-1] <= MOST_TIPS))]
+        rows = self.rows.take(chosen)
+        texts = [
+            "; ".join(filter(None, [f"{words.capital(name)}: {observed or 'no value'}", *rest]))
+            for name, observed, *rest in zip(self.axes.names(rows), *_readings(rows, limits, self.judged[chosen]), strict=True)
+        ]
+        if self.axes.timed:
+            self.canvas.tip_columns(self.panel, self.x[chosen], texts)
+        else:
+            heights = np.where(np.isnan(self.observed), values(self.rows, "expected"), self.observed)
+            self.canvas.tip_points(self.panel, self.x[chosen], heights[chosen], texts)
+        return self
+
+    def describe(self, limits: str) -> str:
+        """The chart in words."""
+        known = np.flatnonzero(~np.isnan(self.observed))
+        if not len(known):
+            return "There are no values to show."
+        first, last = self.axes.names(self.rows.take(known[[0, -1]]))
+        least, most = rounded([np.nanmin(self.observed), np.nanmax(self.observed)]).texts()
+        counts = [int((self.judged & (self.status == side)).sum()) for side in ("within", "above", "below")]
+        return words.sentences(
+            f"{words.count(len(known), 'value')} from {first} to {last}, between {least} and {most}.",
+            sum(counts) and f"Of {sum(counts):,} compared with the {limits}, {counts[1]:,} above, {counts[2]:,} below.",
+        )
+
+    def _marks(self, style: str, which: np.ndarray, meaning: str = "", **changes: Any) -> None:
+        self.canvas.line(self.panel, style, self.x[which], self.observed[which], meaning, clip_on=False, **changes)
+
+    def _spans(self, which: np.ndarray) -> list[tuple[float, float]]:
+        """Each run of rows, reaching halfway to its neighbours."""
+        low, high = self.panel.get_xlim()
+        edges = np.concatenate([[low], (self.x[1:] + self.x[:-1]) / 2, [high]])
+        turns = np.flatnonzero(np.diff(which, prepend=False, append=False))
+        return list(zip(edges[turns[::2]], edges[turns[1::2]], strict=True))
+
+
+def _readings(rows: pd.DataFrame, limits: str, is_judged: np.ndarray) -> list[list[str]]:
+    observed, lower, upper = judged(rows)
+    ranges = map(interval, lower, upper)
+    states = np.where(is_judged, rows["status"].to_numpy(dtype=object), rows["role"].to_numpy(dtype=object))
+    return [
+        observed,
+        [text and f"expected {text}" for text in rounded(values(rows, "expected")).texts()],
+        [text and f"{limits} {text}" for text in ranges],
+        [state.replace("_", " ") for state in states],
+        rows["note"].tolist(),
+    ]

@@ -1,0 +1,122 @@
+"""Turn rows of a result table into a table for the page, a column at a time."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from exceedance.report import times, words
+from exceedance.report.digest import Digest, marked
+from exceedance.report.numbers import Rounded, compared, rounded
+from exceedance.report.parts import Cell, Table
+
+MOST_ROWS = 25
+
+
+class Listing:
+    """A column that the rows lack, or that is blank in all of them, is left out."""
+
+    def __init__(self, digest: Digest, rows: pd.DataFrame, most: int = MOST_ROWS, total: int | None = None) -> None:
+        self.digest, self.rows, self.total = digest, rows.head(most), total or len(rows)
+        self.sids = self.rows["sid"].to_numpy() if "sid" in rows else None
+        self.columns: list[tuple[str, str, list[Cell]]] = []
+
+    def table(self, title: str, note: str = "", source: str = "") -> Table | None:
+        if not (self.total and self.columns):
+            return None
+        headings, styles, cells = map(list, zip(*self.columns, strict=True))
+        return Table(title, note, headings, styles, list(zip(*cells, strict=True)), self.total, source)
+
+    def add(self, heading: str, texts: Iterable[str], style: str = "text") -> Self:
+        return self._cells(heading, [Cell(text) for text in texts], style)
+
+    def series(self, heading: str = "Series") -> Self:
+        if len(self.digest.series) == 1 or self.sids is None:
+            return self
+        return self._cells(heading, [Cell(self.digest.labels[sid], sid) for sid in self.sids.tolist()], "name")
+
+    def each(self, heading: str, column: str, say: Callable[[Any], str], style: str = "number") -> Self:
+        if column not in self.rows:
+            return self
+        return self.add(heading, ("" if pd.isna(value) else say(value) for value in self.rows[column].tolist()), style)
+
+    def text(self, heading: str, column: str) -> Self:
+        return self.each(heading, column, str, "text")
+
+    def prose(self, heading: str, column: str) -> Self:
+        return self.each(heading, column, str, "prose")
+
+    def method(self) -> Self:
+        return self.each("Method", "method", words.METHODS.__getitem__, "text")
+
+    def outcome(self, heading: str, column: str) -> Self:
+        return self.badges(heading, self.rows[column].tolist()) if column in self.rows else self
+
+    def badges(self, heading: str, keys: Sequence[str]) -> Self:
+        return self._cells(heading, [badge(key) for key in keys], "text")
+
+    def time(self, heading: str, column: str = "time") -> Self:
+        return self.add(heading, map(words.capital, self._when(column)), "time")
+
+    def span(self, heading: str, start: str = "start", end: str = "end") -> Self:
+        return self.add(heading, map(words.capital, map(times.between, self._when(start), self._when(end))), "time")
+
+    def number(self, heading: str, column: str, places: Any = None, signed: bool = False, unit: str = "") -> Self:
+        texts = self._rounded(column, places).texts(signed)
+        return self.add(heading, (text and text + unit for text in texts), "number")
+
+    def range(self, heading: str, lower: str, upper: str, places: Any = None, signed: bool = False) -> Self:
+        ends = (self._rounded(column, places).texts(signed) for column in (lower, upper))
+        return self.add(heading, map(interval, *ends), "number")
+
+    def observed(self, heading: str = "Observed", suffix: str = "") -> Self:
+        return self.add(heading, judged(self.rows, suffix)[0], "number")
+
+    def limits(self, heading: str, suffix: str = "") -> Self:
+        """The limits, with enough digits to show on which side the observed value lies."""
+        return self.add(heading, map(interval, *judged(self.rows, suffix)[1:]), "number")
+
+    def places(self, column: str) -> np.ndarray:
+        """The decimals of a column, for others that should match it: an excess beside an expected count."""
+        return self._rounded(column, None).places
+
+    def _rounded(self, column: str, places: Any) -> Rounded:
+        return rounded(values(self.rows, column), places)
+
+    def _when(self, column: str) -> list[str]:
+        return self.digest.when(self.rows[column].to_numpy(), self.sids) if column in self.rows else []
+
+    def _cells(self, heading: str, cells: list[Cell], style: str) -> Self:
+        if any(cell.text for cell in cells):
+            self.columns.append((heading, style, cells))
+        return self
+
+
+def values(rows: pd.DataFrame, column: str) -> np.ndarray:
+    return rows[column].to_numpy(float, na_value=np.nan) if column in rows else np.full(len(rows), np.nan)
+
+
+def judged(rows: pd.DataFrame, suffix: str = "") -> tuple[list[str], list[str], list[str]]:
+    """The observed values and their lower and upper limits, as text."""
+    shown = compared(*(values(rows, name + suffix) for name in ("observed", "lower", "upper")))
+    observed, lower, upper = (each.texts() for each in shown)
+    for column, pattern in (("nondetect", "<{}"), ("above_range", ">{}"), ("estimated", "{} J")):
+        for row in np.flatnonzero(marked(rows, column)):
+            observed[row] = pattern.format(observed[row]) if observed[row] else "not detected"
+    for row in np.flatnonzero(marked(rows, "suppressed")):
+        observed[row] = observed[row] or "suppressed"
+    return observed, lower, upper
+
+
+def interval(lower: str, upper: str) -> str:
+    if lower and upper:
+        return f"{lower} to {upper}"
+    return (upper and f"up to {upper}") or (lower and f"{lower} or more")
+
+
+def badge(key: Any) -> Cell:
+    if not isinstance(key, str) or not key:
+        return Cell("")
+    text, tone = words.outcome(key)
+    return Cell(text, tone=tone)

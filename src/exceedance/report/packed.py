@@ -1,0 +1,111 @@
+"""Every series' values, packed small, for the page's script to open on request.
+
+A pack is deflated and in base64. It holds a line of JSON, then columns of whole numbers. A column holds the steps
+between neighbours, with the sign in the lowest bit, one byte plane after another: smooth series leave mostly zeros.
+"""
+
+import base64
+import json
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from exceedance.report import words
+from exceedance.report.axes import Axes
+from exceedance.report.digest import Digest, marked
+from exceedance.report.index import write_text
+from exceedance.report.listing import values
+from exceedance.report.numbers import compared, rounded
+
+SERIES_PER_PACK = 250
+#: Up to this many series are packed into the page itself, and more into files beside it.
+MOST_INLINE = 1500
+#: The series share this many values, and each keeps its latest ones: never fewer than `LEAST_VALUES`.
+VALUE_BUDGET = 600_000
+LEAST_VALUES = 600
+NO_VALUE = 99
+BANDS = {"mortality": "Expected range", "groundwater": "Within the limit", "regression": "Prediction limits"}
+MARKS = ("provisional", "nondetect", "suppressed", "estimated", "above_range")
+
+
+def explorer(digest: Digest, folder: Path) -> dict[str, Any]:
+    """The list of series and their packs. Packs too many for the page are written to data/ in the folder."""
+    firsts, inline = [], []
+    for number, (first, pack) in enumerate(_packs(digest)):
+        firsts.append(first)
+        if len(digest.series) <= MOST_INLINE:
+            inline.append(pack)
+        else:
+            (folder / "data").mkdir(exist_ok=True)
+            write_text(folder / "data" / f"{number}.js", f'receivePack({number},"{pack}");\n')
+    axes = Axes(digest)
+    headings = {"verdict": "Whole period" if axes.timed else "Result", "time": "When" * axes.timed, "limits": axes.limits}
+    return {"list": _list(digest), "firsts": firsts, "packs": inline, "words": headings}
+
+
+def _list(digest: Digest) -> str:
+    axes, focus = Axes(digest), digest.focus
+    verdicts, names = pd.factorize(np.where(digest.background, "background", digest.text("verdict")))
+    described, columns = _points(focus, axes)
+    described |= {
+        "labels": digest.labels.tolist(),
+        "verdicts": [words.outcome(name) for name in names],
+    }
+    flags = {name: digest.series[name].to_numpy(bool) for name in ("signal", "stopped")}
+    return _pack(described, columns | flags | {"verdict": verdicts, "rank": digest.series["rank"].to_numpy()})
+
+
+def _packs(digest: Digest) -> Iterator[tuple[int, str]]:
+    axes, most = Axes(digest), max(VALUE_BUDGET // len(digest.series), LEAST_VALUES)
+    reasons, whys = digest.text("reason"), digest.text("why")
+    for block in digest.findings.limits_in_blocks():
+        wanted = ["sid", axes.column, "role", "status", "note", "observed", "expected", "lower", "upper", *MARKS]
+        block = digest.deciding(block[[name for name in dict.fromkeys([*wanted, "method"]) if name in block]])
+        sids = block["sid"].to_numpy()
+        for first in range(sids[0], sids[-1] + 1, SERIES_PER_PACK) if len(sids) else ():
+            members = np.arange(first, min(first + SERIES_PER_PACK, sids[-1] + 1))
+            starts, ends = np.searchsorted(sids, [members, members + 1])
+            rows = block.iloc[starts[0] : ends[-1]]
+            if (ends - starts).max() > most:
+                rows = rows[np.arange(starts[0], ends[-1]) >= np.repeat(ends - most, ends - starts)]
+            described, columns = _points(rows, axes)
+            described |= {
+                "counts": np.minimum(ends - starts, most).tolist(),
+                "totals": (ends - starts).tolist(),
+                "reasons": [words.sentence(text) for text in reasons[members]],
+                "whys": [words.sentence(text) for text in whys[members]],
+                "units": [axes.measure(sid) for sid in members.tolist()],
+                "x": {"title": axes.title, "dates": axes.dates, "timed": axes.timed, "band": BANDS[digest.settings.kind]},
+            }
+            yield int(first), _pack(described, columns)
+
+
+def _points(rows: pd.DataFrame, axes: Axes) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+    """Rows of limits as whole numbers, and the lists that their codes point into."""
+    places, positions, names = axes.distinct(rows)
+    described: dict[str, Any] = {"positions": np.nan_to_num(positions).tolist(), "times": names}
+    columns = {"time": places} | {mark: marked(rows, mark) for mark in MARKS if mark in rows}
+    for name in ("role", "status", "note"):
+        codes, texts = pd.factorize(rows[name])
+        columns[name], described[f"{name}s"] = codes + 1, ["", *texts]
+    shown = compared(*(values(rows, name) for name in ("observed", "lower", "upper")))
+    for name, each in zip(("observed", "lower", "upper", "expected"), (*shown, rounded(rows["expected"])), strict=True):
+        missing = np.isnan(each.whole)
+        columns[name] = np.where(missing, 0, each.whole)
+        columns[f"{name}Places"] = np.where(missing, NO_VALUE, each.places)
+    return described, columns
+
+
+def _pack(described: dict[str, Any], columns: dict[str, np.ndarray]) -> str:
+    planes, widths = [], {}
+    for name, column in columns.items():
+        steps = np.diff(column.astype("<i8"), prepend=0)
+        folded = (steps << 1) ^ (steps >> 63)
+        widths[name] = (int(folded.max(initial=0)).bit_length() + 7) // 8
+        planes += [folded.view(np.uint8)[byte::8].tobytes() for byte in range(widths[name])]
+    head = json.dumps({**described, "rows": len(columns["time"]), "widths": widths}, separators=(",", ":"))
+    return base64.b64encode(zlib.compress(b"".join([head.encode(), b"\n", *planes]), 1)).decode()

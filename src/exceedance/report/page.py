@@ -1,0 +1,77 @@
+"""The report step: an analysis's page, workbook, summary and, on request, PDF."""
+
+from importlib import import_module
+from pathlib import Path
+
+import pandas as pd
+
+from exceedance.config.project import Project
+from exceedance.findings import Findings
+from exceedance.report import packed, pdf, record, workbook
+from exceedance.report.digest import Digest
+from exceedance.report.index import write_json, write_text
+from exceedance.report.inline import figures_by_slot
+from exceedance.report.listing import badge
+from exceedance.report.parts import Card, Charts, Part, Section, Text, present
+from exceedance.report.summary import summarise
+from exceedance.report.templating import render
+from exceedance.report.words import sentence
+
+
+def write(
+    name: str, findings: Findings, project: Project, changes: pd.DataFrame | None, figures_folder: Path, folder: Path
+) -> None:
+    """`changes` is the comparison with the previous run, or None on a first one."""
+    digest, settings = Digest(findings), findings.settings
+    kind = import_module(f"exceedance.report.kinds.{settings.kind}")
+    title = settings.title or (project.title if len(project.analyses) == 1 else name)
+    headline, figures = kind.headline(digest), figures_by_slot(figures_folder)
+
+    def filled(parts: list[Part]) -> list[Part]:
+        return [part for part in parts if not isinstance(part, Charts) or part.slot in figures]
+
+    def sections(*given: tuple[str, str, list[Part]]) -> list[Section]:
+        return [Section(anchor, heading, filled(parts)) for anchor, heading, parts in given if filled(parts)]
+
+    page = render(
+        "report.html",
+        project,
+        project.report.template,
+        title=title,
+        kind=settings.kind,
+        headline=headline,
+        commentary=[text.strip() for text in (settings.commentary or "").split("\n\n") if text.strip()],
+        figures=figures,
+        findings=sections(
+            ("changes", "What changed", record.changes(digest, changes)),
+            ("overview", "Overview", kind.overview(digest)),
+        ),
+        cards=[_card(digest, sid, kind.card(digest, sid)) for sid in digest.drawn],
+        series_count=len(digest.series),
+        explorer=packed.explorer(digest, folder) if len(digest.series) > 1 else None,
+        appendices=sections(
+            ("method", "Method", kind.method(digest)),
+            ("quality", "Data quality", record.quality(digest)),
+            ("exclusions", "Exclusions", record.exclusions(digest)),
+            ("provenance", "Provenance", record.provenance(digest)),
+        ),
+        settings=record.settings_text(digest),
+        files=record.files(digest, project),
+    )
+    write_text(folder / "report.html", page)
+    write_json(folder / "summary.json", summarise(digest, title, headline, changes))
+    workbook.write(digest, title, headline.verdict, changes, folder / "tables.xlsx")
+    if project.report.pdf:
+        pdf.write(folder / "report.html", folder / "report.pdf")
+
+
+def _card(digest: Digest, sid: int, parts: list[Part]) -> Card:
+    row = digest.series.iloc[sid]
+    cautions = present(
+        digest.not_assessed[sid] and Text(sentence(row["reason"]), "Not assessed.", "caution"),
+        row["stopped"]
+        and Text(f"Its last value is from {digest.span([row['latest']], sid)}.", "Stopped reporting.", "caution"),
+    )
+    warning = present(Text(sentence(digest.text("caution")[sid]), "Caution.", "caution"))
+    verdict = badge("background" if digest.background[sid] else row["verdict"])
+    return Card(sid, digest.labels[sid], verdict, [*cautions, *parts, *warning])

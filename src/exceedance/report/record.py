@@ -1,0 +1,148 @@
+"""The sections that every kind of report keeps for the record: changes, data quality, exclusions and provenance."""
+
+import numpy as np
+import pandas as pd
+import yaml
+
+from exceedance import __version__
+from exceedance.config.project import Project
+from exceedance.report.digest import Digest
+from exceedance.report.listing import Listing
+from exceedance.report.parts import Facts, Part, Text, present
+from exceedance.report.words import agree, capital, count, listed, sentence, sentences
+
+#: The kinds of change, the gravest first, with their plurals.
+CHANGES = {
+    "background moved": "backgrounds moved",
+    "new signal": "new signals",
+    "resolved signal": "resolved signals",
+    "changed setting": "changed settings",
+    "removed series": "removed series",
+    "new series": "new series",
+    "revised value": "revised values",
+    "changed limit": "changed limits",
+}
+CHANGES_OF_A_KIND = 10
+
+
+def changes(digest: Digest, found: pd.DataFrame | None) -> list[Part]:
+    if found is None:
+        return []
+    if found.empty:
+        return [Text("No signal, past value, limit or setting differs from the previous run.")]
+    kinds = found["change"].astype("str")
+    groups = {kind: found[kinds == kind] for kind in dict.fromkeys([*CHANGES, *kinds.unique()])}
+    counts = [count(len(rows), kind, CHANGES.get(kind)) for kind, rows in groups.items() if len(rows)]
+    shown = pd.concat([rows.head(CHANGES_OF_A_KIND) for rows in groups.values()])
+    listing = Listing(digest, shown, most=len(shown), total=len(found)).each("Change", "change", capital, "text")
+    listing.each("Series or setting", "series", str, "name").each("Time", "time", str, "time")
+    return present(
+        Text(f"Since the previous run: {listed(counts, most=len(counts))}."),
+        len(groups["background moved"])
+        and Text(
+            "A background should stay as it was when its limit was set. Find out why these values differ before "
+            "relying on their limits.",
+            "A background has moved.",
+            "caution",
+        ),
+        listing.prose("Before", "before").prose("After", "after").table("Changes", source="changes.csv"),
+    )
+
+
+def quality(digest: Digest) -> list[Part]:
+    series, unassessed, stopped = digest.series, int(digest.not_assessed.sum()), int(digest.stopped.sum())
+    judged = len(series) - int(digest.background.sum())
+    reasons = pd.Series(digest.text("reason")[digest.not_assessed]).value_counts().rename_axis("reason").reset_index()
+    return present(
+        Text(
+            sentences(
+                f"{unassessed:,} of {count(judged, 'series')} could not be assessed. That is no assurance: an "
+                "exceedance there would not have been seen."
+                if unassessed
+                else f"{'The' if judged == 1 else 'Every'} series could be assessed.",
+                f"{count(stopped, 'series')} {agree(stopped, 'has', 'have')} stopped reporting while others go on."
+                if stopped
+                else judged > 1 and digest.latest is not None and "None has stopped reporting.",
+            )
+        ),
+        unassessed > 10
+        and Listing(digest, reasons, most=10)
+        .each("Reason", "reason", sentence, "prose")
+        .number("Series", "count")
+        .table("Why series were not assessed", source="series.csv"),
+        Listing(digest, series[digest.not_assessed])
+        .series()
+        .each("Reason", "reason", sentence, "prose")
+        .table("Series not assessed", source="series.csv"),
+        Listing(digest, series[digest.stopped])
+        .series()
+        .time("Last value", "latest")
+        .table("Series that stopped reporting", source="series.csv"),
+        Listing(digest, digest.table("inputs"))
+        .each("File", "file", str, "name")
+        .number("Rows", "rows")
+        .number("Used", "used")
+        .number("Left out", "dropped")
+        .table("Rows read", source="inputs.csv"),
+    )
+
+
+def exclusions(digest: Digest) -> list[Part]:
+    dropped, spans = digest.table("dropped"), digest.table("exclusions")
+    reasons = pd.DataFrame()
+    if len(dropped):
+        lines = dropped.groupby(["reason", "file"], observed=True, sort=False)["line"]
+        reasons = lines.agg(["size", "min"]).reset_index().sort_values("size", ascending=False, kind="stable")
+    return present(
+        Listing(digest, digest.by_rank(spans))
+        .series()
+        .span("Period")
+        .number("Values", "periods")
+        .each("Reason", "reason", sentence, "prose")
+        .table("Left out of a baseline", "These values did not shape the limits.", "exclusions.csv"),
+        Listing(digest, reasons)
+        .each("Reason", "reason", sentence, "prose")
+        .number("Rows", "size")
+        .each("File", "file", str, "name")
+        .each("First on line", "min", str)
+        .table("Input rows not used", "The file dropped.csv lists each row with its line.", "dropped.csv"),
+    )
+
+
+def provenance(digest: Digest) -> list[Part]:
+    inputs = digest.table("inputs")
+    hashes = inputs["sha256"].tolist() if "sha256" in inputs else [""] * len(inputs)
+    named = [
+        ("Input", sentences(str(name), digits and f"(SHA-256 {digits})"))
+        for name, digits in zip(inputs.get("file", ()), hashes, strict=True)
+    ]
+    random = np.isin(digest.settings.method, ("bootstrap", "bayesian")).any()
+    seed = f"{digest.settings.seed}" + (f", for {count(digest.settings.draws, 'draw')}" if random else "")
+    return [
+        Text(
+            "The same inputs, settings and software give this report again, byte for byte. The time of the run and "
+            "the versions of all libraries are in the run’s manifest.json."
+        ),
+        Facts([*named, ("Software", f"exceedance {__version__}"), ("Random seed", seed)]),
+    ]
+
+
+def settings_text(digest: Digest) -> str:
+    """The analysis's settings with the defaults written out, less those that are empty."""
+    given = digest.settings.model_dump(mode="json", exclude={"commentary", "title"})
+    return yaml.safe_dump(_pruned(given), sort_keys=False, allow_unicode=True, default_flow_style=None, width=90)
+
+
+def files(digest: Digest, project: Project) -> list[str]:
+    tables = sorted({"limits", *digest.tables} - {"keys"})
+    return ["tables.xlsx", *["report.pdf"] * project.report.pdf, "summary.json", *(f"{name}.csv" for name in tables)]
+
+
+def _pruned(given: object) -> object:
+    if isinstance(given, list):
+        return [_pruned(each) for each in given]
+    if not isinstance(given, dict):
+        return given
+    kept = {key: _pruned(value) for key, value in given.items()}
+    kept = {key: value for key, value in kept.items() if value not in (None, [], {})}
+    return kept["name"] if list(given) == ["name"] else kept

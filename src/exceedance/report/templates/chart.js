@@ -1,0 +1,138 @@
+// Draws a series that has no figure of its own. Text only ever enters the page as text nodes.
+const MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
+const DAY = 864e5;
+const MARKS = {
+  value: "m-2.2,0a2.2,2.2 0 1 0 4.4,0a2.2,2.2 0 1 0-4.4,0",
+  above: "m0,-5l4.5,8h-9z",
+  below: "m0,5l4.5,-8h-9z",
+  nondetect: "m0,4l3.5,-7h-7z",
+};
+
+function filled(element, attributes = {}, ...children) {
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  element.append(...children);
+  return element;
+}
+const html = (tag, ...rest) => filled(document.createElement(tag), ...rest);
+const svg = (tag, ...rest) => filled(document.createElementNS("http://www.w3.org/2000/svg", tag), ...rest);
+const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+const stateOf = (point) => (point.judged ? point.status : point.role).replace("_", " ");
+
+function extent(values, below, above) {
+  const known = values.filter(Number.isFinite);
+  const low = known.reduce((a, b) => Math.min(a, b), known[0] ?? 0);
+  const high = known.reduce((a, b) => Math.max(a, b), known[0] ?? 1);
+  const range = high - low || Math.abs(high) || 1;
+  return [low >= 0 && above > below ? Math.max(0, low - below * range) : low - below * range, high + above * range];
+}
+
+function numberTicks([low, high], most) {
+  const power = 10 ** Math.floor(Math.log10((high - low) / most));
+  const step = power * [1, 2, 5, 10].find((factor) => (high - low) / (power * factor) <= most);
+  const first = Math.ceil(low / step);
+  const places = -Math.floor(Math.log10(step) + 1e-6);
+  const marks = Array.from({ length: Math.floor(high / step) - first + 1 }, (_, count) => (first + count) * step);
+  return marks.map((mark) => [mark, written(mark, places)]);
+}
+
+function dateTicks([low, high], most) {
+  const day = (date) => `${date.getUTCDate()} ${MONTHS[date.getUTCMonth()]} ${date.getUTCFullYear()}`;
+  if (high - low < 70) return numberTicks([low, high], Math.min(most, high - low)).map(([x]) => [x, day(new Date(x * DAY))]);
+  const step = [1, 2, 3, 6, 12, 24, 60, 120, 240, 600, 1200].find((months) => (high - low) / 30.4 / months <= most);
+  const ticks = [];
+  for (let month = Math.floor((1970 + low / 365.25 - 1) * 12 / step) * step; ; month += step) {
+    const x = Date.UTC(Math.floor(month / 12), month % 12) / DAY;
+    if (!(x <= high)) return ticks;
+    if (x >= low) ticks.push([x, `${step < 12 ? `${MONTHS[month % 12]} ` : ""}${Math.floor(month / 12)}`]);
+  }
+}
+
+// The stretches of neighbouring points that pass a test, as pairs of first and last index.
+function runs(points, test) {
+  const found = [];
+  points.forEach((point, at) => {
+    if (!test(point, at)) return;
+    if (found.at(-1)?.[1] === at - 1) found.at(-1)[1] = at;
+    else found.push([at, at]);
+  });
+  return found;
+}
+
+function drawChart(label, { points, unit, x: axis }, width) {
+  const [left, right, top, bottom] = [58, width - 14, 28, width < 600 ? 220 : 290];
+  const across = extent(points.map((point) => point.x), 0.015, 0.015);
+  const upward = extent(points.flatMap((point) => [point.observed, point.lower, point.upper]), 0.06, 0.12);
+  const x = (value) => +(left + ((value - across[0]) / (across[1] - across[0])) * (right - left)).toFixed(1);
+  const y = (value) => +(bottom - ((value - upward[0]) / (upward[1] - upward[0])) * (bottom - top)).toFixed(1);
+  const edge = (at) => (at <= 0 ? left : at >= points.length ? right : x((points[at - 1].x + points[at].x) / 2));
+  const box = (first, last) => ({ x: edge(first), y: top, width: edge(last + 1) - edge(first), height: bottom - top });
+  const known = (point, name) => Number.isFinite(point[name]);
+  const trace = (some, name, open) => some.map((point) => `${x(point.x)},${y(known(point, name) ? point[name] : open)}`);
+  const outside = points.filter((point) => point.judged && ["above", "below"].includes(point.status));
+  const description = `${label}: ${points.length} values, ${outside.length} of them flagged. The table below lists them.`;
+  const chart = svg("svg", { class: "drawn", viewBox: `0 0 ${width} ${bottom + 42}`, role: "img", "aria-label": description });
+  const legend = html("p", { class: "legend" });
+  const explain = (style, meaning) => legend.append(html("span", {}, html("i", { class: `key-${style}` }), meaning));
+  const path = (style, meaning, pieces) => {
+    if (!pieces.length) return;
+    chart.append(svg("path", { class: style, d: pieces.join("") }));
+    explain(style, meaning);
+  };
+  const shade = (style, meaning, test, fill = {}) => {
+    const found = axis.timed ? runs(points, test) : [];
+    chart.append(...found.map((run) => svg("rect", { class: style, ...box(...run), ...fill })));
+    if (found.length) explain(style, meaning);
+  };
+  const stretches = (test) => runs(points, test).map(([first, last]) => points.slice(first, last + 1));
+  const line = (name) => stretches((point) => known(point, name)).map((some) => `M${trace(some, name).join("L")}`);
+
+  const [opens, closes] = ["findIndex", "findLastIndex"].map((find) => points[find]((point) => point.role === "baseline"));
+  shade("baseline", "Baseline", (_, at) => at >= opens && at <= closes);
+  shade("unsettled", "Provisional", (point) => point.provisional);
+  for (const [value, text] of numberTicks(upward, 6)) {
+    chart.append(svg("line", { class: "rule", x1: left, x2: right, y1: y(value), y2: y(value) }));
+    chart.append(svg("text", { x: left - 6, y: y(value) + 4, "text-anchor": "end" }, text));
+  }
+  for (const [value, text] of (axis.dates ? dateTicks : numberTicks)(across, Math.max(3, Math.floor(width / 110)))) {
+    chart.append(svg("line", { class: "axis", x1: x(value), x2: x(value), y1: bottom, y2: bottom + 5 }));
+    chart.append(svg("text", { x: x(value), y: bottom + 18, "text-anchor": "middle" }, text));
+  }
+  chart.append(svg("line", { class: "axis", x1: left, x2: right, y1: bottom, y2: bottom }), svg("text", { y: 14 }, unit));
+  chart.append(svg("text", { x: (left + right) / 2, y: bottom + 37, "text-anchor": "middle" }, axis.title));
+  path("band", axis.band, stretches((point) => known(point, "lower") || known(point, "upper")).map(
+    (some) => `M${[...trace(some, "upper", upward[1]), ...trace(some, "lower", upward[0]).reverse()].join("L")}z`));
+  const hatch = svg("pattern", { id: `hatch-${++drawChart.count}`, width: 5, height: 5, patternUnits: "userSpaceOnUse" });
+  chart.append(filled(hatch, {}, svg("path", { d: "M0,5L5,0", stroke: "#9aa5b1", "stroke-width": 0.7 })));
+  const leftOut = (point, at) => point.role === "excluded" && known(point, "observed") && opens >= 0 && at > opens;
+  shade("excluded", "Left out", leftOut, { fill: `url(#${hatch.id})` });
+  path("expected", "Expected", line("expected"));
+  if (axis.timed) path("observed", "Observed", line("observed"));
+
+  const alone = (at) => ![points[at - 1], points[at + 1]].some((point) => point && known(point, "observed"));
+  const markOf = (point, at) => {
+    if (point.nondetect) return "nondetect";
+    if (point.judged && point.status in MARKS) return point.status;
+    return points.length <= 90 || !axis.timed || alone(at) ? "value" : "";
+  };
+  const meanings = { value: "Value", nondetect: "Not detected, drawn at its reporting limit", above: "Above", below: "Below" };
+  for (const [style, meaning] of Object.entries(meanings)) {
+    const some = points.filter((point, at) => known(point, "observed") && markOf(point, at) === style);
+    path(style, meaning, some.map((point) => `M${x(point.x)},${y(point.observed)}${MARKS[style]}`));
+  }
+  const labelled = [];
+  for (const point of outside.filter((each) => each.status === "above").sort((a, b) => b.observed - a.observed)) {
+    if (labelled.length === 8 || labelled.some((other) => Math.abs(x(other.x) - x(point.x)) < 56)) continue;
+    labelled.push(point);
+    const place = { x: Math.min(x(point.x), width - 4 * point.text.observed.length), y: y(point.observed) - 9 };
+    chart.append(svg("text", { class: "above", ...place, "text-anchor": "middle" }, point.text.observed));
+  }
+  const tips = svg("g", { class: "tips" });
+  points.forEach(({ time, text, note }, at) => {
+    const parts = [`${capital(time)}: ${text.observed || "no value"}`, text.expected && `expected ${text.expected}`,
+      text.limits && `limits ${text.limits}`, stateOf(points[at]), note];
+    tips.append(svg("rect", box(at, at), svg("title", {}, parts.filter(Boolean).join("; "))));
+  });
+  const frame = html("div", { class: "chart", tabindex: 0, role: "group", "aria-label": label }, filled(chart, {}, tips));
+  return html("figure", {}, legend, frame);
+}
+drawChart.count = 0;

@@ -1,0 +1,88 @@
+"""One workbook of the result tables. Text is always written as text, so no cell can act as a formula."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import xlsxwriter
+
+from exceedance import __version__
+from exceedance.report.digest import Digest
+from exceedance.tables import stacked, with_keys
+
+#: Results of up to this many cells go in whole. Of larger ones each sheet takes its leading series' rows.
+WHOLE_CELLS = 750_000
+SHEET_CELLS = 15_000
+FIRST_SHEETS = ("series", "increases", "resamples", "episodes", "totals", "limits")
+EXCEL_DAY_OF_1970 = 25_569
+FIRST_EXCEL_DAY = np.datetime64("1900-03-01")
+
+
+def write(digest: Digest, title: str, verdict: str, changes: pd.DataFrame | None, path: Path) -> None:
+    tables = {name: table for name, table in digest.tables.items() if name != "keys" and len(table)}
+    if changes is not None and len(changes):
+        tables["changes"] = changes
+    totals = {name: len(table) for name, table in tables.items()} | {"limits": digest.limit_rows}
+    cells = digest.limit_rows * digest.limits.shape[1] + sum(table.size for table in tables.values())
+    if cells <= WHOLE_CELLS:
+        tables["limits"] = stacked(list(digest.findings.limits_in_blocks()))
+    else:
+        tables = {name: _leading(digest, table) for name, table in (tables | {"limits": digest.limits}).items()}
+    order = [name for name in dict.fromkeys([*FIRST_SHEETS, *tables]) if name in tables]
+
+    with xlsxwriter.Workbook(path, {"in_memory": True}) as book:
+        # A workbook must name a date of creation; the clock's would make each run's bytes differ.
+        book.set_properties({"title": title, "created": datetime(2000, 1, 1)})
+        styles = {
+            "title": book.add_format({"bold": True, "font_size": 14}),
+            "heading": book.add_format({"bold": True, "bg_color": "#E8EEF4", "bottom": 1}),
+            "date": book.add_format({"num_format": "yyyy-mm-dd"}),
+        }
+        contents = book.add_worksheet("Contents")
+        for row, text in enumerate([title, verdict, f"Written by exceedance {__version__}."]):
+            contents.write_string(row, 0, text, None if row else styles["title"])
+        listing = [(name, len(tables[name]), totals[name], _remark(name, tables[name], totals[name])) for name in order]
+        _fill(contents, pd.DataFrame(listing, columns=["sheet", "rows", "rows in all", "note"]), styles, top=4)
+        for name in order:
+            sheet, table = book.add_worksheet(name), with_keys(tables[name], digest.tables["keys"])
+            _fill(sheet, table, styles)
+            sheet.freeze_panes(1, digest.keys.shape[1] if "sid" in tables[name] else 0)
+            sheet.autofilter(0, 0, len(table), table.shape[1] - 1)
+
+
+def _leading(digest: Digest, table: pd.DataFrame) -> pd.DataFrame:
+    most = SHEET_CELLS // table.shape[1]
+    if len(table) <= most or "sid" not in table:
+        return table.head(most)
+    rank = digest.series["rank"].to_numpy()[table["sid"].to_numpy()]
+    return digest.by_rank(table[rank <= np.partition(rank, most)[most]]).head(most)
+
+
+def _remark(name: str, table: pd.DataFrame, total: int) -> str:
+    if len(table) == total:
+        return "Complete."
+    first = ", highest-ranked series first" if "sid" in table else ""
+    return f"Showing {len(table):,} of {total:,} rows{first}. All are in {name}.csv."
+
+
+def _fill(sheet: Any, table: pd.DataFrame, styles: dict[str, Any], top: int = 0) -> None:
+    for place, (name, column) in enumerate(table.items()):
+        style, width = None, 11
+        if column.dtype.kind == "M" and not (column < FIRST_EXCEL_DAY).any():
+            days = (column.to_numpy() - np.datetime64("1970-01-01")) / np.timedelta64(1, "D")
+            cells, put, style = (days + EXCEL_DAY_OF_1970).tolist(), sheet.write_number, styles["date"]
+        elif column.dtype.kind in "fiu":
+            numbers = column.to_numpy(float, na_value=np.nan)
+            cells, put = np.where(np.isfinite(numbers), numbers, np.nan).tolist(), sheet.write_number
+        elif column.dtype.kind == "b":
+            cells, put = column.to_numpy(object, na_value="").tolist(), sheet.write_boolean
+        else:
+            cells, put = column.astype("str").fillna("").tolist(), sheet.write_string
+            width = min(max(map(len, cells), default=0) + 1, 70)
+        sheet.set_column(place, place, max(width, len(str(name)) + 4))
+        sheet.write_string(top, place, str(name), styles["heading"])
+        for row, cell in enumerate(cells, top + 1):
+            if cell == cell and cell != "":
+                put(row, place, cell, style)
