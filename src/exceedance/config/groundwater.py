@@ -117,6 +117,11 @@ class Groundwater(Analysis, GroundwaterReading, Choices):
                 chosen |= {name: getattr(part, name) for name in part.model_fields_set & chosen.keys()}
         return {name: value for name, value in chosen.items() if name not in ("baseline", "exclude")}
 
+    def compares_wells(self) -> bool:
+        """Whether one well's values or standard bear on another's, so that they need one unit."""
+        choices: list[Choices] = [self, *self.overrides]
+        return bool(self.standards) or any(each.baseline.wells or each.pooled_sd for each in choices)
+
     def conflict(self, chosen: dict[str, Any]) -> str:
         """What is contradictory in a series' choices, or ""."""
         model, chart, adjusted = chosen["model"], chosen["test"] == "control-chart", chosen["adjust"] != "none"

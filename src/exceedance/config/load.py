@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from exceedance.config.faults import describe
 from exceedance.config.project import KINDS, AnyAnalysis, Project
 from exceedance.errors import InputError
+from exceedance.text import decoded
 
 MAX_CONFIG_BYTES = 2**20
 MAX_CONFIG_VALUES = 200_000
@@ -63,15 +64,12 @@ def parse_analysis(given: Mapping[str, Any]) -> AnyAnalysis:
 
 def _read(path: Path) -> tuple[dict[str, Any], dict[tuple[str, ...], int]]:
     """The config's values, and the line of each key."""
-    from charset_normalizer import from_bytes
-
     if not path.is_file():
         raise InputError(f"{path}: no such config file.\nWrite one with `exceedance init FILE`, or give its path.")
     if path.stat().st_size > MAX_CONFIG_BYTES:
         raise InputError(f"{path.name} is over 1 MiB, too large for a config.\nFor a data file, run `exceedance init`.")
-    text = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
     try:
-        loader = TextLoader(str(text or ""))
+        loader = TextLoader(decoded(path.read_bytes()))
         document = loader.get_single_node()
         if not isinstance(document, yaml.MappingNode):
             raise InputError(f"{path.name} holds no settings.\nWrite a config with `exceedance init FILE`.")

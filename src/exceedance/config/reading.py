@@ -1,18 +1,49 @@
 """How to read an analysis's table."""
 
+import re
 from typing import Literal
+
+from pydantic import field_validator, model_validator
 
 from exceedance.config.base import File, Settings, Several
 
+Meaning = Literal["accepted", "nondetect", "estimated", "above_range", "rejected", "blank", "duplicate", "resample"]
+PLACEHOLDER = re.compile(r"\{(\w*)\}")
+PARTS_OF_A_YEAR = ("week", "month", "quarter", "period")
 
-class MortalityColumns(Settings):
-    #: Left out for a list of individual deaths, one to a row.
-    value: str | None = None
+
+class Columns(Settings):
+    def names(self) -> list[str]:
+        return [name for _, given in self if given for name in (given if isinstance(given, list) else [given])]
+
+
+class TimedColumns(Columns):
     time: str | None = None
     year: str | None = None
     week: str | None = None
     month: str | None = None
+    day: str | None = None
+    quarter: str | None = None
+    #: The number of a week, month or quarter, where the column `frequency` says which.
+    period: str | None = None
+    frequency: str | None = None
+    value: str | None = None
+
+    @model_validator(mode="after")
+    def _one_way_to_tell_time(self) -> "TimedColumns":
+        parts = [name for name in PARTS_OF_A_YEAR if getattr(self, name)]
+        if bool(self.time) == bool(self.year) or len(parts) > bool(self.year) or (self.day and not self.month):
+            raise ValueError("give either time, or year with at most one of week, month (and day), quarter and period")
+        if bool(self.period) != bool(self.frequency):
+            raise ValueError("period and frequency go together: one numbers the periods, the other says of what kind")
+        return self
+
+
+class PopulationColumns(TimedColumns):
     by: Several[str] = []
+
+
+class MortalityColumns(PopulationColumns):
     population: str | None = None
     provisional: str | None = None
     #: The date on which the row's deaths were registered.
@@ -20,36 +51,117 @@ class MortalityColumns(Settings):
     #: The date of the release that gave the row's count so far.
     released: str | None = None
 
+    @model_validator(mode="after")
+    def _one_kind_of_delay(self) -> "MortalityColumns":
+        if self.registered and self.released:
+            raise ValueError("give registered for new deaths by date, or released for counts so far, but not both")
+        return self
 
-class GroundwaterColumns(Settings):
+
+class GroundwaterColumns(TimedColumns):
     well: str | None = None
     constituent: str | None = None
-    time: str | None = None
-    value: str | None = None
+    fraction: str | None = None
     unit: str | None = None
-    qualifier: str | None = None
+    qualifier: Several[str] = []
     limit: str | None = None
+    limit_unit: str | None = None
+    standard: str | None = None
+    standard_unit: str | None = None
+    x: str | None = None
+    y: str | None = None
 
 
-class RegressionColumns(Settings):
+class LocationColumns(Columns):
+    well: str
+    x: str
+    y: str
+
+
+class RegressionColumns(Columns):
     x: Several[str]
     value: str
     by: Several[str] = []
 
 
+class Across(Settings):
+    """A wide table: the headers from `first` to `last` become the column `name`, and their cells the values."""
+
+    name: str
+    first: str | None = None
+    last: str | None = None
+
+
+class Split(Settings):
+    """A column that holds several keys."""
+
+    column: str
+    into: Several[str]
+    separator: str = ","
+
+
 class Reading(Settings):
     input: Several[File] = []
+    columns: Columns
+    sheet: str | None = None
     where: dict[str, Several[str]] = {}
+    skip: dict[str, Several[str]] = {}
+    across: Across | None = None
+    split: Split | None = None
     calendar: Literal["iso", "mmwr"] = "iso"
     dates: Literal["day-first", "month-first"] | None = None
+    time_pattern: str | None = None
+    decimal: Literal[".", ","] | None = None
+    #: Further ways in which the file writes that there is no value.
+    missing: Several[str] = []
+
+    def headers(self) -> list[str]:
+        """The names that the row of headers should hold."""
+        ends = [self.across.first, self.across.last] if self.across else []
+        named = [*self.columns.names(), *self.where, *self.skip, *ends, self.split and self.split.column]
+        return [name for name in named if isinstance(name, str)]
+
+    @field_validator("time_pattern")
+    @classmethod
+    def _names_a_period(cls, pattern: str | None) -> str | None:
+        found = sorted(PLACEHOLDER.findall(pattern or "{year}"))
+        if found not in (["year"], ["week", "year"], ["month", "year"], ["quarter", "year"], ["day", "month", "year"]):
+            raise ValueError('needs {year}, with {week}, {quarter}, {month} or {month} and {day}: "KW-{year}{week}"')
+        return pattern
+
+    @model_validator(mode="after")
+    def _has_values(self) -> "Reading":
+        if not (getattr(self.columns, "value", True) or self.across or getattr(self, "individuals", False)):
+            raise ValueError(
+                "columns.value is missing. Name the column of values; or set across for a wide table, or "
+                "individuals: true for a list of deaths"
+            )
+        return self
 
 
 class MortalityReading(Reading):
     columns: MortalityColumns
+    absent: Literal["gap", "zero"] = "gap"
+    #: Each row is one death.
+    individuals: bool = False
+
+
+class PopulationReading(Reading):
+    input: Several[File]
+    columns: PopulationColumns
+
+
+class LocationReading(Reading):
+    input: Several[File]
+    columns: LocationColumns
 
 
 class GroundwaterReading(Reading):
     columns: GroundwaterColumns
+    qualifiers: dict[str, Meaning] = {}
+    #: What to make of unmarked results for one well, constituent and day. Not given, a few are averaged.
+    repeats: Literal["mean", "highest"] | None = None
+    locations: LocationReading | None = None
 
 
 class RegressionReading(Reading):

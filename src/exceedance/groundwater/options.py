@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from difflib import get_close_matches
 from typing import Any
 
 import numpy as np
@@ -10,12 +9,9 @@ import pandas as pd
 
 from exceedance.config.groundwater import Groundwater, Selection
 from exceedance.errors import InputError
+from exceedance.text import folded, likely
 
 PH = re.compile(r"(?<![a-z])ph(?![a-z])")
-
-
-def folded(name: str) -> str:
-    return name.strip().casefold()
 
 
 class Names:
@@ -29,9 +25,7 @@ class Names:
     def number(self, name: str) -> int:
         if folded(name) in self._numbers:
             return self._numbers[folded(name)]
-        close = get_close_matches(folded(name), self._numbers, n=1)
-        listed = "; ".join(self.names[:12]) + ("; ..." if len(self.names) > 12 else "")
-        remedy = f'Did you mean "{self.names[self._numbers[close[0]]]}"?' if close else f"The data has: {listed}"
+        remedy = likely(name, self.names.tolist())
         raise InputError(f'The config names the {self.kind} "{name}", which is not in the data.\n{remedy}')
 
     def among(self, names: Iterable[str]) -> np.ndarray:

@@ -14,6 +14,7 @@ from exceedance.config.base import File
 from exceedance.config.presentation import LOGO_TYPES
 from exceedance.config.project import Project
 from exceedance.errors import InputError
+from exceedance.text import decoded
 
 TEMPLATES = Path(__file__).parent / "templates"
 
@@ -40,7 +41,7 @@ def render(name: str, project: Project, own: File | None = None, **context: Any)
     if own is None:
         return environment.get_template(name).render(context)
     try:
-        return environment.from_string(_text_of(own)).render(context)
+        return environment.from_string(decoded(own.path.read_bytes())).render(context)
     except (TemplateError, TypeError, ValueError, ArithmeticError, RecursionError) as error:
         lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == "<template>"]
         line = getattr(error, "lineno", None) or (lines[-1] if lines else None)
@@ -58,12 +59,6 @@ def _asset(name: str) -> Markup:
 def _css_text(text: str) -> str:
     """The inside of a CSS string, where HTML's escapes mean nothing."""
     return "".join(letter if letter.isalnum() else f"\\{ord(letter):06x}" for letter in text)
-
-
-def _text_of(file: File) -> str:
-    from charset_normalizer import from_bytes
-
-    return str(from_bytes(file.path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best())
 
 
 def _data_url(logo: File | None) -> str:

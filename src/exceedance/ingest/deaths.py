@@ -1,0 +1,112 @@
+"""Counts of deaths or of people, or a list of individual deaths."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from exceedance.config.reading import MortalityColumns, MortalityReading, PopulationReading
+from exceedance.ingest.column import combinations
+from exceedance.ingest.dates import Kind
+from exceedance.ingest.frequency import frequencies
+from exceedance.ingest.gather import Gathered
+from exceedance.ingest.numbers import plain_numbers, read_numbers, refuse_unreadable
+from exceedance.ingest.repeated import refuse_repeated
+from exceedance.ingest.reshape import sheets, value_name
+from exceedance.ingest.sheet import Sheet
+from exceedance.ingest.times import HOW_TO_WRITE, NOT_DATA, Times, keep_timed, read_dates, read_times
+from exceedance.tables import Tables
+from exceedance.text import folded
+
+#: After a count: p for provisional, and the other flags of statistical offices, which change nothing.
+FLAGS = r"[(\[]?(?:[bdeprsu]{1,3}|\*+|provisional)[)\]]?"
+PROVISIONAL_FLAG = r"[^p]*p.*"
+SUPPRESSED = r"(?:<|<=|≤|less than).*|\*+|[(\[]?[cuxz][)\]]?|: ?[a-z]+|.*(?:suppressed|confidential).*|1 ?(?:-|–|to) ?\d\d?"
+YES = ("p", "provisional", "preliminary", "incomplete", "yes", "y", "true", "t", "1", "1.0", "x", "*")
+NO = ("", "final", "complete", "no", "n", "false", "f", "0", "0.0")
+MAX_COUNT = 1e11
+DELAYS = ("registered", "released")
+
+
+def read(settings: MortalityReading | PopulationReading, frame: pd.DataFrame | None) -> Tables:
+    rows = Gathered()
+    for sheet in sheets(settings, frame):
+        rows.add(sheet, _cells(sheet, settings))
+    del sheet
+    rows.close()
+    keys = rows.number_series(settings.columns.by)
+    unplaced = rows["kind"] == Kind.UNKNOWN
+    series = keys[["sid"]].assign(reason="")
+    if unplaced.any():
+        series["unplaced"] = np.bincount(rows["sid"][unplaced], rows["value"][unplaced], len(keys))
+        rows.leave_out(unplaced, "deaths of unknown date, in no period: series.csv counts them as unplaced")
+        rows.close()
+    delay = next((name for name in DELAYS if name in rows.columns), None)
+    rows.sort("time", delay)
+    accounts = rows.accounts()
+    if getattr(settings, "individuals", False):
+        _count_individuals(rows, delay)
+    refuse_repeated(rows, delay, settings, frame)
+    series["frequency"] = frequencies(rows, len(keys), settings)
+    observations = rows.observations("time", "value", "provisional", "population", *DELAYS)
+    return {"keys": keys, "series": series, "observations": observations} | accounts
+
+
+def _cells(sheet: Sheet, settings: MortalityReading | PopulationReading) -> dict[str, Any]:
+    columns = settings.columns
+    cells: dict[str, Any] = {f"key{place}": sheet[name].categorical() for place, name in enumerate(columns.by)}
+    times = read_times(sheet, settings, columns)
+    if sheet.private:
+        times, cells["value"], cells["provisional"] = _individuals(sheet, times, settings)
+    else:
+        cells["value"], cells["provisional"] = _counts(sheet, times, settings)
+    cells |= {"time": times.rows(), "kind": times.kind.astype(np.int8)[times.column.codes]}
+    if not isinstance(columns, MortalityColumns):
+        return cells
+    if columns.population:
+        cells["population"] = people = plain_numbers(sheet, columns.population, settings, counts=True)
+        sheet.refuse(people < 0, sheet[columns.population], "is negative", "Correct it, or leave the cell empty.")
+    if columns.provisional:
+        marks = sheet[columns.provisional]
+        unclear = marks.each(lambda text: folded(text) not in (*YES, *NO), bool)
+        sheet.refuse(unclear, marks, "does not say whether the count is provisional", "Write yes or no.")
+        cells["provisional"] |= marks.each(lambda text: folded(text) in YES, bool)
+    for role in DELAYS:
+        if name := getattr(columns, role):
+            dates = read_dates(sheet, sheet[name], settings)
+            sheet.refuse((dates.kind >= Kind.BLANK)[dates.column.codes], dates.column, "is not a date", HOW_TO_WRITE)
+            cells[role] = dates.rows()
+    return cells
+
+
+def _counts(sheet: Sheet, times: Times, settings: MortalityReading | PopulationReading) -> tuple[np.ndarray, ...]:
+    found = read_numbers(sheet, sheet[value_name(settings)], settings, counts=True)
+    hidden = found.remarked(SUPPRESSED) & (np.isnan(found.values) | ~found.remarked(FLAGS))
+    counted = ~np.isnan(found.values) & (found.bare | found.remarked(FLAGS))
+    keep_timed(sheet, times, found.rows(counted), settings)
+    refuse_unreadable(sheet, found, ~(counted | hidden | found.missing))
+    values = np.where(counted, found.values, np.nan)
+    for faulty, problem in ((values < 0, "is a negative count"), (values > MAX_COUNT, "is too large for a count")):
+        if faulty.any():
+            sheet.refuse(found.rows(faulty), found.column, problem, "Correct it, or list it under missing.")
+    return found.rows(values), found.rows(counted & found.remarked(PROVISIONAL_FLAG))
+
+
+def _individuals(
+    sheet: Sheet, times: Times, settings: MortalityReading | PopulationReading
+) -> tuple[Times, np.ndarray, np.ndarray]:
+    """Each row is one death, and one with no date is of unknown date."""
+    filled = sum((~column.blank()).astype(int) for column in sheet.columns)
+    worded = times.column.each(lambda text: not any(map(str.isdigit, text)), bool)
+    sheet.leave_out(worded & ((filled == 1) & (len(sheet.columns) > 1) | times.of_kind(Kind.UNREADABLE)), NOT_DATA)
+    times = Times(times.column, np.where(times.kind == Kind.BLANK, Kind.UNKNOWN, times.kind), times.value)
+    keep_timed(sheet, times, sheet.kept, settings)
+    return times, np.ones(len(sheet.lines)), np.zeros(len(sheet.lines), dtype=bool)
+
+
+def _count_individuals(rows: Gathered, delay: str | None) -> None:
+    days = [pd.factorize(rows[name], sort=True)[0] for name in ("time", delay) if name]
+    group, examples = combinations([rows["sid"], *days])
+    provisional = np.bincount(group, rows["provisional"]) > 0
+    rows.take(examples)
+    rows.columns |= {"value": np.bincount(group).astype(float), "provisional": provisional}

@@ -1,0 +1,147 @@
+"""Text tables: find the separator and the header, then let Arrow read the cells."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import chain, islice
+from typing import BinaryIO, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv as arrow_csv
+
+from exceedance.errors import InputError
+from exceedance.ingest.column import Column, narrow
+from exceedance.ingest.sheet import HEAD_ROWS, Sheet, check_width, header_among
+from exceedance.text import decoded
+
+#: In order of preference: a comma may be a decimal comma.
+SEPARATORS = "\t;|,"
+PIECE_BYTES, HEAD_LETTERS = 2**27, 2**21
+LINE_END = r"\r\n|\r|\n"
+
+
+class Head(NamedTuple):
+    separator: str
+    names: list[str]
+    #: How many lines lie above the data, and how many cells its rows usually have.
+    lines: int
+    width: int
+
+
+def read_delimited(file: str, stream: BinaryIO, wanted: Sequence[str]) -> Sheet:
+    pieces = _pieces(stream)
+    first = next(pieces, "")
+    if not first.strip():
+        raise InputError(f"{file} is empty, or is not text.\nGive a CSV, TSV, xlsx or Parquet file with the data.")
+    head = _head(first[:HEAD_LETTERS], wanted)
+    check_width(file, head.width)
+    above = sum(map(len, islice(io.StringIO(first[:HEAD_LETTERS], newline=""), head.lines)))
+    pieces, parts, lines, next_line = chain([first[above:]], pieces), [], [], head.lines + 1
+    del first
+    for text in pieces:
+        columns, lengths = _cells(file, text, head, next_line)
+        parts.append(columns)
+        lines.append(next_line + np.cumsum(lengths, dtype=np.int32) - lengths)
+        next_line += int(lengths.sum())
+    names = [*head.names, *[""] * (head.width - len(head.names))]
+    columns = [Column.stacked(name, [part.pop(0) for part in parts]) for name in names]
+    sheet = Sheet(file, columns[: len(head.names)], np.concatenate(lines), head.separator)
+    for column in columns[len(head.names) :]:
+        if not (blank := column.blank()).all():
+            raise _too_many_cells(file, sheet.lines[blank.argmin()], head)
+    return sheet
+
+
+def _pieces(stream: BinaryIO) -> Iterator[str]:
+    """The text in pieces of whole rows, which bounds the memory that a huge file takes."""
+    rest = b""
+    while data := rest + (new := stream.read(PIECE_BYTES)):
+        end = len(data)
+        if len(new) == PIECE_BYTES:
+            end = data.rfind(b"\n") + 1 or data.rfind(b"\r") + 1 or end
+            if data.count(b'"', 0, end) % 2:
+                end = data.rfind(b"\n", 0, data.rfind(b'"', 0, end)) + 1 or end
+        rest = data[end:]
+        yield decoded(data[:end])
+
+
+def _head(text: str, wanted: Sequence[str]) -> Head:
+    """The reading under which the header holds the most wanted names, and the rows below best match its width."""
+    readings = []
+    for separator in SEPARATORS:
+        reader = csv.reader(io.StringIO(text.replace("\0", ""), newline=""), delimiter=separator, skipinitialspace=True)
+        rows, ends = [], []
+        with suppress(csv.Error):
+            for row in islice(reader, HEAD_ROWS):
+                rows.append(row)
+                ends.append(reader.line_num)
+        if rows:
+            place, held = header_among(rows, wanted)
+            names, widths = [name.strip() for name in rows[place]], [len(row) for row in rows[place + 1 :] if row]
+            usual = int(np.median(widths)) if widths else len(names)
+            fit = held, len(names) > 1 and usual == len(names), len(names) > 1
+            readings.append((fit, Head(separator, names, ends[place], max(usual, len(names), 1))))
+    return max(readings, key=lambda reading: reading[0])[1] if readings else Head(",", [], 0, 1)
+
+
+def _cells(file: str, text: str, head: Head, first_line: int) -> tuple[list[Column], np.ndarray]:
+    """A piece's columns, and how many lines each row takes."""
+    has_quotes, ragged = '"' in text, dict[int, str]()
+    if has_quotes and f'{head.separator} "' in text:
+        text = text.replace(f'{head.separator} "', f'{head.separator}"')
+
+    def set_aside(row: arrow_csv.InvalidRow) -> str:
+        ragged[row.number - 1] = row.text
+        return "skip"
+
+    names, data = [str(place) for place in range(head.width)], text.encode() or b"\n"
+    table = arrow_csv.read_csv(
+        pa.BufferReader(data),
+        arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + 1),
+        arrow_csv.ParseOptions(delimiter=head.separator, ignore_empty_lines=False, invalid_row_handler=set_aside),
+        arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string()))),
+    )
+    arrays = [each.combine_chunks() for each in table.unify_dictionaries().columns]
+    columns = [Column("", narrow(each.indices.to_numpy(), len(each.dictionary)), each.dictionary) for each in arrays]
+    overlong = np.zeros(len(table) + len(ragged), dtype=bool)
+    if ragged:
+        columns = _with_ragged(columns, ragged, head, overlong)
+
+    lengths, swallowing = np.ones(len(overlong), dtype=np.int32), np.zeros(len(overlong), dtype=bool)
+    for column in columns if has_quotes else ():
+        if (breaks := pc.count_substring_regex(column.distinct, LINE_END).to_numpy()).any():
+            lengths += breaks[column.codes]
+            separators = pc.count_substring(column.distinct, head.separator).to_numpy()
+            swallowing |= ((breaks > 0) & (separators >= np.maximum(breaks * (head.width - 2), 1)))[column.codes]
+    if (faulty := swallowing | overlong).any():
+        line = first_line + int(lengths[: faulty.argmax()].sum())
+        if swallowing[faulty.argmax()]:
+            raise InputError(f"{file}, line {line}: a quote is never closed, and hides the rows after it.\nRemove it.")
+        raise _too_many_cells(file, line, head)
+    return columns, lengths
+
+
+def _with_ragged(columns: list[Column], ragged: dict[int, str], head: Head, overlong: np.ndarray) -> list[Column]:
+    """Put the rows of another width back in their places, and mark those that have too many cells."""
+    csv.field_size_limit(2 * PIECE_BYTES)
+    rows = [next(csv.reader([re.sub(LINE_END, "\n", text)], delimiter=head.separator), []) for text in ragged.values()]
+    aside = np.zeros(len(overlong), dtype=bool)
+    aside[list(ragged)] = True
+    overlong[aside] = [any(cell.strip() for cell in row[head.width :]) for row in rows]
+    order = np.where(aside, len(aside) - len(rows) + np.cumsum(aside), np.cumsum(~aside)) - 1
+    late = (pa.array(["".join(row[place : place + 1]) for row in rows], pa.string()) for place in range(head.width))
+    return [
+        Column.stacked("", [column, Column("", np.arange(len(rows)), cells)]).take(order)
+        for column, cells in zip(columns, late, strict=True)
+    ]
+
+
+def _too_many_cells(file: str, line: int, head: Head) -> InputError:
+    return InputError(
+        f"{file}, line {line}: the row has more cells than the header on line {head.lines}, which has "
+        f"{len(head.names)}.\nPut quotes around a cell that holds the separator, such as a number with a comma."
+    )

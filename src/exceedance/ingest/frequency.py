@@ -1,0 +1,80 @@
+"""Each series' frequency: as its periods are written, or else from the spacing of its dates."""
+
+import numpy as np
+import pandas as pd
+
+from exceedance.config.reading import Reading
+from exceedance.errors import InputError
+from exceedance.ingest.dates import Kind
+from exceedance.ingest.gather import Gathered
+from exceedance.periods import period_of, year_and_place
+
+NAMED = {Kind.WEEKLY: "weekly", Kind.MONTHLY: "monthly", Kind.QUARTERLY: "quarterly", Kind.YEARLY: "yearly"}
+#: Weekly dates may slip now and then, as around a holiday.
+WEEKLY_SHARE = 0.8
+NO_GAP = 10**6
+#: Rows are looked at this many at a time, to bound the memory taken.
+STEP = 2**21
+
+
+def frequencies(rows: Gathered, count: int, settings: Reading) -> np.ndarray:
+    """`rows` are in order of series and time. A series with no regular spacing gets ""."""
+    sid, time, kind = rows["sid"], rows["time"], rows["kind"]
+    if (mixed := (sid[1:] == sid[:-1]) & (kind[1:] != kind[:-1])).any():
+        raise InputError(
+            f"{rows.place(mixed.argmax() + 1)}: the time is another kind of period than on "
+            f"{rows.place(mixed.argmax())}, in the same series.\n"
+            "Keep one kind with where or skip, or add the column that tells them apart to columns.by."
+        )
+    dates = np.sort(pd.unique(time))
+    overall = "daily" if getattr(settings, "individuals", False) else _spaced(np.zeros(len(dates), int), dates, 1)[0]
+    found = np.full(count, overall, dtype=object)
+    starts = np.searchsorted(sid, np.arange(count + 1))
+    # Where an absent row is a zero, a series' own dates say little about its spacing.
+    sparse = getattr(settings, "absent", "") == "zero" or getattr(settings, "individuals", False)
+    cuts = np.unique(np.append(sid[::STEP], count))
+    for first, after in zip(cuts, cuts[1:], strict=False):
+        part = slice(starts[first], starts[after])
+        if not sparse:
+            found[first:after] = _spaced(sid[part] - first, time[part], after - first, overall)
+        if getattr(settings.columns, "week", None):
+            _refuse_months_as_weeks(rows, part, settings.calendar)
+    written = np.where(starts[1:] > starts[:-1], kind[np.minimum(starts[:-1], len(sid) - 1)], Kind.DATE)
+    for each, name in NAMED.items():
+        found[written == each] = name
+    return found
+
+
+def _spaced(sid: np.ndarray, time: np.ndarray, count: int, alone: str = "yearly") -> np.ndarray:
+    """`alone` is the frequency of a series with one date."""
+    days = (time.view(np.int64) // 86_400).astype(np.int32)
+    gaps = np.diff(days)
+    real = (sid[1:] == sid[:-1]) & (gaps > 0)
+    owner, gaps = sid[1:][real], gaps[real]
+    smallest, starts = np.full(count, NO_GAP), np.flatnonzero(np.diff(owner, prepend=-1))
+    smallest[owner[starts]] = np.minimum.reduceat(gaps, starts)
+    uneven = gaps % 7 > 0
+    in_weeks = np.bincount(owner[uneven], minlength=count) <= (1 - WEEKLY_SHARE) * np.bincount(owner, minlength=count)
+    rules = {
+        "yearly": smallest >= 360,
+        "quarterly": (smallest >= 89) & (smallest <= 92),
+        "monthly": (smallest >= 28) & (smallest <= 31) & ~in_weeks,
+        "weekly": (smallest <= 7) & in_weeks,
+        "daily": smallest <= 2,
+    }
+    found = np.select(list(rules.values()), list(rules), "").astype(object)
+    found[smallest == NO_GAP] = alone
+    return found
+
+
+def _refuse_months_as_weeks(rows: Gathered, part: slice, calendar: str) -> None:
+    codes, dates = pd.factorize(rows["time"][part])
+    week = year_and_place(period_of(dates, "weekly", calendar), "weekly", calendar)[1].astype(np.int8)[codes]
+    starts = np.flatnonzero(np.diff(rows["sid"][part], prepend=-1))
+    monthly = (np.maximum.reduceat(week, starts) == 12) & (np.diff(starts, append=len(week)) >= 24)
+    if monthly.any():
+        raise InputError(
+            f"{rows.place(part.start + starts[monthly.argmax()])}: the weeks of this series end at 12 in every year, "
+            "so they look like months.\nName the column under month. If another column says which is meant, name the "
+            "two under period and frequency."
+        )

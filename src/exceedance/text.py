@@ -1,0 +1,38 @@
+"""Users' text: how it is decoded, compared and put in order."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from difflib import get_close_matches
+
+DIGITS = re.compile(r"(\d{1,18})")
+INVISIBLE = re.compile("[\x00\u200b\ufeff]")
+
+
+def decoded(data: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    return str(from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best() or "")
+
+
+def folded(text: str) -> str:
+    """What is left of a name without its case, its spacing and a closing full stop."""
+    plain = " ".join(unicodedata.normalize("NFKC", INVISIBLE.sub("", text)).casefold().split())
+    return plain.removesuffix(".") or plain
+
+
+def natural(text: str) -> tuple[list[int | str], str]:
+    """A sort key that puts MW-2 before MW-10."""
+    return [int(part) if place % 2 else part for place, part in enumerate(DIGITS.split(text))], text
+
+
+def quoted(names: Sequence[str], most: int = 12) -> str:
+    shown = ", ".join(f'"{" ".join(name.split())[:60]}"' for name in names[:most])
+    return shown + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
+def likely(name: str, names: Sequence[str]) -> str:
+    """A remedy for a name that is not among `names`."""
+    known = {folded(each): each for each in names[:5000]}
+    close = get_close_matches(folded(name), known, n=1)
+    return f"Did you mean {quoted([known[close[0]]])}?" if close else f"Choose from {quoted(names)}."
