@@ -78,6 +78,13 @@ def stacked(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
     return pd.concat(frames, ignore_index=True)
 
 
+def by_series(table: pd.DataFrame) -> pd.DataFrame:
+    """In order of `sid`, and otherwise as it was."""
+    if "sid" not in table or table["sid"].is_monotonic_increasing:
+        return table.reset_index(drop=True)
+    return table.sort_values("sid", kind="stable", ignore_index=True)
+
+
 def with_keys(table: pd.DataFrame, keys: pd.DataFrame) -> pd.DataFrame:
     """The table as users see it: the series key in place of `sid`."""
     if "sid" not in table:

@@ -9,6 +9,7 @@ from exceedance.config.base import Analysis, Exclusion, Level, Moment, Side, Win
 from exceedance.config.mortality_models import AUTO, MODELS
 from exceedance.config.reading import MortalityReading
 from exceedance.config.strata import Strata
+from exceedance.text import folded
 
 if TYPE_CHECKING:
     ModelName = str
@@ -53,7 +54,7 @@ class Mortality(Analysis, MortalityReading, Strata):
     level: Level = 0.95
     side: Side = "two-sided"
     totals: list[Window] | None = None
-    #: Whether the report shows a replay of the history and the excess under other baselines.
+    #: Whether to replay the history, and to show the excess under other baselines. Not given, the largest series are.
     backtest: bool | None = None
 
     def model_for(self, frequency: str) -> str:
@@ -76,6 +77,25 @@ class Mortality(Analysis, MortalityReading, Strata):
         with_waves = [name for name, model in MODELS.items() if model.waves]
         if self.season is not None and self.model not in with_waves:
             raise ValueError(f"season needs one of these models: {', '.join(with_waves)}")
+        return self
+
+    @model_validator(mode="after")
+    def _suits_the_columns(self) -> "Mortality":
+        keys, age = [folded(name) for name in self.columns.by], [self.standardise.age] if self.standardise else []
+        stray = next((name for name in [*self.total_over, *age] if folded(name) not in keys), None)
+        faults = {
+            f'total_over and standardise need columns that are listed under columns.by, and "{stray}" is not': stray,
+            "total_over takes at most 4 keys": len(self.total_over) > 4,
+            "standardise needs a population": age and not (self.population or self.columns.population),
+            "population and columns.population both give the population. Keep one": self.population
+            and self.columns.population,
+            "a list of individuals has no counts. Leave out columns.value, or individuals": self.individuals
+            and (self.columns.value or self.columns.population or self.columns.released or self.across),
+            f"suppress cannot hide counts under model {self.model}, whose expected values repeat them": self.suppress
+            and self.model in ("naive", "drift"),
+        }
+        if fault := next((text for text, holds in faults.items() if holds), None):
+            raise ValueError(fault)
         return self
 
     def method_fault(self, model: str) -> str:

@@ -107,4 +107,4 @@ MODELS = {
 }
 
 #: What `auto` means, by whether the series is yearly.
-AUTO = {True: "linear", False: "quasi-poisson"}
+AUTO = {True: "linear", False: "calibrated"}

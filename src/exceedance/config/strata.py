@@ -1,7 +1,26 @@
-"""How death counts are grouped, related to a population and corrected for delay."""
+"""How death counts are grouped, related to a population, marked as incomplete and hidden."""
 
-from exceedance.config.base import Settings
+from typing import Literal
+
+from pydantic import Field
+
+from exceedance.config.base import Settings, Several
+from exceedance.config.reading import PopulationReading
+
+
+class Standardisation(Settings):
+    #: The key that holds the age groups.
+    age: str
+    to: Literal["european", "who"] = "european"
 
 
 class Strata(Settings):
-    pass
+    #: The period to add counts up to. Not given, a list of deaths is weekly and counts stay as they are.
+    frequency: Literal["daily", "weekly", "monthly", "quarterly", "yearly"] | None = None
+    population: PopulationReading | None = None
+    total_over: Several[str] = []
+    standardise: Standardisation | None = None
+    #: How many of the latest periods are still incomplete.
+    provisional: int = Field(default=0, ge=0, le=1000)
+    #: Counts from 1 to one less than this are hidden.
+    suppress: int | None = Field(default=None, ge=2, le=1000)

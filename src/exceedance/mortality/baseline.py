@@ -6,19 +6,25 @@ import pandas as pd
 from exceedance import periods
 from exceedance.baseline.windows import ROLES, touched
 from exceedance.config.mortality import Mortality
-from exceedance.mortality.stretches import NOT_A_TIME, Runs, consecutive
-from exceedance.mortality.schedule import FAR, Clock, left_to_the_data, schedule, unsuited
-from exceedance.tables import Tables
+from exceedance.mortality.schedule import FAR, Clock, left_to_the_data, schedule, sets_shocks_aside, unsuited
+from exceedance.mortality.panel import batches
+from exceedance.mortality.selection import BEFORE, DIP, NOTES, OUTDATED, SHOCK, select
+from exceedance.mortality.stretches import NOT_A_TIME, Runs, consecutive, ranges
+from exceedance.mortality.totals import ratio
+from exceedance.tables import Tables, by_series, stacked
 
 BASELINE, EXCLUDED, MONITORED = (ROLES.index(role) for role in ("baseline", "excluded", "monitored"))
-BEFORE, OUTSIDE, PROVISIONAL = "before the baseline", "outside the baseline and the monitored period", "provisional"
+OUTSIDE, PROVISIONAL = "outside the baseline and the monitored period", "provisional"
+CHANGED = " It starts after a lasting change of level."
+SHOCKED = " Periods far from an ordinary year are left out of it."
 
 
 def baseline(block: Tables, settings: Mortality) -> Tables:
     series, observations = _numbered(block["series"], block["observations"], settings)
     observations = _with_gaps(series, observations, settings)
     block = block | {"series": series, "observations": _with_roles(series, observations, settings)}
-    return block | _described(block["series"], block["observations"], settings)
+    block, ordinary = _selected(block, settings)
+    return block | _described(block["series"], block["observations"], ordinary, settings)
 
 
 def _frequencies(series: pd.DataFrame) -> dict[str, np.ndarray]:
@@ -74,7 +80,7 @@ def _with_roles(series: pd.DataFrame, rows: pd.DataFrame, settings: Mortality) -
     runs, number, provisional = Runs.of(series, rows), rows["period"].to_numpy(), rows["provisional"].to_numpy()
     latest = runs.last(rows["value"].notna().to_numpy(), number, 0)
     notes = list(
-        dict.fromkeys(["", BEFORE, OUTSIDE, PROVISIONAL, *(each.reason for each in settings.baseline.exclude)])
+        dict.fromkeys([*NOTES, OUTSIDE, PROVISIONAL, *(each.reason for each in settings.baseline.exclude)])
     )
     bounds, excluded, named = np.full((4, len(series)), -FAR), np.zeros(len(rows), bool), np.zeros(len(rows), np.int16)
     for frequency, alike in _frequencies(series).items():
@@ -100,13 +106,37 @@ def _with_roles(series: pd.DataFrame, rows: pd.DataFrame, settings: Mortality) -
     return rows.assign(role=roles, note=why, held_out=held_out)
 
 
-def _described(series: pd.DataFrame, rows: pd.DataFrame, settings: Mortality) -> Tables:
+def _selected(block: Tables, settings: Mortality) -> tuple[Tables, np.ndarray]:
+    """Leave out what the data itself rules out. Also returns each row's count in an ordinary year, where known."""
+    series, rows = block["series"], block["observations"]
+    found, ordinary, windows = np.zeros(len(rows), dtype=np.int8), np.full(len(rows), np.nan), []
+    if not any(sets_shocks_aside(settings, model) for model in set(series["model"]) - {""}):
+        return block, ordinary
+    for batch in batches(block, settings):
+        note, expected, candidates = select(batch, series.iloc[batch.members], settings)
+        found[batch.rows], ordinary[batch.rows] = batch.gather(note), batch.gather(expected)
+        windows.append(candidates)
+    role, note = rows["role"].array, rows["note"].array
+    left_out = found > 0
+    roles = pd.Categorical.from_codes(np.where(left_out, EXCLUDED, role.codes), ROLES)
+    notes = np.where(left_out, note.categories.get_indexer(NOTES)[found], note.codes)
+    rows = rows.assign(role=roles, note=pd.Categorical.from_codes(notes, note.categories))
+    chosen = {"windows": by_series(stacked(windows))} if any(map(len, windows)) else {}
+    return block | {"observations": rows} | chosen, ordinary
+
+
+def _described(series: pd.DataFrame, rows: pd.DataFrame, ordinary: np.ndarray, settings: Mortality) -> Tables:
     """Each series' windows as used, and the runs of periods left out of its baseline."""
     runs, time, role = Runs.of(series, rows), rows["time"].to_numpy(), rows["role"].cat.codes.to_numpy()
     counted = rows["value"].notna().to_numpy()
     fitted, monitored = counted & (role == BASELINE), role == MONITORED
     n, reason = runs.count(fitted), series["reason"].to_numpy(dtype=object)
     why = {model: _why(settings, model) for model in set(series["model"])}
+    note, sid = rows["note"].array, rows["sid"].to_numpy()
+
+    def noted(notes: list[str]) -> np.ndarray:
+        return runs.count(note.categories.isin(notes)[note.codes]) > 0
+
     described = series.assign(
         n=n,
         baseline_start=runs.first(fitted, time, NOT_A_TIME),
@@ -114,13 +144,15 @@ def _described(series: pd.DataFrame, rows: pd.DataFrame, settings: Mortality) ->
         monitor_start=runs.first(monitored, time, NOT_A_TIME),
         monitor_end=runs.last(monitored, time, NOT_A_TIME),
         latest=runs.last(counted, time, NOT_A_TIME),
-        why=series["model"].map(why) + series.get("why", ""),
+        why=series["model"].map(why) + np.where(noted([OUTDATED]), CHANGED, "") + np.where(noted([SHOCK, DIP]), SHOCKED, ""),
         reason=np.where((reason == "") & (n == 0), "no count in the baseline", reason),
     )
-    note, sid = rows["note"].array, rows["sid"].to_numpy()
     left_out = (role == EXCLUDED) & ~note.categories.isin([BEFORE, OUTSIDE, PROVISIONAL])[note.codes]
     first, last = consecutive(left_out, sid, note.codes)
     spans = {"start": time[first], "end": time[last], "periods": last - first + 1, "reason": note.take(first)}
+    cells, span = ranges(first, last - first + 1), np.arange(len(first)).repeat(last - first + 1)
+    observed, expected = (np.bincount(span, each[cells], len(first)) for each in (rows["value"].to_numpy(), ordinary))
+    spans["p_score"] = np.where(spans["reason"].isin([SHOCK, DIP]), 100 * ratio(observed - expected, expected), np.nan)
     return {"series": described, "exclusions": pd.DataFrame({"sid": sid[first], **spans})}
 
 
@@ -130,7 +162,11 @@ def _why(settings: Mortality, model: str) -> str:
     given = settings.baseline
     chosen = f"{model} is {'the default for this frequency' if settings.model == 'auto' else 'set in the config'}. "
     if left_to_the_data(settings, model):
-        return chosen
+        return chosen + (
+            "The baseline is the last ten usable years or as many as there are, of which the latest count for most."
+            if model == "calibrated"
+            else "The baseline is the longest window that predicted its own last years about as well as any."
+        )
     if given.start:
         return chosen + "The baseline is as given."
     if given.years:

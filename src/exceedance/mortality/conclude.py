@@ -6,6 +6,7 @@ import pandas as pd
 from exceedance import periods
 from exceedance.config.mortality import Mortality
 from exceedance.intervals.sides import tails_of
+from exceedance.mortality.backtest import pooled
 from exceedance.tables import Tables
 
 FALSE_DISCOVERY_RATE = 0.05
@@ -19,7 +20,7 @@ def conclude(tables: Tables, settings: Mortality) -> Tables:
     series = series.fillna(dict.fromkeys(series.select_dtypes("str"), ""))
     series = series.assign(q_value=q_values(series["p_value"].to_numpy()), stopped=_stopped(series, settings.calendar))
     ranked = series.drop(columns="recent").assign(rank=_ranks(series, settings))
-    return tables | {"series": ranked, "chance": _chance(series, settings)}
+    return pooled(tables, settings) | {"series": ranked, "chance": _chance(series, settings)}
 
 
 def q_values(p_values: np.ndarray) -> np.ndarray:

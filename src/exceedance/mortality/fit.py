@@ -10,24 +10,25 @@ from exceedance.config.mortality import Mortality
 from exceedance.config.mortality_models import MODELS
 from exceedance.estimates import parameter_table, predictive_table
 from exceedance.intervals.sides import bounded, tails_of
+from exceedance.mortality.adjusting import allowing_for_delay, reconciled
+from exceedance.mortality.ages import OLDEST, age_span
+from exceedance.mortality.backtest import replayed
 from exceedance.mortality.forecast import Forecast, Question
 from exceedance.mortality.models import run
 from exceedance.mortality.panel import Batch, batches
 from exceedance.mortality.totals import CUMULATIVE, Totals
-from exceedance.tables import Tables, joined, random_streams, stacked
+from exceedance.tables import Tables, by_series, joined, key_names, random_streams, stacked
+from exceedance.text import folded
 
 LIMITS = ("expected", "lower", "upper", "mean_lower", "mean_upper")
 
 
 def fit(block: Tables, settings: Mortality) -> Tables:
     laid_out = list(batches(block, settings))
-    parts = joined(part for method in settings.method for part in _by_method(block, laid_out, method, settings))
-    ordered = {name: _by_series(table) for name, table in parts.items()}
-    return {name: table for name, table in block.items() if name != "observations"} | ordered
-
-
-def _by_series(table: pd.DataFrame) -> pd.DataFrame:
-    return table if table["sid"].is_monotonic_increasing else table.sort_values("sid", kind="stable", ignore_index=True)
+    parts = [part for method in settings.method for part in _by_method(block, laid_out, method, settings)]
+    parts += [part for batch in laid_out for part in replayed(batch, block["series"].iloc[batch.members], settings)]
+    ordered = {name: by_series(table) for name, table in joined(parts).items()}
+    return {name: table for name, table in block.items() if name not in ("observations", "parts")} | ordered
 
 
 def _by_method(block: Tables, laid_out: list[Batch], method: str, settings: Mortality) -> Iterator[Tables]:
@@ -72,9 +73,22 @@ def _forecast(block: Tables, batch: Batch, method: str, settings: Mortality) -> 
         settings.draws,
         partial(random_streams, keys, settings.seed),
         settings.prior,
-        settings.season is not False,
+        _has_season(keys, batch.model) if settings.season is None else settings.season,
     )
-    return run(batch.model, batch.panel, question)
+    forecast = run(batch.model, batch.panel, question)
+    if "parts" in block:
+        forecast = reconciled(forecast, batch, keys["sid"].to_numpy(), block["parts"], question.tails[0])
+    if "reported" in batch.observations:
+        forecast = allowing_for_delay(forecast, batch, question.tails[0])
+    return forecast
+
+
+def _has_season(keys: pd.DataFrame, model: str) -> np.ndarray | bool:
+    """EuroMOMO fits no wave to children."""
+    ages = [name for name in key_names(keys) if "age" in folded(name)]
+    if model != "euromomo" or not ages:
+        return True
+    return np.array([(age_span(label) or (0, OLDEST))[1] >= 15 for label in keys[ages[0]].tolist()])
 
 
 class _Columns:

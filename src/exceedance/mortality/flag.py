@@ -11,6 +11,7 @@ from exceedance.mortality.episodes import episodes
 from exceedance.mortality.fit import LIMITS
 from exceedance.mortality.panel import PER
 from exceedance.mortality.stretches import Runs, picked
+from exceedance.mortality.suppression import suppressed
 from exceedance.mortality.totals import CUMULATIVE, empty_totals, ratio
 from exceedance.tables import STATUSES, Tables, statuses
 
@@ -36,12 +37,13 @@ def flag(block: Tables, settings: Mortality) -> Tables:
     limits = _judged(block["limits"], block["series"])
     deciding = (limits["role"] == "monitored").to_numpy() & (limits["method"] == settings.method[0]).to_numpy()
     totals = block["totals"] if "totals" in block else empty_totals(settings, "population" in limits)
-    return block | {
+    tables = block | {
         "limits": limits,
         "series": _verdicts(block["series"], limits, deciding, settings),
         "totals": _judged_totals(totals),
         "episodes": episodes(limits, deciding),
     }
+    return suppressed(tables, settings) if settings.suppress else tables
 
 
 def _status(table: pd.DataFrame, observed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -65,6 +67,7 @@ def _judged(limits: pd.DataFrame, series: pd.DataFrame) -> pd.DataFrame:
         "the model gives no limit here": unknown & (limits["role"] == "monitored").to_numpy(),
         **{note: muted.codes == code for code, note in enumerate(muted.categories) if note},
         "provisional, so not called a deficit": incomplete,
+        **({"corrected for reporting delay": limits["delay_reach"].to_numpy() > 0} if "reported" in limits else {}),
     }
     notes, note = list(dict.fromkeys([*limits["note"].cat.categories, *remarks])), limits["note"].array.codes
     note = note.astype(np.int16)
@@ -79,6 +82,9 @@ def _judged(limits: pd.DataFrame, series: pd.DataFrame) -> pd.DataFrame:
         "excess": (excess := observed - expected),
         "p_score": 100 * ratio(excess, expected),
     }
+    if "reported" in limits:
+        reach = columns.pop("delay_reach").to_numpy()
+        columns |= {"observed_lower": np.maximum(observed - reach, 0), "observed_upper": observed + reach}
     rates = _rates(columns, ("observed", *LIMITS, "excess"))
     return pd.DataFrame({name: columns[name] for name in FRONT} | columns | rates, copy=False)
 
@@ -130,7 +136,7 @@ def _verdicts(series: pd.DataFrame, limits: pd.DataFrame, deciding: np.ndarray, 
         "caution": _cautions(series, settings),
     }
     front = series[["sid", "frequency", "model", "n", "baseline_start", "baseline_end", "why"]]
-    return pd.DataFrame({**front, "verdict": None, "reason": None, **series.drop(columns="offset"), **columns})
+    return pd.DataFrame({**front, "verdict": None, "reason": None, **series.drop(columns=["offset", "replayed"]), **columns})
 
 
 def _cautions(series: pd.DataFrame, settings: Mortality) -> list[str]:

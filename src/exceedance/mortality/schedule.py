@@ -16,6 +16,8 @@ from exceedance.tables import Tables
 
 #: A period number beyond any date.
 FAR = 10**9
+#: How many years are looked at when the start is left to the data, by whether they are yearly.
+LOOKED_BACK = {True: 30, False: 14}
 YEARS_IN = {"day": 1 / 365.25, "week": 7 / 365.25, "month": 1 / 12, "year": 1.0}
 
 
@@ -65,7 +67,7 @@ class Schedule(NamedTuple):
 
 
 def schedule(settings: Mortality, clock: Clock, latest: np.ndarray) -> Schedule:
-    """`latest` is each series' last period with a count. A baseline that is left to the data has an open start."""
+    """`latest` is each series' last period with a count."""
     baseline, model = settings.baseline, MODELS[settings.model_for(clock.frequency)]
     (start, end), (monitor_start, monitor_end) = clock.bounds(baseline), clock.bounds(settings.monitor)
     if not baseline.end:
@@ -80,12 +82,20 @@ def schedule(settings: Mortality, clock: Clock, latest: np.ndarray) -> Schedule:
     if not baseline.start and (history := (baseline.years, 0) if baseline.years else model.history):
         # A window that ends in the future is counted back from the data.
         start = clock.years_before(np.minimum(end, latest if baseline.end else FAR) + 1, history[0]) - history[1]
+    elif not baseline.start:
+        start = clock.years_before(np.minimum(end, latest) + 1, LOOKED_BACK[clock.frequency == "yearly"])
     return Schedule(start, end, monitor_start if settings.monitor.start else end + 1, monitor_end)
 
 
 def left_to_the_data(settings: Mortality, model: str) -> bool:
     """Whether nothing says where the baseline starts."""
     return not (settings.baseline.start or settings.baseline.years or MODELS[model].history)
+
+
+def sets_shocks_aside(settings: Mortality, model: str) -> bool:
+    """A window with both ends, and a published procedure's own history, are used as they are."""
+    given = settings.baseline
+    return not (MODELS[model].history or (given.end and (given.start or given.years)))
 
 
 def _periods_in(lag: str, frequency: str) -> int:

@@ -1,10 +1,13 @@
 """Sums, firsts and lasts over runs of rows in a long table, without a group-by."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
+
+from exceedance.periods import PER_YEAR
 
 NOT_A_TIME = np.datetime64("NaT", "s")
 
@@ -68,3 +71,16 @@ def consecutive(mask: np.ndarray, *labels: np.ndarray) -> tuple[np.ndarray, np.n
     for label in labels:
         breaks |= np.diff(label[rows]) != 0
     return rows[np.r_[True, breaks][: len(rows)]], rows[np.r_[breaks, True][: len(rows)]]
+
+
+def ranges(starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """The rows of several runs, one run after another."""
+    return np.arange(sizes.sum()) + np.repeat(starts - np.cumsum(sizes) + sizes, sizes)
+
+
+def by_frequency(series: pd.DataFrame, rows: pd.DataFrame) -> Iterator[tuple[str, np.ndarray | slice]]:
+    """Each frequency that has rows, and which they are."""
+    runs = Runs.of(series, rows)
+    for frequency in PER_YEAR:
+        if (alike := (series["frequency"] == frequency).to_numpy())[runs.sizes > 0].any():
+            yield frequency, slice(None) if alike.all() else runs.each(alike)

@@ -21,6 +21,11 @@ def ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
     return top / np.where(bottom > 0, bottom, np.nan)
 
 
+def score(observed: np.ndarray, expected: np.ndarray, lower: np.ndarray, upper: np.ndarray, z: float) -> np.ndarray:
+    """A z-score from limits that lie at -z and z."""
+    return z * ratio(observed - expected, np.where(observed > expected, upper - expected, expected - lower))
+
+
 def compared(
     observed: np.ndarray, expected: np.ndarray, lower: np.ndarray, upper: np.ndarray, settings: Mortality
 ) -> dict[str, np.ndarray]:
@@ -36,7 +41,7 @@ def compared(
         "excess_upper": observed - limits["lower"],
         "p_score": 100 * ratio(excess, expected),
         "sd": ratio(upper - lower, 2 * reach),
-        "z": reach * ratio(excess, np.where(excess > 0, upper - expected, expected - lower)),
+        "z": score(observed, expected, lower, upper, reach),
     }
 
 

@@ -1,0 +1,49 @@
+"""Complete counts that are still being reported, from how earlier ones grew.
+
+`known` is series x age x look: the count, as known `look` periods ago, of the period that is now `age` periods old.
+The chain ladder gives the share F reported at each age. The deaths to come are 1 - F of a blend of the period's own
+reported / F and the estimate for the period before, in which the former has weight F (Benktander's method).
+"""
+
+import numpy as np
+from scipy import special
+
+#: How many of the latest steps in time show how counts grow, and the fewest that will do.
+LOOKS, FEWEST_LOOKS = 10, 2
+
+
+def completed(known: np.ndarray, tail: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each series and age: the share reported, the estimate, and how far its limits lie from it. NaN if unknown."""
+    now, ages = known[..., 0], known.shape[1]
+    # Axis 2 runs over the earlier periods that have been this age.
+    looks = np.arange(1, known.shape[2])
+    earlier = np.minimum(np.arange(ages)[:, None] + looks, ages - 1)
+    exists = np.arange(ages)[:, None] + looks < ages
+    young, older = (np.where(exists, known[:, earlier, each], np.nan) for each in (looks, looks - 1))
+    paired = ~np.isnan(young + older)
+    before, after = (np.where(paired, each, 0).sum(2) for each in (young, older))
+    step = np.where(after > 0, before / np.maximum(after, 1e-9), 1)
+    share = np.minimum(np.cumprod(step[:, ::-1], axis=1)[:, ::-1], 1)
+
+    estimate, previous = np.empty((2, *now.shape))
+    level = now[:, -1]
+    for age in reversed(range(ages)):
+        previous[:, age] = level = np.where(np.isnan(level), now[:, age], level)
+        estimate[:, age] = _blended(now[:, age], share[:, age], level)
+        level = np.where(np.isnan(estimate[:, age]), level, estimate[:, age])
+
+    # The same estimate, made for the earlier periods at this age, against what is known of them now.
+    final = estimate[:, earlier]
+    errors = (_blended(young, share[..., None], previous[:, earlier]) - final) / np.maximum(final, 1)
+    tried = (~np.isnan(errors)).sum(2)
+    seen = np.nansum(errors**2, axis=2) / np.maximum(tried - 1, 1)
+    # The latest of those periods are themselves estimates, which hides part of the error.
+    seen[:, :-1] += seen[:, 1:] / 2
+    variance = seen * estimate**2 + np.maximum(estimate - now, 0) * (2 - share)
+    reach = -special.stdtrit(np.maximum(tried - 1, 1), tail) * np.sqrt(variance)
+    unknown = (paired.sum(2) < FEWEST_LOOKS) & (np.arange(ages) < ages - LOOKS)
+    return tuple(np.where(unknown, np.nan, each) for each in (share, estimate, reach))  # type: ignore[return-value]
+
+
+def _blended(reported: np.ndarray, share: np.ndarray, previous: np.ndarray) -> np.ndarray:
+    return reported + (1 - share) * (reported + (1 - share) * previous)

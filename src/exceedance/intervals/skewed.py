@@ -1,0 +1,44 @@
+"""Counts with a given mean, variance and third moment.
+
+A standard normal z maps to z + g (z^2 - 1) above 0, where g is a sixth of the skewness, and to a straight line below.
+Small counts take the negative binomial's exact quantiles instead.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import special
+
+from exceedance.intervals import counts
+
+SMALL, MOST_BEND = 20, 0.25
+
+
+@dataclass(frozen=True)
+class Skewed:
+    mean: np.ndarray
+    variance: np.ndarray
+    third: np.ndarray
+
+    @cached_property
+    def sd(self) -> np.ndarray:
+        return np.sqrt(np.maximum(self.variance, 1e-24))
+
+    @cached_property
+    def bend(self) -> np.ndarray:
+        return np.minimum(self.third / (6 * self.sd * self.sd * self.sd), MOST_BEND)
+
+    def quantile(self, tail: float) -> np.ndarray:
+        z, small = special.ndtri(tail), self.mean < SMALL
+        found = np.maximum(self.mean + self.sd * (z + self.bend * (z * z - 1 if z > 0 else -2 * z - 1)), 0)
+        found[small] = counts.quantile(tail, self.mean[small], self.variance[small])
+        return found
+
+    def score(self, count: np.ndarray) -> np.ndarray:
+        """The standard normal value that maps to each count."""
+        lifted, small = (count - self.mean) / self.sd + self.bend, self.mean < SMALL
+        above = 2 / (1 + np.sqrt(1 + 4 * self.bend * np.abs(lifted)))
+        found = lifted * np.where(lifted > 0, above, 1 / (1 - 2 * self.bend))
+        found[small] = counts.score(count[small], self.mean[small], self.variance[small])
+        return found

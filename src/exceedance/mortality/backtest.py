@@ -1,0 +1,140 @@
+"""Replay each series' own history under every model, and redo its total excess under other baselines."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from exceedance.config.mortality import Mortality
+from exceedance.config.mortality_models import MODELS
+from exceedance.intervals.sides import tails_of
+from exceedance.mortality.forecast import Question
+from exceedance.mortality.models import run
+from exceedance.mortality.panel import Batch, Panel, extent, last_true
+from exceedance.mortality.totals import ratio
+from exceedance.tables import Tables, stacked
+
+#: At most this many of the baseline's last years are replayed, each from at least so many before it.
+REPLAYS, FEWEST_YEARS = {True: 10, False: 4}, {True: 5, False: 3}
+#: Other lengths of baseline, in years, and the models that are reasonable beside any other. All by whether yearly.
+LENGTHS = {True: (5, 10, 15, 20), False: (3, 5, 7, 10)}
+REASONABLE = {True: ("linear", "quasi-poisson", "drift"), False: ("calibrated", "quasi-poisson", "mean")}
+SEASONS = ("all year", "Jan–Mar", "Apr–Jun", "Jul–Sep", "Oct–Dec", "yearly total")
+#: The shares of counts that should lie under each of these limits, for the calibration plot.
+CLAIMS = np.array([0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.975, 0.99])
+POWER = 0.8
+
+
+def replayed(batch: Batch, series: pd.DataFrame, settings: Mortality) -> Iterator[Tables]:
+    """`series` are the batch's."""
+    chosen = np.flatnonzero(series["replayed"].to_numpy() & batch.panel.baseline.any(1))
+    if not len(chosen):
+        return
+    panel, sids = batch.panel.take(chosen), series["sid"].to_numpy()[chosen]
+    yearly, question = panel.grid.frequency == "yearly", Question(tails_of(settings.level, "two-sided"))
+    valid = [name for name, model in MODELS.items() if panel.grid.frequency in model.frequencies]
+    trials, owner = _trials(panel)
+    for model in valid if settings.backtest else dict.fromkeys([batch.model, *REASONABLE[yearly]]):
+        if len(owner):
+            yield _scored(model, trials, sids[owner], question)
+    yield {"sensitivity": stacked(list(_alternatives(panel, sids, batch.model, question)))}
+
+
+def _as_usual(model: str, panel: Panel) -> Panel:
+    """The panel with the history and the population that the model takes."""
+    history, per_year = MODELS[model].history, panel.grid.per_year
+    length = history[0] * per_year + history[1] if history else panel.counts.shape[1]
+    recent = np.arange(panel.counts.shape[1]) > last_true(panel.baseline)[:, None] - round(length)
+    population = panel.population if MODELS[model].rates else None
+    return replace(panel, baseline=panel.baseline & recent, population=population)
+
+
+def _trials(panel: Panel) -> tuple[Panel, np.ndarray]:
+    """A row for each series and replayed year, which is monitored from the years before it; and each row's series."""
+    grid, part = panel.grid, extent(panel.baseline)
+    yearly, step = grid.frequency == "yearly", round(grid.per_year)
+    back = (last_true(panel.baseline)[:, None] - np.arange(part.start, part.stop)) // step
+    used = panel.baseline[:, None, part]
+    year = np.arange(REPLAYS[yearly])[:, None]
+    before, during = used & (back[:, None] > year), used & (back[:, None] == year)
+    owner, trial = np.nonzero((before.sum(2) >= 0.95 * FEWEST_YEARS[yearly] * step) & (during.sum(2) > step / 2))
+    counts, population = (each if each is None else each[owner, part] for each in (panel.counts, panel.population))
+    before, during = before[owner, trial], during[owner, trial]
+    return Panel(replace(grid, numbers=grid.numbers[part]), counts, population, before, during, ~before & ~during), owner
+
+
+def _scored(model: str, trials: Panel, sids: np.ndarray, question: Question) -> Tables:
+    """Each replayed period and total beside its limits, which `pooled` scores."""
+    forecast = run(model, _as_usual(model, trials), question)
+    judged = trials.monitored & ~np.isnan(forecast.upper)
+    row, column = np.nonzero(judged)
+    cells = [each[judged] for each in (trials.counts, forecast.expected, forecast.lower, forecast.upper)]
+    rows = [_outcomes(sids[row], 0, *cells)]
+    if trials.grid.frequency != "yearly":
+        quarter = trials.grid.first_days.astype("datetime64[M]").astype(int) % 12 // 3
+        rows.append(rows[0].assign(season=1 + quarter[column]))
+        has = np.flatnonzero(judged.any(1))
+        sums = [each.sum(1, where=judged)[has] for each in (trials.counts, forecast.expected)]
+        limits = [each[has, last_true(judged)[has]] for each in forecast.running_total(judged)]
+        rows.append(_outcomes(sids[has], len(SEASONS) - 1, *sums, *limits))
+    table = pd.concat(rows).assign(model=model)
+    under = (special.ndtr(forecast.z[judged])[:, None] <= CLAIMS).sum(0)
+    return {
+        "trials": table,
+        "calibration": pd.DataFrame({"model": model, "claimed": CLAIMS, "under": under, "periods": len(row)}),
+    }
+
+
+def _outcomes(sid: np.ndarray, season: int, *columns: np.ndarray) -> pd.DataFrame:
+    names = ("observed", "expected", "lower", "upper")
+    return pd.DataFrame({"sid": sid, "season": season, **dict(zip(names, columns, strict=True))})
+
+
+def pooled(tables: Tables, settings: Mortality) -> Tables:
+    """The `backtest` and `calibration` tables of all replayed series, from their trials."""
+    if "trials" not in tables or tables["trials"].empty:
+        return {name: table for name, table in tables.items() if name not in ("trials", "calibration")}
+    rows = tables["trials"]
+    frequency = tables["series"]["frequency"].to_numpy()[rows["sid"]]
+    observed, lower, upper = (rows[name] for name in ("observed", "lower", "upper"))
+    size = rows.groupby(["sid", "model", "season"])["observed"].transform("mean").to_numpy()
+    missed = np.maximum(lower - observed, 0) + np.maximum(observed - upper, 0)
+    measures = rows[["sid", "model", "season"]].assign(
+        frequency=frequency,
+        covered=missed == 0,
+        above=observed > upper,
+        score=ratio((upper - lower + 2 / (1 - settings.level) * missed).to_numpy(), size),
+        needed=ratio((upper - observed).to_numpy(), size),
+    )
+    groups = measures.groupby(["frequency", "model", "season"])
+    table = groups.agg(
+        series=("sid", "nunique"),
+        periods=("sid", "size"),
+        coverage=("covered", "mean"),
+        false_alarms=("above", "mean"),
+        interval_score=("score", "mean"),
+    )
+    table = table.assign(detectable=groups["needed"].quantile(POWER)).reset_index()
+    table["season"] = np.take(SEASONS, table["season"])
+    curve = tables["calibration"].groupby(["model", "claimed"], as_index=False).sum()
+    curve = curve.assign(observed=ratio(curve["under"], curve["periods"])).drop(columns="under")
+    return {name: each for name, each in tables.items() if name != "trials"} | {"backtest": table, "calibration": curve}
+
+
+def _alternatives(panel: Panel, sids: np.ndarray, own: str, question: Question) -> Iterator[pd.DataFrame]:
+    """The excess over the monitored period under each reasonable model and each length that the baseline allows."""
+    yearly = panel.grid.frequency == "yearly"
+    spanned = (last_true(panel.baseline) - panel.baseline.argmax(1) + 1) / panel.grid.per_year
+    lengths = np.array(LENGTHS[yearly], dtype=float)
+    owner, which = np.nonzero(np.append(0, lengths[:-1]) < spanned[:, None] - 0.5)
+    years, rows = np.minimum(lengths[which], spanned[owner]), panel.take(owner)
+    recent = np.arange(rows.counts.shape[1]) > (last_true(rows.baseline) - np.rint(years * panel.grid.per_year))[:, None]
+    rows = replace(rows, baseline=rows.baseline & recent)
+    judged = rows.monitored & ~np.isnan(rows.counts)
+    for model in dict.fromkeys([*([] if MODELS[own].history else [own]), *REASONABLE[yearly]]):
+        expected = run(model, rows, question).expected.sum(1, where=judged)
+        excess = rows.counts.sum(1, where=judged) - expected
+        table = {"sid": sids[owner], "model": model, "years": years.round(1), "expected": expected, "excess": excess}
+        yield pd.DataFrame(table | {"p_score": 100 * ratio(excess, expected)})[expected > 0]

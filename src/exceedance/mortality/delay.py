@@ -1,0 +1,85 @@
+"""Reporting delay: the counts as now known, which of them are provisional, and what they are likely to become."""
+
+import numpy as np
+import pandas as pd
+
+from exceedance import periods
+from exceedance.config.mortality import Mortality
+from exceedance.intervals.development import LOOKS, completed
+from exceedance.intervals.sides import tails_of
+from exceedance.mortality.stretches import Runs, by_frequency
+from exceedance.tables import Tables
+
+DELAYS = ("registered", "released")
+#: Delays of up to this many years are corrected for, in at least this many periods.
+LONGEST, FEWEST_AGES = 0.5, 4
+#: A period counts as complete from this share on.
+COMPLETE = 0.99
+#: Under this share, an estimate would say more of the period before than of this one.
+LEAST_SHARE = 0.1
+#: Where the delays cannot be measured yet, periods this many years old are taken as complete.
+SETTLING = 8 / 52
+
+
+def latest_counts(tables: Tables) -> Tables:
+    """One row for each series and time: the sum of its registrations, or its last release that has a count."""
+    rows = tables["observations"]
+    if not (delay := next((name for name in DELAYS if name in rows), None)):
+        return tables
+    starts = np.flatnonzero(rows["sid"].diff().ne(0) | rows["time"].diff().ne(np.timedelta64(0)))
+    runs, value = Runs(starts, np.append(starts[1:], len(rows))), rows["value"].to_numpy()
+    now = runs.reduce(np.add, value, 0.0) if delay == "registered" else runs.last(~np.isnan(value), value, np.nan)
+    latest = rows.drop(columns=delay).take(runs.stops - 1).assign(value=now)
+    return tables | {"observations": latest.reset_index(drop=True)}
+
+
+def corrected(tables: Tables, history: pd.DataFrame, settings: Mortality) -> Tables:
+    """Mark the provisional periods. Where `history` has dates of registration or release, also complete them."""
+    series, rows = tables["series"], tables["observations"]
+    delay = next((name for name in DELAYS if name in history), None)
+    if not (delay or settings.provisional):
+        return tables
+    value, provisional = rows["value"].to_numpy(copy=True), rows["provisional"].to_numpy(copy=True)
+    reach = np.zeros(len(rows))
+    for frequency, at in by_frequency(series, rows):
+        at, sid = np.arange(len(rows))[at], rows["sid"].to_numpy()[at]
+        number = periods.period_of(rows["time"].to_numpy()[at], frequency, settings.calendar)
+        latest = np.full(len(series), number.min())
+        np.maximum.at(latest, sid, np.where(np.isnan(value[at]), number.min(), number))
+        provisional[at] |= number > latest[sid] - settings.provisional
+        if not delay:
+            continue
+        ages = max(round(LONGEST * periods.PER_YEAR[frequency]), FEWEST_AGES) + LOOKS
+        known = _triangle(history, delay, latest, (series["frequency"] == frequency).to_numpy(), ages, frequency, settings)
+        recent = (age := latest[sid] - number) < ages - LOOKS
+        at, cell = at[recent & (age >= 0)], (sid[recent & (age >= 0)], age[recent & (age >= 0)])
+        share, estimate, spread = (each[cell] for each in completed(known, tails_of(settings.level, "two-sided")[0]))
+        incomplete = (share < COMPLETE) | (spread > 2 * (1 - COMPLETE) * estimate + 2)
+        provisional[at] |= incomplete | (np.isnan(share) & (cell[1] < SETTLING * periods.PER_YEAR[frequency]))
+        estimated = incomplete & (share >= LEAST_SHARE) & ~np.isnan(value[at])
+        value[at[estimated]], reach[at[estimated]] = estimate[estimated], spread[estimated]
+    added = {"reported": rows["value"], "value": value, "delay_reach": reach} if delay else {}
+    return tables | {"observations": rows.assign(provisional=provisional, **added)}
+
+
+def _triangle(
+    history: pd.DataFrame, delay: str, latest: np.ndarray, alike: np.ndarray, ages: int, frequency: str, settings: Mortality
+) -> np.ndarray:
+    """Series x age x look, as `completed` takes it. Looks are whole periods back from the newest date in the data."""
+    dates, sid = history[delay].to_numpy(), history["sid"].to_numpy()
+    age = latest[sid] - periods.period_of(history["time"].to_numpy(), frequency, settings.calendar)
+    look = (dates.max() - dates) / np.timedelta64(1, "D") * periods.PER_YEAR[frequency] / 365.25
+    # A release that comes a day or two late still belongs to its period.
+    look = np.minimum(look + (0.5 if delay == "released" else 1e-6), LOOKS + 1).astype(int)
+    rows = history.assign(age=age, look=look)[alike[sid] & (age >= 0) & (age < ages)].dropna(subset="value")
+    known = np.zeros((len(latest), ages, LOOKS + 2))
+    if delay == "released":
+        # What each release adds to the one before, so that days add up to weeks like registrations.
+        rows["value"] = rows["value"] - rows.groupby(["sid", "time"])["value"].shift(fill_value=0)
+    np.add.at(known, (rows["sid"], rows["age"], rows["look"]), rows["value"])
+    known = known[..., ::-1].cumsum(2)[..., :0:-1]
+    if delay == "released":
+        listed = np.zeros((len(latest), ages, LOOKS + 2), dtype=bool)
+        listed[rows["sid"], rows["age"], rows["look"]] = True
+        known[~np.logical_or.accumulate(listed[..., ::-1], axis=2)[..., :0:-1]] = np.nan
+    return known

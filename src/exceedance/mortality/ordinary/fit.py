@@ -1,0 +1,107 @@
+"""Fit the trend, the season and the variation of an ordinary year, each in turn."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from exceedance.intervals.wandering import smoothed
+from exceedance.mortality.ordinary.constants import CHOSEN, Constants
+from exceedance.mortality.ordinary.layout import Layout
+from exceedance.mortality.ordinary.season import first_wave, fit_season
+from exceedance.mortality.ordinary.variation import Variation, own_variation, usual_variation
+from exceedance.mortality.panel import Panel
+
+TINY = 1e-12
+#: A trend may wander at any of these multiples of the usual pace. One brisk pace serves for a first look.
+PACES, BRISK = (0.5, 1, 2), 1
+#: Before the season is known, it makes a quarter differ from the trend by about this much.
+ROUGH_SD = 0.1
+
+
+@dataclass(frozen=True)
+class Ordinary:
+    """Arrays are series x period, and variances are those of logarithms."""
+
+    layout: Layout
+    #: The exposure times the season, and the trend that multiplies it.
+    pattern: np.ndarray
+    trend: np.ndarray
+    variation: Variation
+    trend_variance: np.ndarray | float = 0.0
+    season_variance: np.ndarray | float = 0.0
+
+    @property
+    def expected(self) -> np.ndarray:
+        return self.pattern * self.trend
+
+
+def fit_ordinary(panel: Panel, constants: Constants = CHOSEN) -> Ordinary:
+    layout, used = Layout(panel.grid), panel.baseline * 1.0
+    deaths, size = np.where(panel.baseline, panel.counts, 0), exposure(panel)
+    by_slot, n = layout.by_slot(deaths), layout.by_slot(used)
+    by_step, exposed = layout.by_step(deaths) + 0.5, layout.by_step(size * used)
+    rough = np.log(by_step / np.maximum(exposed, TINY)), (exposed > 0) / (1 / by_step + ROUGH_SD**2)
+    level = smoothed(*rough, layout.step_years, constants.pace(BRISK))[0]
+    trend = np.exp(layout.from_steps(level))
+
+    def season(trend: np.ndarray, known: Variation | None) -> tuple[Ordinary, np.ndarray]:
+        flat = np.maximum(layout.by_slot(size * trend * used), TINY)
+        logs = log_ratio(by_slot, flat) * (n > 0)
+        wave = first_wave(layout, logs, by_slot.sum(1))
+        variation = known or usual_variation(layout, wave, constants)
+        long_run = variation.of_mean(panel.grid.per_year) * panel.grid.per_year
+        precision = (n > 0) / (1 / flat + variation.extra * long_run / np.maximum(n, 1))
+        shape, variance = fit_season(layout, logs, precision, wave)
+        pattern = size * layout.from_slots(np.exp(shape))
+        chance = np.maximum(n, 1) / np.maximum(flat * np.exp(shape), 1e-6)
+        return Ordinary(layout, pattern, trend, variation, season_variance=layout.from_slots(variance)), chance
+
+    def retrended(fit: Ordinary, level: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        departure, precision = departures(fit, deaths, used)
+        return smoothed(level + departure, precision, layout.step_years, constants.pace(*PACES))
+
+    first, chance = season(trend, None)
+    level = retrended(first, level)[0]
+    trend = np.exp(layout.from_steps(level))
+    residuals = (deaths / (first.pattern * trend) - 1) * used
+    variation = own_variation(layout, first.variation, residuals, n, chance, constants.weight)
+    second = season(trend, variation)[0]
+    level, variance = retrended(second, level)
+    trend = np.exp(layout.from_steps(level))
+    return Ordinary(layout, second.pattern, trend, variation, layout.from_steps(variance), second.season_variance)
+
+
+def exposure(panel: Panel) -> np.ndarray:
+    """Days times people, and for daily counts the weekday's factor. It is positive even where nothing is known."""
+    size = np.broadcast_to(panel.grid.days, panel.counts.shape)
+    if panel.population is not None:
+        # Relative to its first value, so that the unit of the population does not matter.
+        first = np.take_along_axis(panel.population, panel.baseline.argmax(1)[:, None], axis=1)
+        size = size * np.nan_to_num(panel.population / first, nan=1)
+    if panel.grid.frequency != "daily":
+        return size
+    weekdays = np.eye(7)[panel.grid.numbers % 7]
+    deaths, exposed = (np.where(panel.baseline, each, 0) @ weekdays for each in (panel.counts, size))
+    even = exposed * (deaths.sum(1) / np.maximum(exposed.sum(1), TINY))[:, None]
+    real = np.maximum(((deaths - even) ** 2 / np.maximum(even, TINY)).sum(1, keepdims=True), 6)
+    # James and Stein's shrinkage: weekdays differ only as far as chance does not explain it.
+    factors = 1 + (1 - 6 / real) * (deaths - even) / np.maximum(even, TINY)
+    return size * (np.maximum(factors, 1e-3) @ weekdays.T)
+
+
+def log_ratio(observed: np.ndarray, expected: np.ndarray) -> np.ndarray:
+    """The logarithm for large counts, and the plain departure for small ones, which has no bias and allows a zero."""
+    expected = np.maximum(expected, 1e-6)
+    return np.clip(np.log((observed + 10) / (expected + 10)) * (1 + 10 / expected), -10, 10)
+
+
+def departures(fit: Ordinary, deaths: np.ndarray, used: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each step's log departure from the fit, and its precision. Calm periods say more of the level than winter."""
+    layout, expected, variation = fit.layout, fit.expected, fit.variation
+    extra, n = layout.from_slots(variation.extra), layout.by_step(used)
+    weight = used / (1 + 3 * expected * extra)
+    weighted = weight * expected
+    total, plain = np.maximum(layout.by_step(weighted), TINY), layout.by_step(expected * used)
+    variance = layout.by_step(weight * weighted) + layout.by_step(weighted * np.sqrt(extra)) ** 2 * variation.of_mean(n)
+    departure = log_ratio(layout.by_step(weight * deaths) / total * plain, plain)
+    return departure * (n > 0), (n > 0) * total**2 / np.maximum(variance, TINY**2)

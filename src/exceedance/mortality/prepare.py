@@ -1,0 +1,37 @@
+"""From the counts as read to the series that are analysed: one count for each period, with totals beside strata."""
+
+import numpy as np
+
+from exceedance.config.mortality import Mortality
+from exceedance.mortality import delay
+from exceedance.mortality.rollup import regular, up_to_date
+from exceedance.mortality.schedule import check_windows
+from exceedance.mortality.stretches import Runs
+from exceedance.tables import Tables
+
+#: Unless the config asks for all, the largest series are replayed, up to about this many rows.
+REPLAYED_ROWS = 60_000
+
+
+def prepare(tables: Tables, settings: Mortality) -> Tables:
+    tables = up_to_date(tables, settings)
+    counted = regular(delay.latest_counts(tables), settings)
+    tables = delay.corrected(counted, tables["observations"], settings)
+    if settings.population:
+        from exceedance.mortality.population import with_population
+
+        tables = with_population(tables, settings)
+    if settings.total_over or settings.standardise:
+        from exceedance.mortality.strata import with_totals
+
+        tables = with_totals(tables, settings)
+    check_windows(tables, settings)
+    return tables | {"series": tables["series"].assign(replayed=_replayed(tables, settings))}
+
+
+def _replayed(tables: Tables, settings: Mortality) -> np.ndarray | bool:
+    if settings.backtest is not None:
+        return settings.backtest
+    runs = Runs.of(tables["series"], tables["observations"])
+    order = np.argsort(-runs.reduce(np.fmax, tables["observations"]["value"].to_numpy(), 0.0), kind="stable")
+    return (np.cumsum(runs.sizes[order]) - runs.sizes[order] < REPLAYED_ROWS)[np.argsort(order)]
