@@ -14,6 +14,25 @@ analyses:
     model: linear                # fitted to deaths per 100,000, since there is a population
     method: [frequentist, bootstrap, bayesian]   # the first decides the flags
 
+  # A weekly bulletin: the latest year of each age group, and of all ages, against the years before it.
+  denmark:
+    kind: mortality
+    title: Weekly deaths in Denmark
+    input: resources/denmark_weekly.csv
+    columns: {time: date, value: deaths, population: population, by: [age]}
+    total_over: [age]            # adds the series "All"
+    baseline: {lag: 1 year}      # rolls forward with the data; past shocks are found and left out
+
+  # A whole site under the EPA Unified Guidance. The data is synthetic, with a leak planted at MW-5.
+  site:
+    kind: groundwater
+    title: Detection monitoring at a synthetic site
+    input: resources/synthetic_site.csv
+    columns: {well: well, constituent: constituent, time: date, value: result, unit: unit, x: easting, y: northing}
+    baseline: {wells: [MW-1, MW-2, MW-3], end: 2021}   # the upgradient wells, frozen at the end of 2021
+    design: {false_positive_rate: 0.10, events_per_year: 2}
+    standards: {Arsenic: 10 ug/L, Fluoride: 4 mg/L}
+
   # One well against its own past, at a stated level.
   arsenic:
     kind: groundwater

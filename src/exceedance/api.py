@@ -30,7 +30,9 @@ def analyse(frame: pd.DataFrame, **keys: Any) -> Result:
     """
     if "input" in keys or not isinstance(frame, pd.DataFrame):
         raise InputError("analyse takes its data as a pandas DataFrame.\nTo read files, use `exceedance run`.")
-    findings = Findings.compute(parse_analysis(({"backtest": False} if keys.get("kind") == "mortality" else {}) | keys), frame)
+    findings = Findings.compute(
+        parse_analysis(({"backtest": False} if keys.get("kind") == "mortality" else {}) | keys), frame
+    )
     internal = {"limits": stacked(list(findings.limits_in_blocks())), **findings.tables}
     series_keys = internal.pop("keys")
     tables = {name: _plain(with_keys(table, series_keys)) for name, table in internal.items()}

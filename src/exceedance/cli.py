@@ -39,7 +39,7 @@ def run(given: Namespace) -> None:
 
 def init(given: Namespace) -> None:
     """Write config.yaml for a data file or, with no file, for the examples."""
-    from exceedance.starter import start
+    from exceedance.starting.start import start
 
     print(start(given.file, Path.cwd()))
 
@@ -48,7 +48,7 @@ def check(given: Namespace) -> None:
     """Check the config and the data, and summarise them, without fitting."""
     from exceedance import steps
     from exceedance.config.load import load
-    from exceedance.ingest.summary import summarise
+    from exceedance.starting.summary import summarise
 
     faults = []
     for name, settings in load(given.config).analyses.items():

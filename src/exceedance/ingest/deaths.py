@@ -21,7 +21,9 @@ from exceedance.text import folded
 #: After a count: p for provisional, and the other flags of statistical offices, which change nothing.
 FLAGS = r"[(\[]?(?:[bdeprsu]{1,3}|\*+|provisional)[)\]]?"
 PROVISIONAL_FLAG = r"[^p]*p.*"
-SUPPRESSED = r"(?:<|<=|≤|less than).*|\*+|[(\[]?[cuxz][)\]]?|: ?[a-z]+|.*(?:suppressed|confidential).*|1 ?(?:-|–|to) ?\d\d?"
+SUPPRESSED = (
+    r"(?:<|<=|≤|less than).*|\*+|[(\[]?[cuxz][)\]]?|: ?[a-z]+|.*(?:suppressed|confidential).*|1 ?(?:-|–|to) ?\d\d?"
+)
 YES = ("p", "provisional", "preliminary", "incomplete", "yes", "y", "true", "t", "1", "1.0", "x", "*")
 NO = ("", "final", "complete", "no", "n", "false", "f", "0", "0.0")
 MAX_COUNT = 1e11

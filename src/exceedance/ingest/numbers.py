@@ -144,7 +144,11 @@ def _decimal_mark(
         mark = given or max(rows, key=lambda each: rows[each].sum())
         other = "," if mark == "." else "."
         if other in rows:
-            basis = f'decimal is "{mark}"' if given else f"line {sheet.lines[rows[mark].argmax()]} uses a {MARK_NAMES[mark]}"
+            basis = (
+                f'decimal is "{mark}"'
+                if given
+                else f"line {sheet.lines[rows[mark].argmax()]} uses a {MARK_NAMES[mark]}"
+            )
             remedy = f'Correct the cell, or set decimal: "{other}" if the whole file uses {MARK_NAMES[other]}s.'
             sheet.refuse(rows[other], column, f"has a decimal {MARK_NAMES[other]}, but {basis}", remedy)
         return mark

@@ -26,9 +26,11 @@ def marks_nondetects(column: Column) -> bool:
     bits = [meaning_of(text, {}) for text in column.words]
     marked = any(each != UNKNOWN and each & BITS["nondetect"] for each in bits)
     # A column of nothing but U may say "upgradient" or "unknown".
-    return marked and ("<" in column.words or bool(FLAG_HEADER.search(folded(column.name))) or (
-        UNKNOWN not in bits and "" in column.words
-    ))
+    return marked and (
+        "<" in column.words
+        or bool(FLAG_HEADER.search(folded(column.name)))
+        or (UNKNOWN not in bits and "" in column.words)
+    )
 
 
 def fraction_of(column: Column) -> Callable[[str], int]:

@@ -22,7 +22,7 @@ KNOWN = {
     ),
     "estimated": r"j[-+]?|estimated",
     "above_range": r">=?|≥|greater than",
-    "rejected": r"rejected",
+    "rejected": r"(?:sample ?)?rejected",
     "blank": r"(?:field |trip |equipment |rinsate |method |lab )?blank",
     "duplicate": r"(?:field |lab )?(?:dup|duplicate|replicate)",
     "resample": r"re-?sample|retest|verification",
@@ -55,7 +55,7 @@ def meanings(
             int(unknown.argmax()),
             column,
             f"has a mark whose meaning is not known. The column's unknown marks are {quoted(named, 30)}.",
-            f"Correct the cell, or say what each mark means, as in qualifiers: {{{quoted(named[:1])}: accepted}}. "
+            f"Correct the cell, or say what each mark means, as in qualifiers: {{{quoted(named[:1])}: MEANING}}. "
             f"The meanings are {', '.join(BITS)}.",
         )
     return np.maximum(found, 0)

@@ -20,9 +20,7 @@ def refuse_repeated(rows: Gathered, delay: str | None, settings: Reading, frame:
         row = int(same.argmax())
         apart = telling_apart(rows, row, settings, frame)
         remedy = "Add it to columns.by, or keep one with where." if apart else "Remove one of them."
-        raise InputError(
-            f"{rows.place(row + 1)} has the same series and period as {rows.place(row)}.{apart}\n{remedy}"
-        )
+        raise InputError(f"{rows.place(row + 1)} has the same series and period as {rows.place(row)}.{apart}\n{remedy}")
 
 
 def telling_apart(rows: Gathered, row: int, settings: Reading, frame: pd.DataFrame | None) -> str:

@@ -41,9 +41,7 @@ def is_total(text: str) -> bool:
 
 def _reshaped(sheet: Sheet, settings: Reading) -> Sheet:
     sheet.private = getattr(settings, "individuals", False)
-    _skip_empty_rows(sheet)
-    if not sheet.kept.any():
-        raise InputError(f"{sheet.file} has no rows below its header.\nCheck that the export worked.")
+    skip_empty_rows(sheet)
     _skip_totals(sheet)
     if ROW_NUMBER in settings.columns.names() and not sheet.has(ROW_NUMBER):
         sheet.columns.append(Column.of(ROW_NUMBER, pd.Series(np.cumsum(sheet.kept))))
@@ -57,12 +55,14 @@ def _reshaped(sheet: Sheet, settings: Reading) -> Sheet:
     return sheet.rest()
 
 
-def _skip_empty_rows(sheet: Sheet) -> None:
+def skip_empty_rows(sheet: Sheet) -> None:
     empty = sheet.kept.copy()
     for column in sheet.columns:
         if empty.any():
             empty &= column.blank()
     sheet.leave_out(empty, "")
+    if not sheet.kept.any():
+        raise InputError(f"{sheet.file} has no rows below its header.\nCheck that the export worked.")
 
 
 def _skip_totals(sheet: Sheet) -> None:

@@ -65,7 +65,9 @@ def cells(sheet: Sheet, settings: GroundwaterReading) -> dict[str, Any]:
     }
     if columns.standard:
         own = Column("", unit.codes, pa.array(unit.categories.tolist(), pa.string()))
-        found["standard"], found["standard_unit"] = _amounts(sheet, settings, columns.standard, columns.standard_unit, own)
+        found["standard"], found["standard_unit"] = _amounts(
+            sheet, settings, columns.standard, columns.standard_unit, own
+        )
     if columns.x and columns.y:
         found |= {axis: _amounts(sheet, settings, getattr(columns, axis), None, well)[0] for axis in "xy"}
     return found
@@ -100,7 +102,9 @@ def _names(sheet: Sheet, settings: GroundwaterReading) -> tuple[Column, Column, 
         constituent, unit = (constituent.rewritten([pair[place] for pair in pairs]) for place in (0, 1))
     if columns.fraction:
         parts = [constituent, sheet[columns.fraction]]
-        constituent = combined(constituent.name, parts, lambda name, part: name and f"{name} ({part})".replace(" ()", ""))
+        constituent = combined(
+            constituent.name, parts, lambda name, part: name and f"{name} ({part})".replace(" ()", "")
+        )
     return well, constituent, unit
 
 

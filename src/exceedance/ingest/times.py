@@ -64,7 +64,8 @@ def keep_timed(sheet: Sheet, times: Times, has_value: np.ndarray, settings: Read
     column, untimed = times.column, times.of_kind(Kind.BLANK, Kind.UNREADABLE)
     sheet.leave_out(column.each(lambda text: any(map(is_total, [text, *text.split("-")[1:]])), bool), "a row of totals")
     sheet.leave_out(untimed & ~has_value, NOT_DATA)
-    sheet.leave_out(times.of_kind(Kind.UNKNOWN, Kind.NO_SUCH_WEEK) & ~has_value, "no value, and no known time")
+    timeless = times.of_kind(Kind.UNKNOWN, Kind.NO_SUCH_WEEK) & ~has_value
+    sheet.leave_out(timeless, "" if settings.across else "no value, and no known time")
     other = "mmwr" if settings.calendar == "iso" else "iso"
     sheet.refuse(
         times.of_kind(Kind.NO_SUCH_WEEK),
@@ -86,7 +87,9 @@ def _whole(text: str) -> str:
 
 def _composed(sheet: Sheet, columns: TimedColumns) -> Column:
     """The year and its parts as one text, such as 2020-w11."""
-    roles = [role for role in ("year", "frequency", "period", "week", "quarter", "month", "day") if getattr(columns, role)]
+    roles = [
+        role for role in ("year", "frequency", "period", "week", "quarter", "month", "day") if getattr(columns, role)
+    ]
     parts = [sheet[getattr(columns, role)] for role in roles]
 
     def join(*texts: str) -> str:
@@ -106,7 +109,9 @@ def _is_day_first(sheet: Sheet, column: Column, given: str | None) -> bool:
     if given:
         return given == "day-first"
     found = [UNORDERED.fullmatch(WEEKDAY.sub("", text)) for text in column.words]
-    first, second = np.array([each.group("first", "second") if each else (1, 1) for each in found], int).reshape(-1, 2).T
+    first, second = (
+        np.array([each.group("first", "second") if each else (1, 1) for each in found], int).reshape(-1, 2).T
+    )
     if (first == second).all():
         return True
     day_first, month_first = (first > 12)[column.codes], (second > 12)[column.codes]

@@ -52,7 +52,9 @@ def _in_one_unit(rows: Gathered, keys: pd.DataFrame, shared: bool) -> pd.DataFra
     """Convert each series to its commonest unit or, where wells are compared, to that of its constituent."""
     unit, constituent = rows["unit"], pd.factorize(keys["constituent"])[0]
     pair, examples = combinations([rows["sid"], unit.codes])
-    pairs = pd.DataFrame({"sid": rows["sid"][examples], "unit": unit.take(examples).astype(str), "rows": np.bincount(pair)})
+    pairs = pd.DataFrame(
+        {"sid": rows["sid"][examples], "unit": unit.take(examples).astype(str), "rows": np.bincount(pair)}
+    )
     pairs["constituent"] = constituent[pairs["sid"]]
     measures = pd.DataFrame([units.measure(name) for name in unit.categories], columns=["quantity", "size"])
     pairs[["quantity", "size"]] = measures.take(unit.codes[examples]).reset_index(drop=True)

@@ -87,4 +87,6 @@ def stretch_scores(values: np.ndarray, precision: np.ndarray, years: float, pace
     own = np.einsum("sii->si", sums)
     variance = own[:, None] + own[..., None] - 2 * sums
     # A stretch that holds no value, or all of them, has only rounding error in both parts.
-    return (score[:, None] - score[..., None]) / np.sqrt(np.abs(variance) + 1e-9 * precision.sum(1)[:, None, None] + 1e-9)
+    return (score[:, None] - score[..., None]) / np.sqrt(
+        np.abs(variance) + 1e-9 * precision.sum(1)[:, None, None] + 1e-9
+    )

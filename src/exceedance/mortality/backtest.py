@@ -62,7 +62,9 @@ def _trials(panel: Panel) -> tuple[Panel, np.ndarray]:
     owner, trial = np.nonzero((before.sum(2) >= 0.95 * FEWEST_YEARS[yearly] * step) & (during.sum(2) > step / 2))
     counts, population = (each if each is None else each[owner, part] for each in (panel.counts, panel.population))
     before, during = before[owner, trial], during[owner, trial]
-    return Panel(replace(grid, numbers=grid.numbers[part]), counts, population, before, during, ~before & ~during), owner
+    return Panel(
+        replace(grid, numbers=grid.numbers[part]), counts, population, before, during, ~before & ~during
+    ), owner
 
 
 def _scored(model: str, trials: Panel, sids: np.ndarray, question: Question) -> Tables:
@@ -130,7 +132,9 @@ def _alternatives(panel: Panel, sids: np.ndarray, own: str, question: Question) 
     lengths = np.array(LENGTHS[yearly], dtype=float)
     owner, which = np.nonzero(np.append(0, lengths[:-1]) < spanned[:, None] - 0.5)
     years, rows = np.minimum(lengths[which], spanned[owner]), panel.take(owner)
-    recent = np.arange(rows.counts.shape[1]) > (last_true(rows.baseline) - np.rint(years * panel.grid.per_year))[:, None]
+    recent = (
+        np.arange(rows.counts.shape[1]) > (last_true(rows.baseline) - np.rint(years * panel.grid.per_year))[:, None]
+    )
     rows = replace(rows, baseline=rows.baseline & recent)
     judged = rows.monitored & ~np.isnan(rows.counts)
     for model in dict.fromkeys([*([] if MODELS[own].history else [own]), *REASONABLE[yearly]]):

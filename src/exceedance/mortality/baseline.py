@@ -79,9 +79,7 @@ def _with_gaps(series: pd.DataFrame, rows: pd.DataFrame, settings: Mortality) ->
 def _with_roles(series: pd.DataFrame, rows: pd.DataFrame, settings: Mortality) -> pd.DataFrame:
     runs, number, provisional = Runs.of(series, rows), rows["period"].to_numpy(), rows["provisional"].to_numpy()
     latest = runs.last(rows["value"].notna().to_numpy(), number, 0)
-    notes = list(
-        dict.fromkeys([*NOTES, OUTSIDE, PROVISIONAL, *(each.reason for each in settings.baseline.exclude)])
-    )
+    notes = list(dict.fromkeys([*NOTES, OUTSIDE, PROVISIONAL, *(each.reason for each in settings.baseline.exclude)]))
     bounds, excluded, named = np.full((4, len(series)), -FAR), np.zeros(len(rows), bool), np.zeros(len(rows), np.int16)
     for frequency, alike in _frequencies(series).items():
         clock = Clock(frequency, settings.calendar, series["offset"].to_numpy()[alike])
@@ -144,7 +142,9 @@ def _described(series: pd.DataFrame, rows: pd.DataFrame, ordinary: np.ndarray, s
         monitor_start=runs.first(monitored, time, NOT_A_TIME),
         monitor_end=runs.last(monitored, time, NOT_A_TIME),
         latest=runs.last(counted, time, NOT_A_TIME),
-        why=series["model"].map(why) + np.where(noted([OUTDATED]), CHANGED, "") + np.where(noted([SHOCK, DIP]), SHOCKED, ""),
+        why=series["model"].map(why)
+        + np.where(noted([OUTDATED]), CHANGED, "")
+        + np.where(noted([SHOCK, DIP]), SHOCKED, ""),
         reason=np.where((reason == "") & (n == 0), "no count in the baseline", reason),
     )
     left_out = (role == EXCLUDED) & ~note.categories.isin([BEFORE, OUTSIDE, PROVISIONAL])[note.codes]

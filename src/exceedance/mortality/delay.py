@@ -50,7 +50,9 @@ def corrected(tables: Tables, history: pd.DataFrame, settings: Mortality) -> Tab
         if not delay:
             continue
         ages = max(round(LONGEST * periods.PER_YEAR[frequency]), FEWEST_AGES) + LOOKS
-        known = _triangle(history, delay, latest, (series["frequency"] == frequency).to_numpy(), ages, frequency, settings)
+        known = _triangle(
+            history, delay, latest, (series["frequency"] == frequency).to_numpy(), ages, frequency, settings
+        )
         recent = (age := latest[sid] - number) < ages - LOOKS
         at, cell = at[recent & (age >= 0)], (sid[recent & (age >= 0)], age[recent & (age >= 0)])
         share, estimate, spread = (each[cell] for each in completed(known, tails_of(settings.level, "two-sided")[0]))
@@ -63,7 +65,13 @@ def corrected(tables: Tables, history: pd.DataFrame, settings: Mortality) -> Tab
 
 
 def _triangle(
-    history: pd.DataFrame, delay: str, latest: np.ndarray, alike: np.ndarray, ages: int, frequency: str, settings: Mortality
+    history: pd.DataFrame,
+    delay: str,
+    latest: np.ndarray,
+    alike: np.ndarray,
+    ages: int,
+    frequency: str,
+    settings: Mortality,
 ) -> np.ndarray:
     """Series x age x look, as `completed` takes it. Looks are whole periods back from the newest date in the data."""
     dates, sid = history[delay].to_numpy(), history["sid"].to_numpy()

@@ -136,7 +136,9 @@ def _verdicts(series: pd.DataFrame, limits: pd.DataFrame, deciding: np.ndarray, 
         "caution": _cautions(series, settings),
     }
     front = series[["sid", "frequency", "model", "n", "baseline_start", "baseline_end", "why"]]
-    return pd.DataFrame({**front, "verdict": None, "reason": None, **series.drop(columns=["offset", "replayed"]), **columns})
+    return pd.DataFrame(
+        {**front, "verdict": None, "reason": None, **series.drop(columns=["offset", "replayed"]), **columns}
+    )
 
 
 def _cautions(series: pd.DataFrame, settings: Mortality) -> list[str]:

@@ -29,13 +29,19 @@ def with_population(tables: Tables, settings: Mortality) -> Tables:
     middle = np.zeros(len(rows))
     for frequency, at in by_frequency(series, rows):
         number = periods.period_of(rows["time"].to_numpy()[at], frequency, settings.calendar)
-        first, after = (periods.first_day(each, frequency, settings.calendar).astype(float) for each in (number, number + 1))
+        first, after = (
+            periods.first_day(each, frequency, settings.calendar).astype(float) for each in (number, number + 1)
+        )
         # Where both files have the same periods, each takes its own period's figure as it is.
         same = frequency in set(people["series"]["frequency"])
-        middle[at] = rows["time"].to_numpy()[at].astype("datetime64[D]").astype(float) if same else (first + after - 1) / 2
+        middle[at] = (
+            rows["time"].to_numpy()[at].astype("datetime64[D]").astype(float) if same else (first + after - 1) / 2
+        )
 
     runs, population = Runs.of(series, rows), np.full(len(rows), np.nan)
-    for start, stop, members in zip(runs.starts, runs.stops, _members(tables["keys"], people["keys"], source), strict=True):
+    for start, stop, members in zip(
+        runs.starts, runs.stops, _members(tables["keys"], people["keys"], source), strict=True
+    ):
         total = values[members].sum(0)
         if (given := ~np.isnan(total)).any():
             population[start:stop] = _interpolated(middle[start:stop], known_days[given], total[given])
@@ -66,7 +72,9 @@ def _members(keys: pd.DataFrame, theirs: pd.DataFrame, source: str) -> list[list
     for key in keys[[own for own, _ in pairs]].to_numpy().tolist():
         wanted = list(product(*(match[label] for match, label in zip(matches, key, strict=True))))
         if not (present := [sids[each] for each in wanted if each in sids]):
-            raise InputError(f"{source} has no population for {quoted(key)}.\nAdd it, or leave the series out with skip.")
+            raise InputError(
+                f"{source} has no population for {quoted(key)}.\nAdd it, or leave the series out with skip."
+            )
         found.append(present)
     return found
 
@@ -80,7 +88,9 @@ def _matching(labels: list[str], theirs: list[str], source: str) -> dict[str, li
         if folded(label) in spelled or span is None:
             found[label] = [spelled.get(folded(label), "")]
             continue
-        inside = sorted((each, name) for name, each in spans.items() if each and span[0] <= each[0] and each[1] <= span[1])
+        inside = sorted(
+            (each, name) for name, each in spans.items() if each and span[0] <= each[0] and each[1] <= span[1]
+        )
         oldest = max((each[1] for each in spans.values() if each), default=0)
         edges = [(0, span[0] - 1), *(each for each, _ in inside), (min(span[1], oldest) + 1, 0)]
         if not inside or any(one[1] + 1 != other[0] for one, other in pairwise(edges)):

@@ -60,7 +60,9 @@ def _irregular(series: pd.DataFrame, rows: pd.DataFrame, calendar: str) -> np.nd
     held, clash, spanned = runs.sizes > 0, np.zeros(len(series), dtype=bool), 0.0
     for frequency, per_year in periods.PER_YEAR.items():
         if (alike := held & (series["frequency"] == frequency).to_numpy()).any():
-            spanned += (time[runs.stops[alike] - 1] - time[runs.starts[alike]]).astype(float).sum() / 86_400 * per_year / 365
+            spanned += (
+                (time[runs.stops[alike] - 1] - time[runs.starts[alike]]).astype(float).sum() / 86_400 * per_year / 365
+            )
     if spanned > MAX_PERIODS:
         raise InputError(f"The series span over {MAX_PERIODS:,} periods in all.\nLook for a mistyped year.")
     for frequency, at in by_frequency(series, rows):

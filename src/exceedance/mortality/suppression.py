@@ -23,7 +23,9 @@ def suppressed(tables: Tables, settings: Mortality) -> Tables:
 
     # A sum gives a hidden count away if it holds little else that is hidden, or if another sum overlaps it.
     within = _hidden_within(totals, cells)
-    telling = ((within["size"] == 1) | _small(within["sum"], settings) | ((totals["window"] == "given") & (within["size"] > 0))).to_numpy()
+    telling = (
+        (within["size"] == 1) | _small(within["sum"], settings) | ((totals["window"] == "given") & (within["size"] > 0))
+    ).to_numpy()
     telling = telling | _small(totals["observed"], settings)
     telling |= (totals["window"] == "whole").to_numpy() & totals["sid"].isin(totals.loc[telling, "sid"]).to_numpy()
     telling = _complemented(totals, telling, ["start", "end", "method"], keys, settings)
@@ -31,7 +33,9 @@ def suppressed(tables: Tables, settings: Mortality) -> Tables:
     latest = series[["sid", "latest"]].merge(cells, "left", left_on=["sid", "latest"], right_on=["sid", "time"])
     touched = series["sid"].isin(watched).to_numpy()
     series = _blanked(_blanked(series, latest["count"].notna().to_numpy(), "^latest_(observed|z)"), touched, RUNNING)
-    series["p_value"] = series["p_value"].where(~touched | series["p_value"].isna(), np.where(series["signal"], 1 - settings.level, 1))
+    series["p_value"] = series["p_value"].where(
+        ~touched | series["p_value"].isna(), np.where(series["signal"], 1 - settings.level, 1)
+    )
     if "unplaced" in series:
         series = _blanked(series, series["sid"].notna().to_numpy(), "^unplaced")
     limits = _blanked(_blanked(limits, hidden, TELLING), limits["sid"].isin(watched).to_numpy(), "^cumulative_")
@@ -48,7 +52,9 @@ def _small(counts: pd.Series, settings: Mortality) -> np.ndarray:
 
 
 def _blanked(table: pd.DataFrame, rows: np.ndarray, pattern: str) -> pd.DataFrame:
-    return table.assign(**{name: table[name].mask(rows) for name in table.filter(regex=pattern).select_dtypes("number")})
+    return table.assign(
+        **{name: table[name].mask(rows) for name in table.filter(regex=pattern).select_dtypes("number")}
+    )
 
 
 def _hidden_within(spans: pd.DataFrame, cells: pd.DataFrame) -> pd.DataFrame:
@@ -68,7 +74,9 @@ def _complemented(
     table: pd.DataFrame, hidden: np.ndarray, when: list[str], keys: pd.DataFrame, settings: Mortality
 ) -> np.ndarray:
     """Beside a total, one hidden count is the total less the others, so the next smallest is hidden too."""
-    summed = {folded(name) for name in [*settings.total_over, *([settings.standardise.age] if settings.standardise else [])]}
+    summed = {
+        folded(name) for name in [*settings.total_over, *([settings.standardise.age] if settings.standardise else [])]
+    }
     if not (summed and hidden.any()):
         return hidden
     names, row = key_names(keys), table["sid"].to_numpy() - keys["sid"].iloc[0]

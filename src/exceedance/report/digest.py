@@ -47,7 +47,7 @@ class Digest:
     @cached_property
     def background(self) -> np.ndarray:
         """Series of upgradient wells, which set limits and are not judged."""
-        return self.text("position") == "background"
+        return self.text("reason") == "background well"
 
     @cached_property
     def not_assessed(self) -> np.ndarray:
@@ -119,6 +119,12 @@ class Digest:
         table = self.limits if name == "limits" else self.table(name)
         rows = table[table["sid"].to_numpy() == sid]
         return rows if every_method else self.deciding(rows)
+
+    def last_monitored(self, sid: int) -> pd.DataFrame:
+        """Each method's row of limits for a series' last monitored time."""
+        rows = self.rows("limits", sid, every_method=True)
+        rows = rows[rows["role"] == "monitored"]
+        return rows[rows["time"] == rows["time"].max()]
 
     def deciding(self, table: pd.DataFrame) -> pd.DataFrame:
         several = len(self.settings.method) > 1 and "method" in table

@@ -43,7 +43,11 @@ def explorer(digest: Digest, folder: Path) -> dict[str, Any]:
             (folder / "data").mkdir(exist_ok=True)
             write_text(folder / "data" / f"{number}.js", f'receivePack({number},"{pack}");\n')
     axes = Axes(digest)
-    headings = {"verdict": "Whole period" if axes.timed else "Result", "time": "When" * axes.timed, "limits": axes.limits}
+    headings = {
+        "verdict": "Whole period" if axes.timed else "Result",
+        "time": "When" * axes.timed,
+        "limits": axes.limits,
+    }
     return {"list": _list(digest), "firsts": firsts, "packs": inline, "words": headings}
 
 
@@ -79,7 +83,12 @@ def _packs(digest: Digest) -> Iterator[tuple[int, str]]:
                 "reasons": [words.sentence(text) for text in reasons[members]],
                 "whys": [words.sentence(text) for text in whys[members]],
                 "units": [axes.measure(sid) for sid in members.tolist()],
-                "x": {"title": axes.title, "dates": axes.dates, "timed": axes.timed, "band": BANDS[digest.settings.kind]},
+                "x": {
+                    "title": axes.title,
+                    "dates": axes.dates,
+                    "timed": axes.timed,
+                    "band": BANDS[digest.settings.kind],
+                },
             }
             yield int(first), _pack(described, columns)
 

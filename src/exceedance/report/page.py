@@ -1,5 +1,6 @@
 """The report step: an analysis's page, workbook, summary and, on request, PDF."""
 
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
@@ -30,8 +31,8 @@ def write(
     def filled(parts: list[Part]) -> list[Part]:
         return [part for part in parts if not isinstance(part, Charts) or part.slot in figures]
 
-    def sections(*given: tuple[str, str, list[Part]]) -> list[Section]:
-        return [Section(anchor, heading, filled(parts)) for anchor, heading, parts in given if filled(parts)]
+    def sections(*given: Section) -> list[Section]:
+        return [replace(section, parts=parts) for section in given if (parts := filled(section.parts))]
 
     page = render(
         "report.html",
@@ -43,17 +44,17 @@ def write(
         commentary=[text.strip() for text in (settings.commentary or "").split("\n\n") if text.strip()],
         figures=figures,
         findings=sections(
-            ("changes", "What changed", record.changes(digest, changes)),
-            ("overview", "Overview", kind.overview(digest)),
+            Section("changes", "What changed", record.changes(digest, changes)),
+            *kind.findings(digest),
         ),
         cards=[_card(digest, sid, kind.card(digest, sid)) for sid in digest.drawn],
         series_count=len(digest.series),
         explorer=packed.explorer(digest, folder) if len(digest.series) > 1 else None,
         appendices=sections(
-            ("method", "Method", kind.method(digest)),
-            ("quality", "Data quality", record.quality(digest)),
-            ("exclusions", "Exclusions", record.exclusions(digest)),
-            ("provenance", "Provenance", record.provenance(digest)),
+            *kind.appendices(digest),
+            Section("quality", "Data quality", record.quality(digest)),
+            Section("exclusions", "Exclusions", record.exclusions(digest)),
+            Section("provenance", "Provenance", record.provenance(digest)),
         ),
         settings=record.settings_text(digest),
         files=record.files(digest, project),

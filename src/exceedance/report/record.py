@@ -8,6 +8,7 @@ from exceedance import __version__
 from exceedance.config.project import Project
 from exceedance.report.digest import Digest
 from exceedance.report.listing import Listing
+from exceedance.report.numbers import number
 from exceedance.report.parts import Facts, Part, Text, present
 from exceedance.report.words import agree, capital, count, listed, sentence, sentences
 
@@ -65,6 +66,12 @@ def quality(digest: Digest) -> list[Part]:
                 else judged > 1 and digest.latest is not None and "None has stopped reporting.",
             )
         ),
+        "unplaced" in series
+        and (unplaced := series["unplaced"].sum())
+        and Text(
+            f"Deaths of unknown date are in no period, and so in no total: {number(unplaced)} of them, in "
+            f"{count(int((series['unplaced'] > 0).sum()), 'series')}. The column unplaced in series.csv has the counts."
+        ),
         unassessed > 10
         and Listing(digest, reasons, most=10)
         .each("Reason", "reason", sentence, "prose")
@@ -98,8 +105,13 @@ def exclusions(digest: Digest) -> list[Part]:
         .series()
         .span("Period")
         .number("Values", "periods")
+        .number("Against ordinary", "p_score", 0, True, "%")
         .each("Reason", "reason", sentence, "prose")
-        .table("Left out of a baseline", "These values did not shape the limits.", "exclusions.csv"),
+        .table(
+            "Left out of a baseline",
+            "These values did not shape the limits. To keep a period that was found to be a shock, list it under baseline.keep.",
+            "exclusions.csv",
+        ),
         Listing(digest, reasons)
         .each("Reason", "reason", sentence, "prose")
         .number("Rows", "size")

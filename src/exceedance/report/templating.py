@@ -64,4 +64,6 @@ def _css_text(text: str) -> str:
 def _data_url(logo: File | None) -> str:
     if logo is None:
         return ""
-    return f"data:{LOGO_TYPES[Path(logo.name).suffix.lower()]};base64,{base64.b64encode(logo.path.read_bytes()).decode()}"
+    return (
+        f"data:{LOGO_TYPES[Path(logo.name).suffix.lower()]};base64,{base64.b64encode(logo.path.read_bytes()).decode()}"
+    )

@@ -8,6 +8,7 @@ from exceedance import periods
 
 MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 PERIODS = {"daily": "day", "weekly": "week", "monthly": "month", "quarterly": "quarter", "yearly": "year"}
+DAYS = {frequency: 365.25 / count for frequency, count in periods.PER_YEAR.items()}
 
 
 def names(times: Any, frequencies: Any = "daily", calendar: str = "iso") -> list[str]:

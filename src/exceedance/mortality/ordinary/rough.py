@@ -27,7 +27,12 @@ def fit_roughly(panel: Panel) -> Ordinary:
     flat = np.maximum(exposed * rate[:, None, None], TINY)
     cells = np.where(n > 0, np.log((deaths + 0.5) / (flat + 0.5)), np.nan)
     if layout.slots == 1:
-        cells = np.pad(np.diff(cells, 2, axis=1) / np.sqrt(6), [(0, 0), (min(cells.shape[1], 2), 0), (0, 0)], "constant", constant_values=np.nan)
+        cells = np.pad(
+            np.diff(cells, 2, axis=1) / np.sqrt(6),
+            [(0, 0), (min(cells.shape[1], 2), 0), (0, 0)],
+            "constant",
+            constant_values=np.nan,
+        )
     else:
         # Part of a year has no level of its own: it may be all winter.
         level = np.where((n > 0).sum(2) > 0.7 * layout.slots, _median(cells, 2), np.nan)
@@ -41,11 +46,15 @@ def fit_roughly(panel: Panel) -> Ordinary:
 
     squares = (cells - shape[:, None]) ** 2 / (chance + extra)[:, None]
     spread = np.nan_to_num(_median(squares.reshape(len(cells), -1), 1), nan=MEDIAN_SQUARE)[:, None] / MEDIAN_SQUARE
-    size_of_extra = np.maximum(1 + (spread - 1) * (1 + chance / extra).mean(1, keepdims=True), 1 if layout.slots == 1 else CALMEST)
+    size_of_extra = np.maximum(
+        1 + (spread - 1) * (1 + chance / extra).mean(1, keepdims=True), 1 if layout.slots == 1 else CALMEST
+    )
     # What recurs every year, such as a dip in registrations at Christmas, is no shock.
     recurring = np.maximum((logs - shape) ** 2 - 4 * (chance + extra) / np.maximum(years, 1), 0) * (years > 2)
     variation = replace(usual, extra=usual.extra * size_of_extra + recurring)
-    return Ordinary(layout, size * layout.from_slots(np.exp(shape)), np.broadcast_to(rate[:, None], size.shape), variation)
+    return Ordinary(
+        layout, size * layout.from_slots(np.exp(shape)), np.broadcast_to(rate[:, None], size.shape), variation
+    )
 
 
 def _median(values: np.ndarray, axis: int) -> np.ndarray:

@@ -95,9 +95,15 @@ class _Stretches:
         has_past = (before >= ENOUGH_YEARS)[..., None] | self._in_pandemic
         rise = tight & (length <= LONGEST_SHOCK_YEARS) & (has_past | ~to_the_end)
         dip = tight & (length <= max(self._years, 0.5))
-        threshold = np.where(self._in_pandemic, np.where(self._struck[rows], ONCE_STRUCK, IN_PANDEMIC)[:, None, None], STRETCH)
+        threshold = np.where(
+            self._in_pandemic, np.where(self._struck[rows], ONCE_STRUCK, IN_PANDEMIC)[:, None, None], STRETCH
+        )
         passing = np.where(z > 0, rise * z / threshold, dip * -z / STRETCH)
-        lasting = (to_the_end & (after >= max(ENOUGH_YEARS, 5 * self._years))[..., None] & (passing == 0)) * np.abs(z) / STRETCH
+        lasting = (
+            (to_the_end & (after >= max(ENOUGH_YEARS, 5 * self._years))[..., None] & (passing == 0))
+            * np.abs(z)
+            / STRETCH
+        )
         best = (passing + lasting).reshape(len(rows), -1).argmax(1)
         at = (np.arange(len(rows)), *np.divmod(best, len(edges)))
         shock, change = passing[at] > 1, lasting[at] > 1
@@ -129,12 +135,21 @@ def _runs(fit: Ordinary, deaths: np.ndarray, used: np.ndarray, threshold: float)
         cells = np.divmod(np.arange(sizes.sum()) + (first - np.cumsum(sizes) + sizes)[run], used.shape[1])
         observed, expected, beyond, drift = (
             np.bincount(run, each, len(first))
-            for each in (deaths[cells] * used[cells], mean[cells], sd[cells], mean[cells] * np.sqrt(fit.trend_variance[cells]))  # type: ignore[index]
+            for each in (
+                deaths[cells] * used[cells],
+                mean[cells],
+                sd[cells],
+                mean[cells] * np.sqrt(fit.trend_variance[cells]),
+            )  # type: ignore[index]
         )
         share = replace(fit.variation, lasting=fit.variation.lasting[series[first], 0]).of_mean(sizes)
         lasting = beyond**2 * share
         # Only a rise is allowed its long tail: the lower tail of a skewed sum is too short to be trusted far out.
-        total = Skewed(expected, expected + lasting + drift**2, (sign > 0) * (expected + CHOSEN.skew * np.sqrt(share) * lasting**1.5))
+        total = Skewed(
+            expected,
+            expected + lasting + drift**2,
+            (sign > 0) * (expected + CHOSEN.skew * np.sqrt(share) * lasting**1.5),
+        )
         real = sign * total.score(observed) > threshold
         found[cells[0][real[run]], cells[1][real[run]]] = sign
     return found * used

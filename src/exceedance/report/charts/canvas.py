@@ -92,7 +92,13 @@ class Canvas:
             self.legend.setdefault(style, meaning)
 
     def write(
-        self, axes: Axes, at: tuple[float, float], text: str, offset: tuple[float, float], frame: Any = "data", **how: Any
+        self,
+        axes: Axes,
+        at: tuple[float, float],
+        text: str,
+        offset: tuple[float, float],
+        frame: Any = "data",
+        **how: Any,
     ) -> None:
         how = {"annotation_clip": False, "zorder": 8} | how
         axes.annotate(printable(text), at, offset, xycoords=frame, textcoords="offset points", **how)

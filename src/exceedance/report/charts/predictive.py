@@ -40,12 +40,19 @@ def predictive(axes: Axes, sid: int, point: pd.DataFrame) -> Canvas | None:
             canvas.line(panel, "observed", x, y, f"{METHODS[name]} draws")
             continue
         canvas.band(panel, "band", x, 0 * y, y, f"{METHODS[name]} draws")
-        for (left, right), share in zip(zip(edges, edges[1:], strict=False), bins["share"].to_numpy()[own], strict=True):
+        for (left, right), share in zip(
+            zip(edges, edges[1:], strict=False), bins["share"].to_numpy()[own], strict=True
+        ):
             (start, end), (top, bottom) = canvas.place(panel, [left, right], [1, 0])
-            canvas.tip(start, top, end - start, bottom - top, f"{number(left)} to {number(right)}: {percent(share)} of draws")
+            canvas.tip(
+                start, top, end - start, bottom - top, f"{number(left)} to {number(right)}: {percent(share)} of draws"
+            )
 
     heights = -step * (np.arange(len(point)) + 0.6)
-    ends = [np.where(np.isnan(values(point, name)), edge, values(point, name)) for name, edge in (("lower", low), ("upper", high))]
+    ends = [
+        np.where(np.isnan(values(point, name)), edge, values(point, name))
+        for name, edge in (("lower", low), ("upper", high))
+    ]
     panel.hlines(heights, *ends, color=AREAS["mean-band"]["facecolor"], linewidth=5)
     canvas.explain("mean-band", "Prediction limits")
     canvas.line(panel, "predicted", values(point, "expected"), heights, "Expected")
@@ -54,7 +61,10 @@ def predictive(axes: Axes, sid: int, point: pd.DataFrame) -> Canvas | None:
     if not np.isnan(observed):
         panel.axvline(observed, **LINES["standard"])
         canvas.explain("standard", f"Observed: {shown[0]}")
-    spans = [f"{METHODS[name]}: {interval(*pair)}" for name, *pair in zip(point["method"].tolist(), lower, upper, strict=True)]
+    spans = [
+        f"{METHODS[name]}: {interval(*pair)}"
+        for name, *pair in zip(point["method"].tolist(), lower, upper, strict=True)
+    ]
     canvas.tip_points(panel, values(point, "expected"), heights, spans)
     canvas.description = f"A histogram of simulated values. Prediction limits: {'; '.join(spans)}."
     canvas.note = "Each draw is one value that the model finds plausible."

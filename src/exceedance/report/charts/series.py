@@ -54,7 +54,9 @@ class Plot:
         if mean_band:
             ends = values(rows, "mean_lower"), values(rows, "mean_upper")
             # A one-sided interval is shown from the expected line, lest it fill the plot.
-            ends = tuple(np.where(np.isnan(end) & ~np.isnan(ends).all(0), values(rows, "expected"), end) for end in ends)
+            ends = tuple(
+                np.where(np.isnan(end) & ~np.isnan(ends).all(0), values(rows, "expected"), end) for end in ends
+            )
             self.canvas.band(self.panel, "mean-band", x, *ends, mean_band)
         return self
 
@@ -105,25 +107,31 @@ class Plot:
             width, rising = 1.7 * LETTER * len(text), self.status[row] == "above"
             near = np.abs(across - across[row]) < width / 2
             covered = (down[near] < down[row] - 3) if rising else (down[near] > down[row] + 3)
-            crowded = any(abs(across[row] - across[each]) < width and abs(down[row] - down[each]) < 15 for each in placed)
+            crowded = any(
+                abs(across[row] - across[each]) < width and abs(down[row] - down[each]) < 15 for each in placed
+            )
             hidden = not rising and self.observed[row] < np.interp(0.09, (0, 1), self.panel.get_ylim())
             if len(placed) < MOST_LABELS and not (crowded or hidden or (covered.any() and len(self.x) > MOST_MARKED)):
                 placed.append(row)
                 shift = min(0, self.canvas.width - across[row] - width / 2)
                 how = {"ha": "center", "color": VERMILION if rising else PURPLE, "weight": "bold", "size": 8}
-                self.canvas.write(self.panel, (self.x[row], self.observed[row]), text, (shift, 6 if rising else -13), **how)
+                self.canvas.write(
+                    self.panel, (self.x[row], self.observed[row]), text, (shift, 6 if rising else -13), **how
+                )
         return self
 
-    def tips(self, limits: str) -> "Plot":
+    def tips(self, limits: str, most: int = MOST_TIPS) -> "Plot":
         """The values under the pointer: of every row or, among very many, of the flagged ones and an even share."""
         every = np.arange(len(self.x))
-        step = -(-len(every) // MOST_TIPS)
+        step = -(-len(every) // most)
         flagged = self.judged & (self.status == "above")
-        chosen = every[(every[::-1] % step == 0) | (flagged & (np.cumsum(flagged[::-1])[::-1] <= MOST_TIPS))]
+        chosen = every[(every[::-1] % step == 0) | (flagged & (np.cumsum(flagged[::-1])[::-1] <= most))]
         rows = self.rows.take(chosen)
         texts = [
             "; ".join(filter(None, [f"{words.capital(name)}: {observed or 'no value'}", *rest]))
-            for name, observed, *rest in zip(self.axes.names(rows), *_readings(rows, limits, self.judged[chosen]), strict=True)
+            for name, observed, *rest in zip(
+                self.axes.names(rows), *_readings(rows, limits, self.judged[chosen]), strict=True
+            )
         ]
         if self.axes.timed:
             self.canvas.tip_columns(self.panel, self.x[chosen], texts)

@@ -82,9 +82,7 @@ AREAS: dict[str, dict[str, Any]] = {
     "unsettled": {"facecolor": "#fbeec9", "linewidth": 0, "zorder": 0.5},
     "z-low": {"facecolor": "#7fb0dc"},
     "z-usual": {"facecolor": "#eef0f2"},
-    "z-raised": {"facecolor": "#fbe3c8"},
     "z-high": {"facecolor": "#f5b070"},
     "z-higher": {"facecolor": "#e0702a"},
     "z-highest": {"facecolor": "#a8360a"},
-    "z-none": {"facecolor": "#ffffff", "edgecolor": "#9aa5b1", "linewidth": 0.5},
 }

@@ -1,1 +1,1 @@
-"""What each kind of analysis says. A kind's module has `headline`, `overview`, `card` and `method`."""
+"""What each kind of analysis says. A kind's module has `headline`, `findings`, `card` and `appendices`."""

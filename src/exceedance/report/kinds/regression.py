@@ -6,7 +6,7 @@ from exceedance.report.digest import Digest
 from exceedance.report.kinds import common
 from exceedance.report.listing import Listing, interval, judged
 from exceedance.report.numbers import number, percent
-from exceedance.report.parts import Charts, Headline, Part, Table, Text, Tile, present, under
+from exceedance.report.parts import Charts, Headline, Part, Section, Table, Text, Tile, present, under
 from exceedance.report.words import agree, capital, count, listed, sentences
 
 
@@ -24,7 +24,9 @@ def headline(digest: Digest) -> Headline:
     if fitted.empty:
         verdict = common.nothing_assessed(digest)
     elif len(series) > 1:
-        verdict = f"A line of {value} on {predictors} was fitted to {count(len(fitted), 'series')}{common.gaps(digest)}."
+        verdict = (
+            f"A line of {value} on {predictors} was fitted to {count(len(fitted), 'series')}{common.gaps(digest)}."
+        )
     elif len(asked):
         _, lower, upper = judged(asked.head(1))
         verdict = (
@@ -53,7 +55,11 @@ def headline(digest: Digest) -> Headline:
     )
 
 
-def overview(digest: Digest) -> list[Part]:
+def findings(digest: Digest) -> list[Section]:
+    return [Section("overview", "Overview", _overview(digest))]
+
+
+def _overview(digest: Digest) -> list[Part]:
     fitted = digest.by_rank(digest.series[~digest.not_assessed])
     return present(
         len(digest.series) > 1
@@ -83,7 +89,7 @@ def card(digest: Digest, sid: int) -> list[Part]:
     )
 
 
-def method(digest: Digest) -> list[Part]:
+def appendices(digest: Digest) -> list[Section]:
     settings = digest.settings
     words = sentences(
         f"{capital(settings.columns.value)} is modelled as a straight-line function of "
@@ -91,7 +97,7 @@ def method(digest: Digest) -> list[Part]:
         "The model takes the errors to be independent and of the same spread everywhere. A prediction beyond the range "
         "of the data also takes the line to go on unchanged, which the data cannot show.",
     )
-    return [*under("The model", Text(words)), *common.methods_explained(digest)]
+    return [Section("method", "Method", [*under("The model", Text(words)), *common.methods_explained(digest)])]
 
 
 def _predictions(digest: Digest, asked: pd.DataFrame, total: int) -> Table | None:

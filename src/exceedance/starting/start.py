@@ -13,7 +13,7 @@ def start(data: Path | None, folder: Path) -> str:
     if config.exists() or config.is_symlink():
         raise InputError("config.yaml already exists, and is left as it is.\nRename it, or run this in another folder.")
     if data:
-        from exceedance.ingest.propose import propose
+        from exceedance.starting.propose import propose
 
         text, understood = propose(data, folder)
     else:

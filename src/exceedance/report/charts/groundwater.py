@@ -1,0 +1,152 @@
+"""The figures of a groundwater report."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from exceedance.report import words
+from exceedance.report.axes import Axes
+from exceedance.report.charts.canvas import LETTER, Canvas, extent, printable, shortened
+from exceedance.report.charts.predictive import predictive
+from exceedance.report.charts.series import Plot, canvas_for
+from exceedance.report.charts.style import MUTED, ORDINALS
+from exceedance.report.digest import Digest
+from exceedance.report.listing import values
+from exceedance.report.numbers import number, percent
+
+MOST_NAMED = 60
+#: Up to this many series each get a chart of the page's full width.
+FEW = 4
+
+
+def charts(digest: Digest) -> Iterator[Canvas | None]:
+    axes = Axes(digest)
+    yield _map(digest)
+    yield _power(digest)
+    for sid in digest.drawn:
+        yield _series(axes, sid)
+        yield _control_chart(axes, sid)
+        yield predictive(axes, sid, digest.last_monitored(sid))
+
+
+def _series(axes: Axes, sid: int) -> Canvas | None:
+    digest, rows = axes.digest, axes.digest.rows("limits", sid)
+    if rows.empty:
+        return None
+    few, band = len(digest.drawn) <= FEW, digest.rows("trend_bands", sid)
+    canvas = canvas_for(digest, "series", sid, "Results and their limit", 250 if few else 172)
+    height = canvas.height - (46 if axes.dates else 62)
+    standard = values(digest.rows("assessment", sid), "standard")
+    # A standard far above every result would flatten the chart.
+    near = standard[standard <= 3 * extent(values(rows, "observed"), values(rows, "upper"))[1]]
+    plot = Plot(canvas, canvas.panel(22, height, axes.measure(sid)), axes, rows).frame(near, room=0.18)
+    plot.periods("Background", (rows["role"] == "excluded").to_numpy() if (rows["role"] == "baseline").any() else None)
+    plot.points("Result", "Above the limit", "Below the limit")
+    plot.limits("Within the limit", "Interval for the background’s mean" * few, "Typical background")
+    for side in ("lower", "upper"):
+        canvas.line(plot.panel, "limit", plot.x, values(rows, side), "Limit")
+    if len(near):
+        canvas.line(plot.panel, "standard", plot.panel.get_xlim(), near.repeat(2), f"Standard: {number(near[0])}")
+    if len(band):
+        canvas.line(plot.panel, "trend", axes.positions(band), band["fit"], "Trend, with its band")
+        canvas.band(plot.panel, "trend-band", axes.positions(band), band["lower"], band["upper"])
+    canvas.description = plot.labels().tips("limit").describe("limit")
+    return canvas
+
+
+def _control_chart(axes: Axes, sid: int) -> Canvas | None:
+    rows = axes.digest.rows("control_charts", sid)
+    if rows.empty:
+        return None
+    canvas = canvas_for(axes.digest, "series", sid, "Shewhart-CUSUM control chart", 190)
+    canvas.name += "-control"
+    panel, x = canvas.panel(22, 128, "Standard deviations above the background"), axes.positions(rows)
+    first, last = extent(x)
+    canvas.along(panel, first - 0.03 * (last - first), last + 0.03 * (last - first), axes.dates, axes.title)
+    canvas.scale(panel, *(rows[name] for name in ("z", "cusum", "shewhart_limit", "cusum_limit")))
+    for style, column, meaning in (
+        ("first", "z", "Result"),
+        ("limit", "shewhart_limit", "Its limit"),
+        ("second", "cusum", "Cumulative sum"),
+        ("standard", "cusum_limit", "Its limit"),
+    ):
+        canvas.line(panel, style, x, rows[column], meaning)
+    triples = zip(axes.names(rows), rows["z"], rows["cusum"], strict=True)
+    canvas.tip_columns(
+        panel, x, [f"{name}: {number(z, 2)}; cumulative sum {number(total, 2)}" for name, z, total in triples]
+    )
+    canvas.description = f"{words.count(len(rows), 'result')}, of which {rows['signal'].sum()} signal."
+    return canvas
+
+
+def _power(digest: Digest) -> Canvas | None:
+    table = digest.table("power")
+    if table.empty or not digest.tables["site"]["in_force"].all():
+        return None
+    canvas = Canvas("power", "The chance of finding a rise at one well within a year", 240)
+    panel = canvas.panel(22, 176, "Power")
+    canvas.along(panel, -0.1, 5.1, title="Rise, in standard deviations of the background")
+    canvas.scale(panel, [0, 100], floor=0, room=0.03, unit="%")
+    curves = [rows for _, rows in table.groupby("curve")]
+    canvas.line(panel, "reference", curves[0]["shift"], 100 * curves[0]["reference"], "EPA reference")
+    for rows, style in zip(curves, ORDINALS, strict=False):
+        label = f"{rows['label'].iloc[0]} ({rows['series'].iloc[0]:,} series)"
+        canvas.line(panel, style, rows["shift"], 100 * rows["power"], label)
+        pairs = zip(rows["shift"], rows["power"], strict=True)
+        canvas.tip_points(
+            panel, rows["shift"], 100 * rows["power"], [f"{label}; {percent(p)} at {sd:g} sd" for sd, p in pairs]
+        )
+    canvas.description = "Power curves of the commonest kinds of limit, beside the EPA reference curve."
+    if len(curves) > len(ORDINALS):
+        canvas.note = f"Showing the {len(ORDINALS)} commonest of {len(curves):,} kinds of limit; all are in power.csv."
+    return canvas
+
+
+def _map(digest: Digest) -> Canvas | None:
+    wells = digest.table("wells").dropna(subset=["x", "y"])
+    if len(wells) < 2:
+        return None
+    x, y = wells["x"].to_numpy(), wells["y"].to_numpy()
+    degrees = np.ptp(x) < 2 and np.ptp(y) < 2 and np.abs(x).max() <= 180 and np.abs(y).max() < 90
+    canvas = Canvas("map", "The wells at the latest event", 340)
+    panel = canvas.panel(22, 276, "Latitude" if degrees else "Northing")
+    # The same scale both ways, so that distances are true.
+    stretch = 1 / np.cos(np.radians(y.mean())) if degrees else 1
+    width = canvas.width - 74
+    unit = 1.2 * max(np.ptp(x) / stretch / width, np.ptp(y) / 276, 1e-12)
+    across, up = (x.min() + x.max()) / 2, (y.min() + y.max()) / 2
+    reach = np.array([-0.5, 0.5]) * unit
+    canvas.along(panel, *(across + reach * width * stretch), title="Longitude" if degrees else "Easting")
+    canvas.scale(panel, up + reach * 276 / 1.12, room=0.06)
+    states = np.where(wells["position"] == "background", "background", wells["latest_verdict"].astype("str"))
+    for state in (each for each in words.OUTCOMES if each in states):
+        canvas.line(panel, words.outcome(state)[1], x[states == state], y[states == state], words.outcome(state)[0])
+    names = [printable(name) for name in wells["well"]]
+    canvas.tip_points(
+        panel, x, y, [f"{name}; {words.outcome(state)[0]}" for name, state in zip(names, states, strict=True)]
+    )
+
+    spots = np.column_stack(canvas.place(panel, x, y))
+    taken, named = [(*spot, 4.0) for spot in spots], 0
+    for at in np.argsort([list(words.OUTCOMES).index(state) for state in states], kind="stable")[:MOST_NAMED]:
+        half = 0.45 * LETTER * len(name := shortened(names[at], 16))
+        for shift in (
+            (half + 7, 0),
+            (-half - 7, 0),
+            (0, -10),
+            (0, 10),
+            (half + 4, -9),
+            (-half - 4, 9),
+            (half + 4, 9),
+            (-half - 4, -9),
+        ):
+            centre = spots[at] + shift
+            if all(abs(centre[0] - left) > half + size or abs(centre[1] - top) > 8 for left, top, size in taken):
+                canvas.write(
+                    panel, (x[at], y[at]), name, (shift[0], -shift[1]), ha="center", va="center", size=7, color=MUTED
+                )
+                taken, named = [*taken, (*centre, half)], named + 1
+                break
+    canvas.description = f"The positions of {len(wells):,} wells, each marked with its gravest outcome."
+    canvas.note = f"Showing the names of {named} of {len(wells):,} wells." * (named < len(wells))
+    return canvas

@@ -1,0 +1,72 @@
+"""The z-scores of the leading series, period by period."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.collections import PathCollection
+from matplotlib.path import Path
+
+from exceedance.report import times, words
+from exceedance.report.axes import Axes
+from exceedance.report.charts.canvas import LETTER, Canvas, printable, shortened
+from exceedance.report.charts.style import AREAS
+from exceedance.report.digest import flagged, marked
+from exceedance.report.numbers import rounded
+
+MOST_PERIODS, ROW = 60, 13
+#: Each shade, the z-score that it starts from, and its words.
+SHADES = (
+    ("z-low", -np.inf, "Under −2"),
+    ("z-usual", -2, "−2 to 2"),
+    ("z-high", 2, "2 to 4"),
+    ("z-higher", 4, "4 to 7"),
+    ("z-highest", 7, "Over 7"),
+)
+
+
+def heat_map(axes: Axes, frequency: str, sids: np.ndarray) -> Canvas | None:
+    digest = axes.digest
+    rows = digest.deciding(digest.limits)
+    rows = rows[rows["sid"].isin(sids) & (rows["role"] == "monitored") & rows["z"].notna()]
+    days = np.unique(times.positions(rows["time"]))
+    if len(days) < 2:
+        return None
+    step = times.DAYS[frequency]
+    rows = rows[times.positions(rows["time"]) > days[-1] - (MOST_PERIODS - 0.5) * step]
+    sids = sids[np.isin(sids, rows["sid"])]
+    x, y, z = times.positions(rows["time"]), pd.Index(sids).get_indexer(rows["sid"]), rows["z"].to_numpy()
+    labels = [shortened(printable(label), 30) for label in digest.labels[sids]]
+
+    title = f"How unusual each {times.PERIODS[frequency]} was (z-score)"
+    canvas = Canvas("heatmap", title, ROW * len(sids) + 30, "dense")
+    canvas.name = f"heatmap-{frequency}"
+    panel = canvas.panel(4, ROW * len(sids), left=max(LETTER * max(map(len, labels)) + 12, 30))
+    canvas.along(panel, x.min() - step / 2, x.max() + step / 2, dates=True)
+    panel.set_ylim(len(sids) - 0.5, -0.5)
+    panel.set_yticks(np.arange(len(sids)), labels)
+    shade = np.searchsorted([start for _, start, _ in SHADES], z, side="right") - 1
+    corners = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * [0.46 * step, 0.45]
+    for place, (style, _, meaning) in enumerate(SHADES):
+        # One path for each shade keeps the file small.
+        cells = np.column_stack([x, y])[shade == place, None] + corners
+        panel.add_collection(
+            PathCollection([Path.make_compound_path_from_polys(cells)], linewidth=0, **AREAS[style]), autolim=False
+        )
+        canvas.explain(style, meaning)
+    outside, unsettled = flagged(rows, digest.settings), marked(rows, "provisional")
+    canvas.line(panel, "flagged", x[outside], y[outside], "Outside the expected range")
+    canvas.line(panel, "provisional", x[unsettled & ~outside], y[unsettled & ~outside], "Provisional", ms=2.5, mew=0.5)
+
+    left, top = canvas.place(panel, x - step / 2, y - 0.5)
+    width = float(np.diff(canvas.place(panel, [0, step])[0])[0])
+    for at, (name, score) in enumerate(zip(axes.names(rows), rounded(z, 1).texts(), strict=True)):
+        canvas.tip(left[at], top[at], width, ROW, f"{labels[y[at]]}, {name}; z-score {score}")
+    canvas.description = (
+        f"{words.count(len(sids), 'series')} by {times.PERIODS[frequency]}, with {outside.sum():,} flagged cells."
+    )
+    alike = int((digest.frequencies == frequency).sum())
+    canvas.note = words.sentences(
+        len(sids) < alike and f"Showing {len(sids)} of {alike:,} {frequency} series, the highest ranked.",
+        x.min() > days[0] and f"Showing the last {len(np.unique(x))} of {len(days):,} {times.PERIODS[frequency]}s.",
+        "A blank cell has no count, or none that could be judged." * (len(rows) < len(sids) * len(np.unique(x))),
+    )
+    return canvas

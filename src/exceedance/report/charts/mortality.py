@@ -1,0 +1,119 @@
+"""The figures of a mortality report."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from exceedance.report.axes import Axes
+from exceedance.report.charts.canvas import Canvas, extent
+from exceedance.report.charts.heatmap import heat_map
+from exceedance.report.charts.predictive import predictive
+from exceedance.report.charts.series import Plot, canvas_for
+from exceedance.report.charts.style import MUTED, ORDINALS
+from exceedance.report.digest import Digest
+from exceedance.report.listing import interval, values
+from exceedance.report.numbers import percent, rounded
+
+MOST_TIPS = 200
+#: The monitored period gets a panel of its own where it is under this share of the chart.
+ZOOMED = 0.5
+SHOWN = ("observed", "expected", "lower", "upper", "mean_lower", "mean_upper")
+
+
+def charts(digest: Digest) -> Iterator[Canvas | None]:
+    axes = Axes(digest)
+    for frequency, sids in digest.mapped.items():
+        yield heat_map(axes, frequency, sids)
+    for sid in digest.drawn:
+        rows = _windowed(digest.rows("limits", sid))
+        if rows.empty:
+            continue
+        yield _series(axes, sid, rows)
+        if digest.frequencies[sid] == "yearly" and "observed_rate" in rows and rows["observed_rate"].notna().any():
+            yield _series(axes, sid, rows.assign(**{name: rows[f"{name}_rate"] for name in SHOWN}), rates=True)
+        yield _cumulative(axes, sid, rows[rows["role"] == "monitored"])
+        yield predictive(axes, sid, digest.last_monitored(sid))
+    yield _calibration(digest)
+
+
+def _windowed(rows: pd.DataFrame) -> pd.DataFrame:
+    """From the baseline's first period, or an excluded one before it, to the last monitored count."""
+    used = np.flatnonzero(
+        (rows["role"] != "excluded") | rows["note"].astype("str").str.match("a shock|a dip|before a last")
+    )
+    known = np.flatnonzero(rows["observed"].notna() | rows.get("suppressed", False))
+    if not len(known):
+        return rows.iloc[:0]
+    return rows.iloc[max(used[0], known[0]) : min(used[-1], known[-1]) + 1] if len(used) else rows
+
+
+def _series(axes: Axes, sid: int, rows: pd.DataFrame, rates: bool = False) -> Canvas:
+    digest, watched = axes.digest, rows[rows["role"] == "monitored"]
+    level, zoomed = percent(digest.settings.level), 8 <= len(watched) < ZOOMED * len(rows) and len(rows) > 90
+    title = f"{'Death rates' if rates else 'Deaths'} and their expected range"
+    canvas = canvas_for(digest, "series", sid, title, 372 if zoomed else 244)
+    canvas.name += "-rates" * rates
+    measure = "Deaths per 100,000 people" if rates else axes.measure(sid)
+    words = f"{level} expected range", f"{level} interval for the mean"
+    before_end = np.arange(len(rows)) < (np.flatnonzero(rows["role"] == "monitored").tolist() or [len(rows)])[0]
+    left_out = (rows["role"] == "excluded").to_numpy() & before_end
+    plot = Plot(canvas, canvas.panel(22, 122 if zoomed else 196, measure), axes, rows).frame()
+    plot.periods(left_out=left_out).limits(*words).points(size=0.6 if zoomed else 1)
+    canvas.description = plot.describe("expected range")
+    if zoomed:
+        plot.tips("range", MOST_TIPS // 2)
+        close = canvas.panel(192, 156, f"The monitored period: {digest.span(watched['time'], sid)}")
+        plot = Plot(canvas, close, axes, watched).frame().periods().limits(*words).points()
+    plot.labels().tips("range", MOST_TIPS)
+    return canvas
+
+
+def _cumulative(axes: Axes, sid: int, rows: pd.DataFrame) -> Canvas | None:
+    rows = rows[rows["cumulative_excess"].notna()]
+    if len(rows) < 3:
+        return None
+    digest, x = axes.digest, axes.positions(rows)
+    excess, lower, upper = (values(rows, f"cumulative_excess{end}") for end in ("", "_lower", "_upper"))
+    canvas = canvas_for(digest, "cumulative", sid, f"Excess deaths added up since {axes.names(rows.head(1))[0]}", 150)
+    panel, (first, last) = canvas.panel(22, 104, "Deaths more than expected"), extent(x)
+    canvas.along(panel, first - 0.01 * (last - first), last + 0.01 * (last - first), dates=True)
+    canvas.scale(panel, excess, lower, upper, 0, room=0.06)
+    canvas.line(panel, "expected", x, excess, "Cumulative excess")
+    canvas.band(panel, "band", x, lower, upper, f"{percent(digest.settings.level)} limits")
+    panel.axhline(0, color=MUTED, linewidth=0.8, zorder=2)
+    some = np.arange(len(rows))[:: -len(rows) // MOST_TIPS][::-1]
+    amounts = [rounded(each[some], 0).texts(signed=True) for each in (excess, lower, upper)]
+    texts = [
+        f"Up to {name}: {total}; limits {interval(*ends)}"
+        for name, total, *ends in zip(axes.names(rows.take(some)), *amounts, strict=True)
+    ]
+    canvas.tip_columns(panel, x[some], texts)
+    canvas.description = f"{texts[-1]}."
+    return canvas
+
+
+def _calibration(digest: Digest) -> Canvas | None:
+    table = digest.table("calibration")
+    if table.empty or table["observed"].isna().all():
+        return None
+    canvas = Canvas("calibration", "Do the limits hold what they claim?", 230)
+    panel = canvas.panel(22, 166, "Share of past counts under the limit, less the share claimed (percentage points)")
+    table = table.dropna(subset="observed").assign(place=lambda each: each["claimed"].rank(method="dense"))
+    gaps = 100 * (table["observed"] - table["claimed"])
+    claims = table.drop_duplicates("place")
+    canvas.along(panel, 0.5, len(claims) + 0.5, title="Share that the limit claims to have under it")
+    panel.set_xticks(claims["place"], [percent(each) for each in claims["claimed"]])
+    canvas.scale(panel, gaps, -2, 2, room=0.06)
+    canvas.line(panel, "reference", [0.5, len(claims) + 0.5], [0, 0], "As claimed")
+    own = list(dict.fromkeys(digest.text("model")))
+    models = sorted(dict.fromkeys(table["model"]), key=lambda name: name not in own)
+    for model, style in zip(models, ORDINALS, strict=False):
+        rows = table[table["model"] == model]
+        canvas.line(panel, style, rows["place"], gaps[rows.index], model)
+        pairs = zip(rows["observed"], rows["claimed"], strict=True)
+        texts = [f"{model}: {percent(seen)} under the {percent(claim)} limit" for seen, claim in pairs]
+        canvas.tip_points(panel, rows["place"], gaps[rows.index], texts)
+    canvas.description = "For each model, how far the share of past counts under a limit is from the share claimed."
+    canvas.note = "A model is well calibrated where its line stays near zero."
+    return canvas

@@ -1,0 +1,126 @@
+"""The overview of a groundwater report, and each series' place in it."""
+
+import numpy as np
+import pandas as pd
+
+from exceedance.report.digest import Digest
+from exceedance.report.kinds import common
+from exceedance.report.kinds.groundwater.opening import followed, increases
+from exceedance.report.listing import Listing, badge
+from exceedance.report.numbers import number, percent
+from exceedance.report.parts import Cell, Charts, Grid, Part, Section, Text, present
+from exceedance.report.words import OUTCOMES, capital, count, sentence, sentences
+
+MOST_WELLS, MOST_CONSTITUENTS = 30, 60
+#: A filed report lists every increase, up to this many.
+MOST_INCREASES = 150
+
+
+def findings(digest: Digest) -> list[Section]:
+    latest = increases(digest, "All exceedances at the latest event", latest=True, most=MOST_INCREASES)
+    due = digest.by_rank(digest.table("resamples"))
+    overview = present(
+        len(digest.series) > 1 and _grid(digest),
+        Charts("map"),
+        latest and latest.total > 10 and latest,
+        Listing(digest, due, MOST_INCREASES)
+        .series()
+        .time("Exceeded")
+        .text("Plan", "plan")
+        .number("Resamples taken", "taken")
+        .number("Still allowed", "remaining")
+        .time("Last sampled", "last_sampled")
+        .table("Resamples now due", "Each must be an independent sample.", "resamples.csv"),
+        increases(digest, "Earlier verified increases", latest=False, most=40),
+    )
+    return [Section("overview", "Overview", overview), Section("standards", "Standards", _standards(digest))]
+
+
+def _grid(digest: Digest) -> Grid:
+    series, keys = digest.series, digest.keys
+    states = np.where(
+        digest.background,
+        "background",
+        np.where(digest.stopped & ~digest.not_assessed, "stopped", series["latest_verdict"].astype("str")),
+    )
+    cells = {
+        (well, constituent): Cell(badge(state).text, sid, badge(state).tone)
+        for sid, (well, constituent, state) in enumerate(zip(keys["well"], keys["constituent"], states, strict=True))
+    }
+    shown, notes = {}, []
+    for name, most in (("well", MOST_WELLS), ("constituent", MOST_CONSTITUENTS)):
+        every, leading = keys[name].unique(), set(keys[name].take(digest.ranked).unique()[:most])
+        shown[name] = [each for each in every if each in leading]
+        notes += [f"Showing {most} of {len(every):,} {name}s, those that most need attention."] * (len(every) > most)
+    return Grid(
+        "Every well and constituent at the latest event",
+        sentences(*notes, "An empty cell was never sampled."),
+        "Constituent",
+        shown["well"],
+        [
+            (name, [cells.get((well, name)) for well in shown["well"]])
+            for name in sorted(shown["constituent"], key=str.casefold)
+        ],
+        [badge(state) for state in OUTCOMES if state in states],
+    )
+
+
+def _standards(digest: Digest) -> list[Part]:
+    rows = digest.table("assessment")
+    if rows.empty:
+        return []
+    counts = rows["outcome"].value_counts()
+    rows = rows.assign(unit=digest.text("unit")[rows["sid"]], ratio=-rows["estimate"] / rows["standard"])
+    rows = rows[rows["outcome"].isin(["above_standard", "undecided"])].sort_values(["outcome", "ratio"], kind="stable")
+    return present(
+        Text(
+            f"Of {count(int(counts.sum()), 'series')} with a protection standard, {counts.get('above_standard', 0):,} "
+            f"are clearly above it and {counts.get('below_standard', 0):,} clearly below; {counts.get('undecided', 0):,} "
+            f"are undecided, and {counts.get('not_assessed', 0):,} have too few results to tell. A well fails when its lower "
+            "confidence limit is above the standard, and is shown to be clean when its upper one is below it."
+        ),
+        Listing(digest, rows, 40)
+        .series()
+        .number("Standard", "standard")
+        .text("From", "source")
+        .number("Level", "estimate")
+        .text("As", "parameter")
+        .range("Confidence limits", "lower", "upper")
+        .text("Unit", "unit")
+        .outcome("Outcome", "outcome")
+        .table("Above the standard, or undecided", source="assessment.csv"),
+    )
+
+
+def card(digest: Digest, sid: int) -> list[Part]:
+    row, last = digest.series.iloc[sid], digest.last_monitored(sid)
+    checks, trend = digest.rows("checks", sid), digest.rows("trends", sid)
+    remarks = [
+        sentence(f"{check}: {detail}")
+        for check, detail in checks.loc[checks["outcome"] == "flag", ["check", "detail"]].to_numpy()
+    ]
+    for slope, direction in trend.loc[trend["direction"] != "none", ["slope", "direction"]].to_numpy():
+        per = "a year" if isinstance(digest.latest, np.datetime64) else "an event"
+        remarks.append(f"The whole record is {direction}, by {number(abs(slope))} {row['unit']} {per} (Theil-Sen).")
+    return present(
+        Charts(f"series-{sid}"),
+        len(digest.drawn) <= 4
+        and followed(digest, digest.rows("increases", sid), 12, named=False).table(
+            "Exceedances", source="increases.csv"
+        ),
+        Text(sentences(_basis(digest, sid, row), *remarks), style="note"),
+        *common.methods_compared(digest, sid, f"at {digest.span(last['time'])}", Listing(digest, last)),
+    )
+
+
+def _basis(digest: Digest, sid: int, row: pd.Series) -> str:
+    if not row["model"] or digest.background[sid]:
+        return ""
+    source = f" from {row['background']}" * bool(row["background"])
+    return sentences(
+        f"{capital(row['model'].replace('-', ' '))} limit on {count(row['n'], 'background value')}{source}, "
+        f"{digest.span([row['baseline_start'], row['baseline_end']])}: {row['why']}.",
+        pd.notna(row["multiplier"]) and f"K = {number(row['multiplier'], 2)}.",
+        pd.notna(row["confidence"]) and f"Confidence {percent(row['confidence'])}.",
+        row["plan"] not in ("", "none") and f"Retesting {row['plan']}.",
+    )

@@ -1,0 +1,83 @@
+"""The first screen of a groundwater report."""
+
+import pandas as pd
+
+from exceedance.report.digest import Digest
+from exceedance.report.kinds import common
+from exceedance.report.listing import Listing
+from exceedance.report.parts import Headline, Table, Tile
+from exceedance.report.words import agree, count, listed
+
+
+def headline(digest: Digest) -> Headline:
+    series, site = digest.series, digest.tables["site"].iloc[0]
+    now = series.loc[series["signal"], "latest_verdict"]
+    verified, awaiting = (int((now == each).sum()) for each in ("verified", "awaiting_resample"))
+    judged = int((~digest.not_assessed & ~digest.background).sum())
+    wells, constituents = (digest.keys[name].nunique() for name in ("well", "constituent"))
+    increase = "verified increase" if site["in_force"] else "exceedance"
+    found = [count(verified, increase)] * bool(verified)
+    found += [f"{count(awaiting, 'exceedance')} that {agree(awaiting, 'awaits', 'await')} a resample"] * bool(awaiting)
+    earlier = int(((series["verdict"] == "verified") & ~series["signal"]).sum())
+    unjudged = int(((series["latest_verdict"] == "not_assessed") & ~digest.not_assessed & ~digest.background).sum())
+    over = int((digest.table("assessment").get("outcome", pd.Series()) == "above_standard").sum())
+
+    if not judged:
+        verdict = common.nothing_assessed(digest)
+    elif found:
+        verdict = f"The latest results show {listed(found)}, among {count(judged, 'series')}{common.gaps(digest)}."
+    elif judged == unjudged:
+        verdict = "The latest results could not be compared with their limits."
+    elif len(series) == 1:
+        verdict = f"The latest result shows no {increase}" + ("." if earlier else ", and neither does any before it.")
+    else:
+        verdict = (
+            f"The latest results show no {increase} in the {count(judged, 'series')} assessed{common.gaps(digest)}."
+        )
+    details = [
+        bool(earlier)
+        * f"{count(earlier, 'series')} had {'a' if site['in_force'] else 'an'} {increase} at an earlier event.",
+        bool(over) * f"{count(over, 'series')} {agree(over, 'is', 'are')} clearly above the protection standard.",
+        bool(0 < unjudged < judged)
+        * f"In {count(unjudged, 'series')} the latest result could not be compared with the limit.",
+        bool(site["in_force"] and judged) * site["statement"],
+    ]
+    tiles = [Tile(f"{verified:,}", f"{increase}s at the latest event", "alarm" if verified else "plain")]
+    tiles += [Tile(f"{awaiting:,}", "awaiting a resample", "watch" if awaiting else "plain")] * bool(site["in_force"])
+    terms = [
+        ("Series", "One constituent at one well."),
+        ("Limit", "The level that clean water should stay within, worked out from background results."),
+        (
+            "Verified increase",
+            "A result beyond its limit that resamples confirmed: a statistically significant increase.",
+        ),
+        ("Power", "The chance of finding a real rise."),
+    ]
+    return Headline(
+        f"{count(constituents, 'constituent')} at {count(wells, 'well')}"
+        + (f", sampled up to {digest.span([digest.latest])}." if digest.latest is not None else "."),
+        verdict,
+        "alarm" if verified or over else "watch" if awaiting else "clear" if judged > unjudged else "unknown",
+        [text for text in details if text],
+        [*tiles, Tile(f"{judged:,}", "series assessed"), *common.gap_tiles(digest)],
+        increases(digest, "Exceedances at the latest event", latest=True, most=10),
+        terms if site["in_force"] else terms[:2],
+    )
+
+
+def increases(digest: Digest, title: str, latest: bool, most: int) -> Table | None:
+    """The exceedances that are verified or still open, at the latest event or before it."""
+    rows = digest.table("increases")
+    rows = rows[(rows["latest"] == latest) & (rows["outcome"] != "disconfirmed")]
+    return followed(digest, digest.by_rank(rows), most).table(title, source="increases.csv")
+
+
+def followed(digest: Digest, rows: pd.DataFrame, most: int, named: bool = True) -> Listing:
+    rows = rows.assign(
+        unit=digest.text("unit")[rows["sid"]],
+        lower=rows["limit"].where(rows["direction"] == "below"),
+        upper=rows["limit"].where(rows["direction"] == "above"),
+    )
+    listing = Listing(digest, rows, most)
+    (listing.series() if named else listing).time("Sampled").observed("Result").limits("Limit").text("Unit", "unit")
+    return listing.text("Resamples", "resample_values").time("Decided", "decided").outcome("Outcome", "outcome")

@@ -1,0 +1,104 @@
+"""The overview of a mortality report, and each series' place in it."""
+
+from exceedance.report.digest import Digest
+from exceedance.report.kinds import common
+from exceedance.report.kinds.mortality.opening import excess_sentence, period_word
+from exceedance.report.listing import Listing
+from exceedance.report.numbers import number, percent
+from exceedance.report.parts import Charts, Part, Section, Table, Text, present
+from exceedance.report.words import count, sentences
+
+#: Up to this many monitored periods are all listed. Of more, only those outside the range are.
+ALL_LISTED = 12
+
+
+def findings(digest: Digest) -> list[Section]:
+    assessed, level = digest.by_rank(digest.series[~digest.not_assessed]), percent(digest.settings.level)
+    episodes = digest.table("episodes").sort_values(["ongoing", "excess"], ascending=False, kind="stable")
+    listing = (
+        Listing(digest, episodes, most=12).series().span("When").number(f"{period_word(digest).title()}s", "periods")
+    )
+    listing.number("Observed", "observed").number("Excess deaths", "excess", 0, True)
+    listing.number("Excess", "p_score", 0, True, "%").number("Highest z-score", "peak_z", 1)
+    parts = present(
+        Charts("heatmap"),
+        len(digest.series) > 1
+        and Listing(digest, assessed)
+        .series()
+        .outcome(f"Latest {period_word(digest)}", "latest_status")
+        .add(
+            f"{period_word(digest).title()}s above",
+            (f"{a:,} of {n:,}" for a, n in assessed[["above", "assessed"]].head(25).to_numpy()),
+            "number",
+        )
+        .number("Excess deaths", "excess", 0, True)
+        .range(f"{level} limits", "excess_lower", "excess_upper", 0, True)
+        .number("Excess", "p_score", 1, True, "%")
+        .table("The monitored period as a whole", "Limits that include 0 mean no clear excess.", "series.csv"),
+        listing.each("Now", "ongoing", lambda ongoing: "Ongoing" * ongoing, "text").table(
+            "Episodes",
+            "An episode is a run of periods above the expected range. Ongoing ones come first.",
+            "episodes.csv",
+        ),
+    )
+    return [Section("overview", "Overview", parts)]
+
+
+def card(digest: Digest, sid: int) -> list[Part]:
+    row, last = digest.series.iloc[sid], digest.last_monitored(sid)
+    if digest.not_assessed[sid]:
+        return [Charts(f"series-{sid}")]
+    basis = f"The baseline has {count(row['n'], 'value')}, from {digest.span([row['baseline_start'], row['baseline_end']], sid)}."
+    return present(
+        len(digest.series) > 1 and Text(excess_sentence(digest, sid)),
+        Charts(f"series-{sid}"),
+        _periods(digest, sid),
+        Charts(f"cumulative-{sid}"),
+        _totals(digest, sid),
+        Text(sentences(basis, _sensitivity(digest, sid)), style="note"),
+        *common.methods_compared(digest, sid, f"in {digest.span(last['time'], sid)}", Listing(digest, last)),
+    )
+
+
+def _periods(digest: Digest, sid: int) -> Table | None:
+    rows = digest.rows("limits", sid)
+    rows = rows[(rows["role"] == "monitored") & rows["observed"].notna()]
+    every = len(rows) <= ALL_LISTED
+    if not every and len(digest.series) > 1:
+        return None
+    listing = Listing(digest, rows if every else rows[rows["status"].isin(["above", "below"])][::-1], ALL_LISTED)
+    listing.time("When").observed("Deaths").number("Reported so far", "reported").number("Expected", "expected")
+    listing.limits("Expected range").observed("Per 100,000", "_rate").number("Expected rate", "expected_rate")
+    listing.limits("Its range", "_rate").outcome("Result", "status")
+    return listing.table(
+        "The monitored periods" if every else "Periods outside the range, latest first", source="limits.csv"
+    )
+
+
+def _totals(digest: Digest, sid: int) -> Table | None:
+    rows = digest.rows("totals", sid)
+    if (single := digest.frequencies[sid] == "yearly") or len(rows) > ALL_LISTED:
+        rows = rows[(rows["window"] != "year") | (not single and rows["start"] > rows["start"].iloc[-ALL_LISTED])]
+    listing = (
+        Listing(digest, rows, ALL_LISTED)
+        .span("Period")
+        .number("Deaths", "observed", 0)
+        .number("Expected", "expected", 0)
+    )
+    listing.number("Excess deaths", "excess", 0, True)
+    listing.range(f"{percent(digest.settings.level)} limits", "excess_lower", "excess_upper", 0, True)
+    listing.number("Excess", "p_score", 1, True, "%").number("Per 100,000", "excess_rate", 1, True)
+    notes = [
+        ", ".join(f"{each:,} {what}" for each, what in ((missing, "missing"), (unsettled, "provisional")) if each)
+        for missing, unsettled in listing.rows[["missing", "provisional"]].to_numpy()
+    ]
+    return listing.add("Periods", notes).table("Totals", source="totals.csv")
+
+
+def _sensitivity(digest: Digest, sid: int) -> str:
+    rows = digest.rows("sensitivity", sid)
+    if len(rows) < 2:
+        return ""
+    ends = [rows.loc[at] for at in (rows["excess"].idxmin(), rows["excess"].idxmax())]
+    least, most = (f"{number(row['excess'], 0, True)} ({row['model']}, {number(row['years'])} years)" for row in ends)
+    return f"Under {len(rows)} other reasonable models and baselines, the total excess runs from {least} to {most}."

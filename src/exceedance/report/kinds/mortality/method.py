@@ -1,0 +1,117 @@
+"""How a mortality report's limits were made, and how they did in the past."""
+
+import numpy as np
+import pandas as pd
+
+from exceedance.config.mortality_models import MODELS
+from exceedance.report.digest import Digest
+from exceedance.report.kinds import common
+from exceedance.report.listing import Listing
+from exceedance.report.numbers import number, percent
+from exceedance.report.parts import Charts, Part, Section, Text, present, under
+from exceedance.report.words import capital, count, listed, sentences
+
+STANDARDS = {"european": "2013 European Standard Population", "who": "WHO World Standard Population"}
+
+
+def appendices(digest: Digest) -> list[Section]:
+    return [Section("method", "Method", _method(digest)), Section("backtest", "Backtest", _backtest(digest))]
+
+
+def _method(digest: Digest) -> list[Part]:
+    series, settings = digest.series[~digest.not_assessed], digest.settings
+    models = [MODELS[name] for name in dict.fromkeys(digest.text("model")) if name]
+    whys = series["why"].value_counts().head(4)
+    windows = digest.table("windows")
+    shown = windows[windows["sid"].isin(digest.drawn[:4])]
+    return [
+        *under("The model", *(Text(model.summary, f"{model.title}.") for model in models)),
+        *under(
+            "The baseline",
+            *(Text(capital(why), f"{number:,} series:" * (len(whys) > 1)) for why, number in whys.items()),
+            Text("Monitored counts never enter the fit." * ("farrington" not in set(series["model"]))),
+            (series["model"] != "calibrated").any()
+            and Listing(digest, shown, 16, len(windows))
+            .series()
+            .time("From", "start")
+            .number("Usable years", "years")
+            .each("Error a year ahead", "error", percent)
+            .each("Outcome", "outcome", capital, "text")
+            .table("The windows tried", source="windows.csv"),
+        ),
+        *common.methods_explained(digest),
+        *under(
+            "The counts",
+            Text(
+                "A total covers the periods that have a count, so like is compared with like. "
+                + "Its limits allow for neighbouring periods running high or low together."
+                * (settings.model != "karlinsky-kobak"),
+                "Totals.",
+            ),
+            settings.total_over
+            and Text(
+                f"A series named All adds up its groups over {listed(settings.total_over)}, and so does its expected "
+                "value. Its limits come from its own past, so they allow for groups having bad times together.",
+                "Groups.",
+            ),
+            settings.standardise
+            and Text(
+                "An age-standardised series gives the deaths that its population would have had with the ages of the "
+                f"{STANDARDS[settings.standardise.to]}. Its rate is the age-standardised rate.",
+                "Ages.",
+            ),
+            digest.limits["provisional"].any()
+            and Text(
+                sentences(
+                    "A provisional count is kept out of the baseline, and is never called a deficit.",
+                    "reported" in digest.limits
+                    and "Where enough is reported, it is raised by as much as recent counts rose at the same delay, "
+                    "and the range is widened by the past errors of that correction.",
+                ),
+                "Delay.",
+            ),
+            settings.suppress
+            and Text(
+                f"Counts from 1 to {settings.suppress - 1} are hidden, with any figure that would give one away.",
+                "Small counts.",
+            ),
+        ),
+    ]
+
+
+def _backtest(digest: Digest) -> list[Part]:
+    table, level = digest.table("backtest"), digest.settings.level
+    if table.empty:
+        return []
+    table = table.assign(own=table["model"].isin(digest.text("model"))).sort_values(
+        "own", ascending=False, kind="stable"
+    )
+    rows = table[table["season"] == "all year"]
+    by_season = table.pivot(index=["frequency", "model"], columns="season", values="coverage")
+    rows = rows.join(by_season, on=["frequency", "model"])
+    listing = Listing(digest, rows, 30).text("Model", "model")
+    if rows["frequency"].nunique() > 1:
+        listing.text("Counts", "frequency")
+    listing.each("Within the range", "coverage", percent)
+    for season in pd.unique(table["season"][table["season"] != "all year"]):
+        listing.each(capital(season), season, percent)
+    listing.each("Above it", "false_alarms", percent).each("Score", "interval_score", lambda score: number(score, 3))
+    listing.each("Excess it detects", "detectable", lambda share: f"{number(100 * share, 0, True)}%")
+    own = rows[rows["own"]]
+    return present(
+        len(own)
+        and Text(
+            f"The baseline’s last years were each predicted from the years before them: {count(int(own['periods'].sum()), 'count')} "
+            f"in {int(own['series'].sum()):,} of {count(len(digest.series), 'series')}. Of these, "
+            f"{percent(np.average(own['coverage'], weights=own['periods']))} fell within the range of the model in use, "
+            f"which claims {percent(level)}. Periods left out of the baseline were not replayed."
+        ),
+        listing.table(
+            "Each model on this data’s own past",
+            f"{percent(level)} should be within the range in every season, and {percent((1 - level) / 2)} above it. The "
+            "score is the range’s width plus a penalty for misses, as a share of the deaths: lower is better. The last "
+            "column is the smallest excess in one period that is flagged four times in five.",
+            "backtest.csv",
+        ),
+        Charts("calibration"),
+    )

@@ -1,0 +1,141 @@
+"""The first screen of a mortality report."""
+
+import numpy as np
+import pandas as pd
+
+from exceedance.report import times
+from exceedance.report.digest import Digest, marked
+from exceedance.report.kinds import common
+from exceedance.report.listing import Listing, interval, judged
+from exceedance.report.numbers import number, p_value, percent
+from exceedance.report.parts import Headline, Table, Tile
+from exceedance.report.words import agree, capital, count, listed
+
+
+def headline(digest: Digest) -> Headline:
+    series, settings = digest.series, digest.settings
+    frequencies = [each for each in times.PERIODS if each in digest.frequencies]
+    assessed, signals = series[~digest.not_assessed], len(digest.signals)
+    scope = f"{capital(listed(frequencies))} deaths".strip() + (
+        f" in {len(series):,} series" if len(series) > 1 else ""
+    )
+    if digest.latest is not None:
+        scope += f", up to {digest.span([digest.latest], int(series['latest'].idxmax()))}"
+    if len(assessed):
+        scope += f". Monitored from {digest.span([assessed['monitor_start'].min()], int(assessed['monitor_start'].idxmin()))}"
+    unjudged = (assessed["latest_status"] == "not_assessed").all()
+    terms = [
+        ("Expected range", f"Where {percent(settings.level)} of counts should fall if the baseline still holds."),
+        ("Baseline", "The past periods that the expected deaths are worked out from."),
+        ("Excess", "Deaths observed less deaths expected."),
+        ("z-score", "How unusual a count is. Under 2 is usual, and over 4 is very rare."),
+    ]
+    if marked(series, "latest_provisional").any():
+        terms.append(("Provisional", "Deaths are still being registered, so the count will rise."))
+    return Headline(
+        f"{scope}.",
+        _verdict(digest) if len(assessed) else common.nothing_assessed(digest),
+        "alarm" if signals else "unknown" if unjudged else "clear",
+        [text for text in _details(digest, assessed) if text] if len(assessed) else [],
+        [*_tiles(digest, assessed), *common.gap_tiles(digest)],
+        _signals(digest),
+        terms,
+    )
+
+
+def period_word(digest: Digest) -> str:
+    words = {times.PERIODS.get(each) for each in set(digest.frequencies[~digest.not_assessed])}
+    return str(words.pop()) if len(words) == 1 else "period"
+
+
+def _side(digest: Digest) -> str:
+    return "below" if digest.settings.side == "lower" else "above"
+
+
+def _verdict(digest: Digest) -> str:
+    side, sids = _side(digest), digest.signals if len(digest.signals) else np.flatnonzero(~digest.not_assessed)
+    focus = digest.focus.take(sids)
+    moments = set(digest.when(focus["time"].unique(), sids[0])) if len(set(digest.frequencies[sids])) == 1 else set()
+    when = f"In {moments.pop()}" if len(moments) == 1 else f"In the latest {period_word(digest)} of each series"
+    when = when.replace("In", "On", 1) if period_word(digest) == "day" else when
+    if len(digest.series) == 1:
+        row, (observed, lower, upper) = focus.iloc[0], (each[0] for each in judged(focus))
+        if row["status"] == "not_assessed":
+            return f"{when}, the count could not be judged: {row['note']}."
+        so_far = " so far" * bool(row["provisional"] and "reported" not in row)
+        estimate = "an estimated " * bool(row.get("reported", np.inf) < row["observed"])
+        expected = f"{number(row['expected'])} expected ({interval(lower, upper)})"
+        state = "not above" if so_far and row["status"] == "within" else row["status"]
+        return f"{when}, deaths{so_far} were {state} the expected range: {estimate}{observed} against {expected}."
+    judged_now = len(sids) if not len(digest.signals) else int((~digest.not_assessed).sum())
+    if not len(digest.signals):
+        return f"{when}, deaths were {side} the expected range in none of the {judged_now:,} series assessed{common.gaps(digest)}."
+    return f"{when}, deaths were {side} the expected range in {len(sids):,} of {judged_now:,} series: {common.named(digest, sids)}{common.gaps(digest)}."
+
+
+def _details(digest: Digest, assessed: pd.DataFrame) -> list[str]:
+    (latest, whole), period, side = digest.tables["chance"].itertuples(), period_word(digest), _side(digest)
+    several = len(digest.series) > 1
+    unsettled = int(marked(assessed, "latest_provisional").sum())
+    muted = int((assessed["latest_status"] == "not_assessed").sum())
+    return [
+        several * f"Chance alone would give about {_about(latest.expected_by_chance)} such series.",
+        f"Over the monitored period, {whole.flagged:,} of {count(whole.tests, period)}"
+        f"{' across all series' * several} {agree(whole.flagged, 'was', 'were')} {side} the range, where chance would "
+        f"give about {_about(whole.expected_by_chance)}.",
+        "" if several else excess_sentence(digest, 0),
+        bool(unsettled) * f"The latest {period} is provisional{f' in {unsettled:,} series' * several}.",
+        bool(muted and several) * f"It could not be judged in {muted:,} series.".replace("It", f"The latest {period}"),
+    ]
+
+
+def excess_sentence(digest: Digest, sid: int) -> str:
+    row = digest.series.iloc[sid]
+    if pd.isna(row["excess"]):
+        return ""
+    ends = interval(*(number(row[f"excess_{end}"], 0, True) for end in ("lower", "upper")))
+    return (
+        f"In all, {digest.span([row['monitor_start'], row['monitor_end']], sid)} had {number(abs(row['excess']), 0)} "
+        f"{'more' if row['excess'] >= 0 else 'fewer'} deaths than expected ({number(row['p_score'], 1, True)}%; "
+        f"{percent(digest.settings.level)} limits {ends})."
+    )
+
+
+def _about(expected: float) -> str:
+    return number(expected, 0 if expected >= 10 else 1 if expected >= 0.1 else 2)
+
+
+def _tiles(digest: Digest, assessed: pd.DataFrame) -> list[Tile]:
+    side, signals = _side(digest), len(digest.signals)
+    if len(digest.series) > 1:
+        return [
+            Tile(f"{signals:,}", f"series {side} the range now", "alarm" if signals else "plain"),
+            Tile(f"{(assessed[side] > 0).sum():,}", f"{side} it at some time in the monitored period"),
+            Tile(f"{len(assessed):,}", "series assessed"),
+        ]
+    return [
+        tile
+        for row in assessed.to_dict("records")
+        for tile in (
+            Tile(
+                f"{row[side]:,} of {row['assessed']:,}",
+                f"{period_word(digest)}s {side} the range",
+                "alarm" if signals else "plain",
+            ),
+            Tile(number(row["excess"], 0, True), "excess deaths in the monitored period"),
+            Tile(number(row["p_score"], 1, True) + "%", "against the deaths expected"),
+        )
+        if tile.value.strip("%")
+    ]
+
+
+def _signals(digest: Digest) -> Table | None:
+    if len(digest.series) == 1:
+        return None
+    rows = digest.focus.take(digest.signals).assign(q=digest.series["q_value"].to_numpy()[digest.signals])
+    listing = Listing(digest, rows, most=10).series().time("When").observed()
+    listing.number("Expected", "expected").limits("Expected range").number("Excess", "p_score", 0, True, "%")
+    listing.number("z-score", "z", 1).each("False discovery rate", "q", p_value)
+    listing.add("Note", ("Provisional" * bool(each) for each in marked(listing.rows, "provisional")))
+    note = "The false discovery rate is the share of this and the stronger signals that chance would explain."
+    return listing.table("Signals, strongest first", note, "series.csv")

@@ -1,0 +1,1 @@
+"""`init` and `check`: a first config for a file, and what a config makes of its data."""
