@@ -1,7 +1,5 @@
-"""From death counts or well results to a report: ingest, baseline, fit, flag, plot, report, then publish.
-
-Reads the file given with --configfile, or else config.yaml.
-"""
+# From death counts or well results to a report: ingest, baseline, fit, flag, plot, report, then publish.
+# Reads the file given with --configfile, or else config.yaml.
 
 from snakemake.utils import min_version
 

@@ -62,7 +62,14 @@ def check(given: Namespace) -> None:
 
 def backtest(given: Namespace) -> None:
     """Replay the history of each mortality analysis, and score every model on it."""
-    raise NotImplementedError
+    from exceedance.config.load import load
+    from exceedance.report.replay import replayed
+
+    analyses = {name: each for name, each in load(given.config).analyses.items() if each.kind == "mortality"}
+    if not analyses:
+        raise InputError(f"{given.config.name} has no mortality analysis.\nFor wells, the report gives the power.")
+    for name, settings in analyses.items():
+        print(f"{name}: {replayed(settings)}\n")
 
 
 def verify(given: Namespace) -> None:

@@ -12,4 +12,9 @@ rule baseline:
     resources:
         mem_mb=1500,
     run:
-        run_step("baseline", wildcards, [input, output, "--shard", wildcards.shard, wildcards.shards], log)
+        run_step(
+            "baseline",
+            wildcards,
+            [input, output, "--shard", wildcards.shard, wildcards.shards],
+            log,
+        )

@@ -65,7 +65,7 @@ def _summary(site: Site, table: pd.DataFrame, part: pd.DataFrame, design: pd.Dat
         sentences.append("No series has a limit with a false positive rate to share.")
     else:
         sentences.append(
-            f"On a clean site these limits would verify an increase in {achieved:.1%} of years, against a target of "
+            f"On a clean site these limits would verify an increase in {achieved * 100:.3g}% of years, against a target of "
             f"{target * 100:.3g}%."
         )
     if len(over):

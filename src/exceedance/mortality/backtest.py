@@ -137,8 +137,9 @@ def _alternatives(panel: Panel, sids: np.ndarray, own: str, question: Question) 
     )
     rows = replace(rows, baseline=rows.baseline & recent)
     judged = rows.monitored & ~np.isnan(rows.counts)
+    # An average has no trend, so it is reasonable over a few years only.
     for model in dict.fromkeys([*([] if MODELS[own].history else [own]), *REASONABLE[yearly]]):
         expected = run(model, rows, question).expected.sum(1, where=judged)
         excess = rows.counts.sum(1, where=judged) - expected
         table = {"sid": sids[owner], "model": model, "years": years.round(1), "expected": expected, "excess": excess}
-        yield pd.DataFrame(table | {"p_score": 100 * ratio(excess, expected)})[expected > 0]
+        yield pd.DataFrame(table | {"p_score": 100 * ratio(excess, expected)})[(expected > 0) & (years <= 5 if model == "mean" else True)]

@@ -160,7 +160,7 @@ def _why(settings: Mortality, model: str) -> str:
     if not model:
         return ""
     given = settings.baseline
-    chosen = f"{model} is {'the default for this frequency' if settings.model == 'auto' else 'set in the config'}. "
+    chosen = f"The model is {model}, {'the default for this frequency' if settings.model == 'auto' else 'as set'}. "
     if left_to_the_data(settings, model):
         return chosen + (
             "The baseline is the last ten usable years or as many as there are, of which the latest count for most."

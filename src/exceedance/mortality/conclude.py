@@ -44,10 +44,9 @@ def _stopped(series: pd.DataFrame, calendar: str) -> np.ndarray:
 
 
 def _ranks(series: pd.DataFrame, settings: Mortality) -> np.ndarray:
-    """Signals by their false discovery rate; then series by the z-score of their whole excess, flagged ones first."""
-    sign, alarm = (-1, "below") if settings.side == "lower" else (1, "above")
-    signal, verdict = series["signal"].to_numpy(), series["verdict"]
-    tier = np.select([signal, (verdict == alarm).to_numpy(), (verdict != "not_assessed").to_numpy()], [0, 1, 2], 3)
+    """Signals by their false discovery rate, then the other series by the z-score of their whole excess."""
+    sign, signal = -1 if settings.side == "lower" else 1, series["signal"].to_numpy()
+    tier = np.select([signal, (series["verdict"] != "not_assessed").to_numpy()], [0, 1], 2)
     order = np.lexsort([-sign * series["z"].to_numpy(), np.where(signal, series["p_value"], 0), tier])
     return np.argsort(order) + 1
 

@@ -41,7 +41,11 @@ class Digest:
         if self.keys.columns.empty:
             whole = "All deaths" if self.settings.kind == "mortality" else self.settings.columns.value
             return np.full(len(self.series), whole, dtype=object)
-        columns = [[text or "(blank)" for text in column.tolist()] for _, column in self.keys.items()]
+        # A bare "0" or "All" says nothing without the name of its column.
+        columns = [
+            [_named(name, text) if self.settings.kind == "mortality" else text or "(blank)" for text in column.tolist()]
+            for name, column in self.keys.items()
+        ]
         return np.array([" · ".join(parts) for parts in zip(*columns, strict=True)], dtype=object)
 
     @cached_property
@@ -64,9 +68,9 @@ class Digest:
 
     @cached_property
     def drawn(self) -> list[int]:
-        """The series that get a chart in the page, in order of rank."""
+        """The series that get a chart in the page, signals first."""
         if len(self.series) <= ALL_DRAWN:
-            return self.ranked.tolist()
+            return list(dict.fromkeys([*self.signals.tolist(), *range(len(self.series))]))
         increases = np.isin(self.text("verdict"), ("verified", "awaiting_resample")).sum()
         return self.ranked[: min(max(increases, LEADING_DRAWN), INCREASES_DRAWN)].tolist()
 
@@ -77,7 +81,7 @@ class Digest:
             return {}
         assessed = self.ranked[~self.not_assessed[self.ranked]]
         frequencies = self.frequencies[assessed]
-        found = {frequency: assessed[frequencies == frequency][:MAPPED] for frequency in times.PERIODS}
+        found = {frequency: np.sort(assessed[frequencies == frequency][:MAPPED]) for frequency in times.PERIODS}
         return {frequency: sids for frequency, sids in found.items() if len(sids) > 1}
 
     @cached_property
@@ -167,6 +171,10 @@ class Digest:
             last = found[np.diff(sids[found], append=-1) != 0]
             chosen[sids[last]] = last
         return block.take(chosen[chosen >= 0])
+
+
+def _named(key: str, text: str) -> str:
+    return f"{key}: {text or '(blank)'}" if text in ("", "All") or text[0].isdigit() else text
 
 
 def marked(rows: pd.DataFrame, column: str) -> np.ndarray:

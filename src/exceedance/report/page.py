@@ -75,4 +75,8 @@ def _card(digest: Digest, sid: int, parts: list[Part]) -> Card:
     )
     warning = present(Text(sentence(digest.text("caution")[sid]), "Caution.", "caution"))
     verdict = badge("background" if digest.background[sid] else row["verdict"])
+    if "latest_status" in row and not digest.not_assessed[sid]:
+        # Any long series has some period above its range, so the latest says more.
+        latest = badge(digest.focus["status"].iloc[sid])
+        verdict = replace(latest, text=f"{latest.text} in {digest.span(digest.focus['time'].iloc[[sid]], sid)}")
     return Card(sid, digest.labels[sid], verdict, [*cautions, *parts, *warning])

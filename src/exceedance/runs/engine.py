@@ -1,11 +1,12 @@
 """What the Snakefile calls: the only place, with `launch`, that knows Snakemake."""
 
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from exceedance.errors import exiting_on_faults
+from exceedance.errors import InputError, exiting_on_faults
 from exceedance.places import PROJECT
 from exceedance.runs.outcome import announce
 from exceedance.runs.plan import Plan
@@ -35,13 +36,19 @@ class Engine:
         self._forced = dag is not None and bool(dag.forceall or dag.forcerun)
         # Relative paths keep the user's folder names out of Snakemake's patterns.
         os.chdir(self.plan.work)
-        _adjust(workflow)
+        self._workflow = workflow
 
-    def target(self) -> str:
-        if self.plan.is_published() and not self._forced:
+    def target(self) -> Callable[[Any], str]:
+        """An input function, since the settings for executing exist only once Snakemake asks for inputs."""
+        done = self.plan.is_published() and not self._forced
+        if done:
             self.finish()
-            return "../latest/manifest.json"
-        return "published"
+
+        def wanted(wildcards: Any) -> str:
+            _adjust(self._workflow)
+            return "../latest/manifest.json" if done else "published"
+
+        return wanted
 
     def reports(self) -> list[str]:
         needed = self._forced or not self.plan.archived
@@ -72,8 +79,6 @@ class Engine:
 
 
 def _config_file(workflow: Any) -> Path:
-    from exceedance.errors import InputError
-
     given = workflow.config_settings.configfiles
     if len(given) > 1:
         raise InputError("Several config files were given.\nGive one, and override single keys with --config.")
@@ -85,8 +90,7 @@ def _adjust(workflow: Any) -> None:
     if workflow.execution_settings:
         # The rules only hand a command to a worker, and need no Snakemake process of their own.
         workflow.execution_settings.use_threads = True
-        # The run holds a lock that cannot go stale, and a path's key says all that metadata would.
-        workflow.execution_settings.lock = False
+        # A path's key says all that metadata would.
         workflow.execution_settings.keep_metadata = False
     if workflow.scheduling_settings:
         # Its timer holds up the end of every run by a second.

@@ -14,6 +14,7 @@ import sys
 import traceback
 from contextlib import redirect_stderr, redirect_stdout, suppress
 from importlib import import_module
+from pathlib import Path
 from queue import SimpleQueue
 from threading import Thread
 
@@ -36,7 +37,7 @@ class Workers:
         worker = self._take()
         assert worker.stdin and worker.stdout
         with suppress(BrokenPipeError):
-            print(json.dumps([command, threads]), file=worker.stdin, flush=True)
+            print(json.dumps([command, threads, str(Path.cwd())]), file=worker.stdin, flush=True)
         if not (answer := worker.stdout.readline()):
             return FAILED, f"The process was stopped with status {worker.wait()}. It may have run out of memory."
         self._idle.append(worker)
@@ -78,9 +79,10 @@ def _listen(requests: SimpleQueue[str]) -> None:
     os._exit(0)
 
 
-def _run_script(command: list[str], threads: int) -> tuple[int, str]:
+def _run_script(command: list[str], threads: int, folder: str) -> tuple[int, str]:
     import pyarrow
 
+    os.chdir(folder)
     pyarrow.set_cpu_count(threads)
     sys.argv, printed, status = command, io.StringIO(), 0
     with redirect_stdout(printed), redirect_stderr(printed):

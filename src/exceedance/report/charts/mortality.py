@@ -71,7 +71,7 @@ def _series(axes: Axes, sid: int, rows: pd.DataFrame, rates: bool = False) -> Ca
 
 def _cumulative(axes: Axes, sid: int, rows: pd.DataFrame) -> Canvas | None:
     rows = rows[rows["cumulative_excess"].notna()]
-    if len(rows) < 3:
+    if len(rows) < 6:
         return None
     digest, x = axes.digest, axes.positions(rows)
     excess, lower, upper = (values(rows, f"cumulative_excess{end}") for end in ("", "_lower", "_upper"))

@@ -85,9 +85,9 @@ class Plot:
         # A value between two gaps has no line to show it.
         known = np.pad(~np.isnan(self.observed), 1)
         dotted = (few | ~(known[:-2] | known[2:])) & ~(nondetect | outside | provisional | left_out)
-        self._marks("value", dotted, name if few else "", ms=3 if len(self.x) <= MOST_MARKED else 1.5)
+        self._marks("value", dotted, name if few and name not in self.canvas.legend.values() else "", ms=3 if len(self.x) <= MOST_MARKED else 1.5)
         self._marks("nondetect", nondetect, "Not detected, drawn at its reporting limit")
-        self._marks("left-out", left_out & ~nondetect, "Not used")
+        self._marks("left-out", left_out & ~nondetect, "Neither background nor monitored")
         self._marks("provisional", provisional & few & ~outside)
         self._marks("resample", marked(self.rows, "resample"), "Resample")
         size *= 1 if few else 0.7
@@ -103,8 +103,7 @@ class Plot:
         across, down = self.canvas.place(self.panel, self.x, self.observed)
         texts, placed = judged(self.rows.take(flagged))[0], list[int]()
         for row, text in zip(flagged, texts, strict=True):
-            # Room for the larger letters that a phone gets.
-            width, rising = 1.7 * LETTER * len(text), self.status[row] == "above"
+            width, rising = 1.1 * LETTER * len(text), self.status[row] == "above"
             near = np.abs(across - across[row]) < width / 2
             covered = (down[near] < down[row] - 3) if rising else (down[near] > down[row] + 3)
             crowded = any(
@@ -116,7 +115,7 @@ class Plot:
                 shift = min(0, self.canvas.width - across[row] - width / 2)
                 how = {"ha": "center", "color": VERMILION if rising else PURPLE, "weight": "bold", "size": 8}
                 self.canvas.write(
-                    self.panel, (self.x[row], self.observed[row]), text, (shift, 6 if rising else -13), **how
+                    self.panel, (self.x[row], self.observed[row]), text, (shift, 7 if rising else -13), **how
                 )
         return self
 

@@ -33,6 +33,7 @@ def gaps(digest: Digest) -> str:
 def gap_tiles(digest: Digest) -> list[Tile]:
     unassessed, stopped = int(digest.not_assessed.sum()), int(digest.stopped.sum())
     tiles = [Tile(f"{unassessed:,}", "series not assessed", "unknown" if unassessed else "plain")]
+    tiles *= len(digest.series) > 1
     return tiles + ([Tile(f"{stopped:,}", "stopped reporting", "unknown")] if stopped else [])
 
 

@@ -18,7 +18,8 @@ def headline(digest: Digest) -> Headline:
     increase = "verified increase" if site["in_force"] else "exceedance"
     found = [count(verified, increase)] * bool(verified)
     found += [f"{count(awaiting, 'exceedance')} that {agree(awaiting, 'awaits', 'await')} a resample"] * bool(awaiting)
-    earlier = int(((series["verdict"] == "verified") & ~series["signal"]).sum())
+    earlier = int(((series["verdict"] == "verified") & (~series["signal"] | (series["latest_verdict"] != "verified"))).sum())
+    again = int((series["signal"] & (series["verdict"] == "verified")).sum()) - verified
     unjudged = int(((series["latest_verdict"] == "not_assessed") & ~digest.not_assessed & ~digest.background).sum())
     over = int((digest.table("assessment").get("outcome", pd.Series()) == "above_standard").sum())
 
@@ -36,13 +37,14 @@ def headline(digest: Digest) -> Headline:
         )
     details = [
         bool(earlier)
-        * f"{count(earlier, 'series')} had {'a' if site['in_force'] else 'an'} {increase} at an earlier event.",
+        * f"{count(earlier, 'series')} had {'a' if site['in_force'] else 'an'} {increase} at an earlier event"
+        + (f", and {again:,} of those {agree(again, 'exceeds', 'exceed')} again." if again else "."),
         bool(over) * f"{count(over, 'series')} {agree(over, 'is', 'are')} clearly above the protection standard.",
         bool(0 < unjudged < judged)
         * f"In {count(unjudged, 'series')} the latest result could not be compared with the limit.",
         bool(site["in_force"] and judged) * site["statement"],
     ]
-    tiles = [Tile(f"{verified:,}", f"{increase}s at the latest event", "alarm" if verified else "plain")]
+    tiles = [Tile(f"{verified:,}", f"{increase}{'s' * (verified != 1)} at the latest event", "alarm" if verified else "plain")]
     tiles += [Tile(f"{awaiting:,}", "awaiting a resample", "watch" if awaiting else "plain")] * bool(site["in_force"])
     terms = [
         ("Series", "One constituent at one well."),
@@ -57,11 +59,11 @@ def headline(digest: Digest) -> Headline:
         f"{count(constituents, 'constituent')} at {count(wells, 'well')}"
         + (f", sampled up to {digest.span([digest.latest])}." if digest.latest is not None else "."),
         verdict,
-        "alarm" if verified or over else "watch" if awaiting else "clear" if judged > unjudged else "unknown",
+        "alarm" if verified or again or over else "watch" if awaiting else "clear" if judged > unjudged else "unknown",
         [text for text in details if text],
         [*tiles, Tile(f"{judged:,}", "series assessed"), *common.gap_tiles(digest)],
         increases(digest, "Exceedances at the latest event", latest=True, most=10),
-        terms if site["in_force"] else terms[:2],
+        terms[: 2 + site["in_force"] + ("Power" in site["statement"])],
     )
 
 

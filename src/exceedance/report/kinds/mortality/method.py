@@ -15,7 +15,7 @@ STANDARDS = {"european": "2013 European Standard Population", "who": "WHO World 
 
 
 def appendices(digest: Digest) -> list[Section]:
-    return [Section("method", "Method", _method(digest)), Section("backtest", "Backtest", _backtest(digest))]
+    return [Section("method", "Method", _method(digest)), Section("backtest", "Backtest", backtest(digest))]
 
 
 def _method(digest: Digest) -> list[Part]:
@@ -79,7 +79,7 @@ def _method(digest: Digest) -> list[Part]:
     ]
 
 
-def _backtest(digest: Digest) -> list[Part]:
+def backtest(digest: Digest) -> list[Part]:
     table, level = digest.table("backtest"), digest.settings.level
     if table.empty:
         return []

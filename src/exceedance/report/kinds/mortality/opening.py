@@ -67,10 +67,11 @@ def _verdict(digest: Digest) -> str:
         expected = f"{number(row['expected'])} expected ({interval(lower, upper)})"
         state = "not above" if so_far and row["status"] == "within" else row["status"]
         return f"{when}, deaths{so_far} were {state} the expected range: {estimate}{observed} against {expected}."
-    judged_now = len(sids) if not len(digest.signals) else int((~digest.not_assessed).sum())
-    if not len(digest.signals):
-        return f"{when}, deaths were {side} the expected range in none of the {judged_now:,} series assessed{common.gaps(digest)}."
-    return f"{when}, deaths were {side} the expected range in {len(sids):,} of {judged_now:,} series: {common.named(digest, sids)}{common.gaps(digest)}."
+    assessed = int((~digest.not_assessed).sum())
+    found = f"none of the {assessed:,} series assessed was {side} its expected range"
+    if len(digest.signals):
+        found = f"deaths were {side} the expected range in {len(sids):,} of {assessed:,} series: {common.named(digest, sids)}"
+    return f"{when}, {found}{common.gaps(digest)}."
 
 
 def _details(digest: Digest, assessed: pd.DataFrame) -> list[str]:
@@ -79,7 +80,7 @@ def _details(digest: Digest, assessed: pd.DataFrame) -> list[str]:
     unsettled = int(marked(assessed, "latest_provisional").sum())
     muted = int((assessed["latest_status"] == "not_assessed").sum())
     return [
-        several * f"Chance alone would give about {_about(latest.expected_by_chance)} such series.",
+        (several and len(digest.signals) > 0) * f"Chance alone would give about {_about(latest.expected_by_chance)} such signals.",
         f"Over the monitored period, {whole.flagged:,} of {count(whole.tests, period)}"
         f"{' across all series' * several} {agree(whole.flagged, 'was', 'were')} {side} the range, where chance would "
         f"give about {_about(whole.expected_by_chance)}.",
