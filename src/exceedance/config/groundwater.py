@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field, SerializerFunctionWrapHandler, model_serializer, model_validator
 
 from exceedance.config.base import Analysis, Exclusion, Level, Probability, Settings, Several, Side, Window
 from exceedance.config.reading import GroundwaterReading
@@ -91,6 +91,14 @@ class Choices(Settings):
 class Override(Choices, Selection):
     retest: PlanName | None = None
     standard: Standard | None = None
+
+    @model_serializer(mode="wrap")
+    def _only_what_was_set(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """Defaults written out would override the analysis's own choices when read again."""
+        given = {name: value for name, value in dump(self).items() if name in self.model_fields_set}
+        if "baseline" in given:
+            given["baseline"] = {name: given["baseline"][name] for name in sorted(self.baseline.model_fields_set)}
+        return given
 
     @model_validator(mode="after")
     def _selects(self) -> "Override":

@@ -98,6 +98,7 @@ def _series(site: Site, table: pd.DataFrame) -> pd.DataFrame:
         "why": own["why"],
         **{name: own[name] for name in BASIS if name in own},
         "reason": reason,
+        "readable": site.readable,
     }
     texts = dict.fromkeys(("why", "adjust", "plan", "reason"), "category")
     return pd.DataFrame(columns, copy=False).astype(texts).assign(exponent=own["exponent"].where(own["parametric"]))

@@ -32,7 +32,8 @@ class Site:
             self.time /= DAYS_PER_YEAR
         self.nondetect, value = self.column("nondetect"), self.column("value")
         self.value = np.where(self.nondetect & (value <= 0), np.nan, value)
-        self.readable = (self.series["reason"] == "").to_numpy()
+        # A series with no limit may still have a trend or a standard, but one that could not be read has nothing.
+        self.readable = self.series.get("readable", self.series["reason"] == "").to_numpy()
 
     def column(self, name: str) -> np.ndarray:
         return self.observations[name].to_numpy()

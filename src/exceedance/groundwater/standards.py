@@ -21,10 +21,16 @@ def fixed_standards(site: Site) -> tuple[np.ndarray, np.ndarray]:
     if by_constituent or any(chosen["standard"] for chosen in site.profiles):
         kinds = {"profile": site.profile, "constituent": site.constituents.codes, "unit": site.series["unit"]}
         rows, numbers = distinct(pd.DataFrame(kinds)[site.readable])
-        given = np.full(len(rows), np.nan)
+        given, mixed = np.full(len(rows), np.nan), np.asarray(site.series.get("several_units", configured))
         for index, (profile, constituent, unit) in enumerate(rows):
             if standard := site.profiles[profile]["standard"] or by_constituent.get(constituent):
-                given[index] = _in_unit(standard, unit, site.constituents.names[constituent])
+                name = site.constituents.names[constituent]
+                if not standard.unit and mixed[site.constituents.codes == constituent].any():
+                    raise InputError(
+                        f"The standard for {name} has no unit, and the file gives {name} in several units.\n"
+                        f"Write the standard with its unit, as in {standard.value:g} {unit}."
+                    )
+                given[index] = _in_unit(standard, unit, name)
         configured[site.readable] = ~np.isnan(given[numbers])
         found[configured] = given[numbers][configured[site.readable]]
     return found, configured

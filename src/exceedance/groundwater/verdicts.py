@@ -29,7 +29,7 @@ def series_verdicts(site: Site, retests: Retests, assessed: np.ndarray) -> tuple
         {"": verdict != UNASSESSED, "no value in the monitored period": monitored.sizes == 0},
         "no monitored value could be compared with the limit: see the notes in the limits table",
     )
-    table = site.series.drop(columns="reason").assign(
+    table = site.series.drop(columns=["reason", "readable"]).assign(
         n_monitored=monitored.sizes,
         verdict=pd.Categorical.from_codes(verdict, VERDICTS),
         reason=pd.Categorical(np.where(reason == "", lacking, reason)),

@@ -20,6 +20,9 @@ VALUE = "value"
 #: A name for the order of the rows, in a table that has no column of times.
 ROW_NUMBER = "row number"
 TOTAL = re.compile(r"(grand |sub-?)?(totals?|totale?n?|totalt|sum|summe|gesamt|i alt|average|mean):?")
+FOOTNOTE = re.compile(
+    r"(sources?|notes?|footnotes?|copyright|last updated?|extracted|generated)\b|[#*] |©", re.IGNORECASE
+)
 FOOTER_ROWS = 20
 
 
@@ -42,7 +45,7 @@ def is_total(text: str) -> bool:
 def _reshaped(sheet: Sheet, settings: Reading) -> Sheet:
     sheet.private = getattr(settings, "individuals", False)
     skip_empty_rows(sheet)
-    _skip_totals(sheet)
+    _skip_footer(sheet)
     if ROW_NUMBER in settings.columns.names() and not sheet.has(ROW_NUMBER):
         sheet.columns.append(Column.of(ROW_NUMBER, pd.Series(np.cumsum(sheet.kept))))
     if settings.split:
@@ -65,14 +68,16 @@ def skip_empty_rows(sheet: Sheet) -> None:
         raise InputError(f"{sheet.file} has no rows below its header.\nCheck that the export worked.")
 
 
-def _skip_totals(sheet: Sheet) -> None:
-    """A row at the foot that opens with a word such as Total, which that column has nowhere else."""
+def _skip_footer(sheet: Sheet) -> None:
+    """A row at the foot that opens with a word such as Total or Source, which that column has nowhere else."""
     foot = np.arange(max(len(sheet.lines) - FOOTER_ROWS, 0), len(sheet.lines))
     worded = [column for column in sheet.columns[:3] if not column.is_numeric]
     for row in foot[sheet.kept[foot]].tolist():
         column = next((each for each in worded if each.text(row)), None)
-        if column and is_total(column.text(row)) and (alone := column.codes == column.codes[row]).sum() == 1:
-            sheet.leave_out(alone, "a row of totals")
+        if column is None or not (is_total(text := column.text(row)) or FOOTNOTE.match(text)):
+            continue
+        if (alone := column.codes == column.codes[row]).sum() == 1:
+            sheet.leave_out(alone, "a row of totals" if is_total(text) else "a note below the table")
 
 
 def _split(sheet: Sheet, split: Split) -> None:

@@ -57,8 +57,8 @@ class BlockResamples:
         shape = self.errors(row) / np.sqrt(max(row @ self.covariance @ row, 1e-300))
         return self._noise * self.inverse_sigma - sizes[:, None] * shape
 
-    def limits(self, row: np.ndarray, sizes: np.ndarray, tails: np.ndarray) -> np.ndarray:
-        """Quantiles of the roots, tail x size."""
-        knots = np.geomspace(np.hypot(1, sizes.min()), np.hypot(1, sizes.max()), KNOTS)
+    def limits(self, row: np.ndarray, sizes: np.ndarray, spanned: np.ndarray, tails: np.ndarray) -> np.ndarray:
+        """Quantiles of the roots, tail x size. They are found over the range of the sizes in `spanned`."""
+        knots = np.geomspace(np.hypot(1, spanned.min()), np.hypot(1, spanned.max()), KNOTS)
         found = quantiles(self.roots(row, np.sqrt(np.maximum(knots**2 - 1, 0))), tails)
         return np.array([np.interp(np.hypot(1, sizes), knots, each) for each in found])

@@ -18,10 +18,15 @@ def ordered(values: Floats, nondetect: Flags) -> tuple[Floats, Flags]:
 
 
 def kaplan_meier(values: Floats, nondetect: Flags) -> tuple[Floats, Floats]:
-    """The mean and sd of the product-limit distribution, with the mass that is left over at the lowest limit."""
+    """The mean and sd of the product-limit distribution, with the mass that is left over at the lowest limit.
+
+    Under one limit that is below every detect, this is the sample with nondetects at their limit, and its variance
+    takes the usual divisor of n - 1.
+    """
     mass = np.diff(_product_limit(nondetect), axis=1, prepend=0)
     mean = (mass * values).sum(axis=1)
-    return mean, np.sqrt((mass * (values - mean[:, None]) ** 2).sum(axis=1))
+    plain, n = ~(nondetect & (values > values[:, :1])).any(axis=1), values.shape[1]
+    return mean, np.sqrt((mass * (values - mean[:, None]) ** 2).sum(axis=1) * np.where(plain, n / (n - 1), 1))
 
 
 def normal_scores(values: Floats, nondetect: Flags) -> Floats:

@@ -10,6 +10,8 @@ from scipy import special
 
 #: How many of the latest steps in time show how counts grow, and the fewest that will do.
 LOOKS, FEWEST_LOOKS = 10, 2
+#: What a few looks cannot show: by what share the deaths to come vary, and the share that are added or taken back late.
+LUMPINESS, LATE = 0.25, 0.01
 
 
 def completed(known: np.ndarray, tail: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -39,7 +41,8 @@ def completed(known: np.ndarray, tail: float) -> tuple[np.ndarray, np.ndarray, n
     seen = np.nansum(errors**2, axis=2) / np.maximum(tried - 1, 1)
     # The latest of those periods are themselves estimates, which hides part of the error.
     seen[:, :-1] += seen[:, 1:] / 2
-    variance = seen * estimate**2 + np.maximum(estimate - now, 0) * (2 - share)
+    awaited = np.maximum(estimate - now, 0)
+    variance = seen * estimate**2 + awaited * (2 - share) + (LUMPINESS * awaited) ** 2 + LATE * estimate
     reach = -special.stdtrit(np.maximum(tried - 1, 1), tail) * np.sqrt(variance)
     unknown = (paired.sum(2) < FEWEST_LOOKS) & (np.arange(ages) < ages - LOOKS)
     return tuple(np.where(unknown, np.nan, each) for each in (share, estimate, reach))  # type: ignore[return-value]

@@ -48,6 +48,7 @@ def reconciled(forecast: Forecast, batch: Batch, sids: np.ndarray, parts: pd.Dat
 def allowing_for_delay(forecast: Forecast, batch: Batch, tail: float) -> Forecast:
     """The doubt in a corrected count is independent of the model's, but the same in neighbouring periods."""
     counts, reach = batch.panel.counts, np.nan_to_num(batch.spread("delay_reach"))
+    reach = reach * batch.spread("provisional", False)
     awaited = np.nan_to_num(counts - batch.spread("reported"))
 
     def widened(limits: tuple, expected: np.ndarray, reach: np.ndarray, awaited: np.ndarray) -> tuple:

@@ -101,25 +101,28 @@ def pooled(tables: Tables, settings: Mortality) -> Tables:
     rows = tables["trials"]
     frequency = tables["series"]["frequency"].to_numpy()[rows["sid"]]
     observed, lower, upper = (rows[name] for name in ("observed", "lower", "upper"))
-    size = rows.groupby(["sid", "model", "season"])["observed"].transform("mean").to_numpy()
     missed = np.maximum(lower - observed, 0) + np.maximum(observed - upper, 0)
-    measures = rows[["sid", "model", "season"]].assign(
+    measures = rows[["sid", "model", "season", "observed"]].assign(
         frequency=frequency,
         covered=missed == 0,
         above=observed > upper,
-        score=ratio((upper - lower + 2 / (1 - settings.level) * missed).to_numpy(), size),
-        needed=ratio((upper - observed).to_numpy(), size),
+        score=upper - lower + 2 / (1 - settings.level) * missed,
+        needed=upper - observed,
     )
     groups = measures.groupby(["frequency", "model", "season"])
     table = groups.agg(
-        series=("sid", "nunique"),
-        periods=("sid", "size"),
-        coverage=("covered", "mean"),
-        false_alarms=("above", "mean"),
-        interval_score=("score", "mean"),
+        series=("sid", "nunique"), periods=("sid", "size"), coverage=("covered", "mean"), false_alarms=("above", "mean")
     )
-    table = table.assign(detectable=groups["needed"].quantile(POWER)).reset_index()
+    each = measures.groupby(["frequency", "model", "season", "sid"])
+    detectable = ratio(each["needed"].quantile(POWER), each["observed"].mean())
+    table = table.assign(
+        interval_score=ratio(groups["score"].sum(), groups["observed"].sum()),
+        detectable=detectable.groupby(table.index.names).median(),  # type: ignore[attr-defined]
+    ).reset_index()
     table["season"] = np.take(SEASONS, table["season"])
+    series = tables["series"]
+    own = pd.MultiIndex.from_frame(series.assign(season=0)[["frequency", "model", "season", "sid"]])
+    tables = tables | {"series": series.assign(detectable=detectable.reindex(own).to_numpy())}  # type: ignore[attr-defined]
     curve = tables["calibration"].groupby(["model", "claimed"], as_index=False).sum()
     curve = curve.assign(observed=ratio(curve["under"], curve["periods"])).drop(columns="under")
     return {name: each for name, each in tables.items() if name != "trials"} | {"backtest": table, "calibration": curve}
@@ -142,4 +145,6 @@ def _alternatives(panel: Panel, sids: np.ndarray, own: str, question: Question) 
         expected = run(model, rows, question).expected.sum(1, where=judged)
         excess = rows.counts.sum(1, where=judged) - expected
         table = {"sid": sids[owner], "model": model, "years": years.round(1), "expected": expected, "excess": excess}
-        yield pd.DataFrame(table | {"p_score": 100 * ratio(excess, expected)})[(expected > 0) & (years <= 5 if model == "mean" else True)]
+        yield pd.DataFrame(table | {"p_score": 100 * ratio(excess, expected)})[
+            (expected > 0) & (years <= 5 if model == "mean" else True)
+        ]

@@ -20,7 +20,7 @@ def conclude(tables: Tables, settings: Mortality) -> Tables:
     series = series.fillna(dict.fromkeys(series.select_dtypes("str"), ""))
     series = series.assign(q_value=q_values(series["p_value"].to_numpy()), stopped=_stopped(series, settings.calendar))
     ranked = series.drop(columns="recent").assign(rank=_ranks(series, settings))
-    return pooled(tables, settings) | {"series": ranked, "chance": _chance(series, settings)}
+    return pooled(tables | {"series": ranked, "chance": _chance(series, settings)}, settings)
 
 
 def q_values(p_values: np.ndarray) -> np.ndarray:

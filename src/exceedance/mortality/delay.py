@@ -15,8 +15,6 @@ DELAYS = ("registered", "released")
 LONGEST, FEWEST_AGES = 0.5, 4
 #: A period counts as complete from this share on.
 COMPLETE = 0.99
-#: Under this share, an estimate would say more of the period before than of this one.
-LEAST_SHARE = 0.1
 #: Where the delays cannot be measured yet, periods this many years old are taken as complete.
 SETTLING = 8 / 52
 
@@ -56,10 +54,12 @@ def corrected(tables: Tables, history: pd.DataFrame, settings: Mortality) -> Tab
         recent = (age := latest[sid] - number) < ages - LOOKS
         at, cell = at[recent & (age >= 0)], (sid[recent & (age >= 0)], age[recent & (age >= 0)])
         share, estimate, spread = (each[cell] for each in completed(known, tails_of(settings.level, "two-sided")[0]))
-        incomplete = (share < COMPLETE) | (spread > 2 * (1 - COMPLETE) * estimate + 2)
-        provisional[at] |= incomplete | (np.isnan(share) & (cell[1] < SETTLING * periods.PER_YEAR[frequency]))
-        estimated = incomplete & (share >= LEAST_SHARE) & ~np.isnan(value[at])
-        value[at[estimated]], reach[at[estimated]] = estimate[estimated], spread[estimated]
+        unmeasured = np.isnan(share) & (cell[1] < SETTLING * periods.PER_YEAR[frequency])
+        provisional[at] |= (share < COMPLETE) | unmeasured
+        estimated = ~np.isnan(estimate + value[at])
+        value[at[estimated]] = np.where(share < COMPLETE, estimate, value[at])[estimated]
+        reach[at[estimated]] = (spread + np.abs(estimate - value[at]))[estimated]
+        reach[at[unmeasured]] = np.nan
     added = {"reported": rows["value"], "value": value, "delay_reach": reach} if delay else {}
     return tables | {"observations": rows.assign(provisional=provisional, **added)}
 

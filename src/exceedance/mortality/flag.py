@@ -30,6 +30,7 @@ FRONT = (
     "excess",
     "p_score",
 )
+LEAST_REPORTED = 0.1
 TOTAL_RATES = ("observed", "expected", "excess", "excess_lower", "excess_upper")
 
 
@@ -58,6 +59,9 @@ def _judged(limits: pd.DataFrame, series: pd.DataFrame) -> pd.DataFrame:
     observed, expected, muted = limits["value"].to_numpy(), limits["expected"].to_numpy(), limits["muted"].array
     status, incomplete = _status(limits, observed)
     status[(muted.codes > 0) & (status != WITHIN)] = NOT_ASSESSED
+    # With so little reported, a corrected count says more of the period before than of its own.
+    guessed = limits.get("reported", limits["value"]).to_numpy() < LEAST_REPORTED * observed
+    status[guessed] = NOT_ASSESSED
     unfit = Runs.of(series, limits).each((series["reason"] != "").to_numpy())
     unknown = np.isnan(expected)
     remarks = {
@@ -66,8 +70,9 @@ def _judged(limits: pd.DataFrame, series: pd.DataFrame) -> pd.DataFrame:
         **({"no population": unknown & ~(limits["population"].to_numpy() > 0)} if "population" in limits else {}),
         "the model gives no limit here": unknown & (limits["role"] == "monitored").to_numpy(),
         **{note: muted.codes == code for code, note in enumerate(muted.categories) if note},
+        "too little is reported yet": guessed,
         "provisional, so not called a deficit": incomplete,
-        **({"corrected for reporting delay": limits["delay_reach"].to_numpy() > 0} if "reported" in limits else {}),
+        "corrected for reporting delay": limits.get("reported", limits["value"]).to_numpy() < observed,
     }
     notes, note = list(dict.fromkeys([*limits["note"].cat.categories, *remarks])), limits["note"].array.codes
     note = note.astype(np.int16)

@@ -42,6 +42,8 @@ class Forecast:
     details: dict[str, np.ndarray] = field(default_factory=dict)
     #: Further columns for the limits table.
     columns: dict[str, np.ndarray] = field(default_factory=dict)
+    #: The counts to add up, where the procedure rounds them.
+    counts: np.ndarray | None = None
     #: Periods in which the model's own rules allow no alarm, under the note that says why.
     muted: dict[str, np.ndarray] = field(default_factory=dict)
     #: The parameters' names, and their estimate, lower and upper limit, each series x name.

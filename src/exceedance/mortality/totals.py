@@ -50,7 +50,8 @@ class Totals:
 
     def __init__(self, batch: Batch, forecast: Forecast, settings: Mortality) -> None:
         self._batch, self._forecast, self._settings = batch, forecast, settings
-        self._judged = ~np.isnan(batch.panel.counts + forecast.expected)
+        self._counts = batch.panel.counts if forecast.counts is None else forecast.counts
+        self._judged = ~np.isnan(self._counts + forecast.expected)
         self._population = batch.spread("population") if "population" in batch.observations else None
         self._monitored = self._judged & batch.panel.monitored
         self._limits = forecast.running_total(self._monitored)
@@ -63,7 +64,7 @@ class Totals:
             return np.cumsum(np.where(mask[:, part], cells[:, part], 0), axis=1)
 
         limits = (each[:, part] for each in self._limits)
-        sums = compared(running(self._batch.panel.counts), running(self._forecast.expected), *limits, self._settings)  # type: ignore[call-arg]
+        sums = compared(running(self._counts), running(self._forecast.expected), *limits, self._settings)  # type: ignore[call-arg]
         parts = {name: sums[name] for name in CUMULATIVE}
         if self._population is not None:
             parts["excess_rate"] = PER * ratio(sums["excess"], ratio(running(self._population), running(mask)))
@@ -74,7 +75,7 @@ class Totals:
 
     def tables(self, series: pd.DataFrame) -> Iterator[pd.DataFrame]:
         """The rows of each window in turn, for the batch's series."""
-        grid, counts = self._batch.grid, self._batch.panel.counts
+        grid, counts = self._batch.grid, self._counts
         clock = Clock(grid.frequency, grid.calendar, series["offset"].to_numpy())
         provisional = self._batch.spread("provisional", False)
         for kind, first, last in self._windows(clock):

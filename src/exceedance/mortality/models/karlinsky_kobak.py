@@ -42,5 +42,6 @@ def forecast(panel: Panel, question: Question) -> Forecast:
         *(panel, question, expected, of_mean, variance + of_mean, normal),
         running_total=summing(panel.grid, expected, sd, independent(len(sd)), of_fit, limits),
         reasons=reasons,
+        counts=deaths,
         details={"sigma": sd[:, 0], "caution": np.where(reasons == "", CAUTION, "")},
     )

@@ -11,7 +11,7 @@ from exceedance.intervals.resampling import quantiles
 from exceedance.mortality.forecast import Forecast, Question
 from exceedance.mortality.models import terms as shared
 from exceedance.mortality.models.count_fit import Fitted, count_limits
-from exceedance.mortality.panel import Panel, last_true
+from exceedance.mortality.panel import Panel, extent, last_true
 
 #: The most variance that a log mean is given, far from its baseline: limits are then 50 times the expected count.
 VAGUEST = 4.0
@@ -135,7 +135,9 @@ def _resampled(fitted: Fitted, question: Question, rows: np.ndarray, edges: np.n
         sigma = max(drawn.sigma, 1)
         error = np.sqrt(np.clip(np.einsum("tp,tp->t", x @ drawn.covariance, x), 1e-300, VAGUEST / spread[i]))
         sizes = error * np.nan_to_num(mean[i] / np.sqrt(fitted.unit[i]))
-        scores[:, i] = sigma * drawn.limits(row, sizes, tails)
+        scores[:, i] = sigma * drawn.limits(
+            row, sizes, sizes[extent(panel.baseline[i, None] | panel.monitored[i])], tails
+        )
         errors = sigma * np.sqrt(spread[i]) * quantiles(-drawn.errors(np.vstack([row, rows[i]])), tails)
         log_mean[:, i] = errors[:, :1] * error / np.sqrt(max(row @ drawn.covariance @ row, 1e-300))
         coefficients[:, i], dispersion[:, i] = errors[:, 1:], quantiles(drawn.inverse_sigma[None] ** 2, tails)[:, 0]

@@ -68,11 +68,16 @@ def own_variation(
     def ratio(seen: np.ndarray, extra: np.ndarray, trust: np.ndarray, pooling: np.ndarray) -> np.ndarray:
         return ((trust * seen) @ pooling + weight) / ((trust * extra * n) @ pooling + weight)
 
-    whole, size = np.ones((layout.slots, 1)), np.ones((len(n), 1))
+    # Small counts say little of the usual variation, but may show beyond doubt that they come in clusters.
+    whole, unit = np.ones((layout.slots, 1)), (n > 0) / chance
+    surplus, explained = ((beyond - usual.extra * n) * unit) @ whole, (usual.extra * n * unit) @ whole / total
+    clustered = surplus > 3 * np.sqrt(2 * total) * (1 + explained)
+    typical = usual.extra + clustered * surplus / total * chance / (1 + explained) ** 2 * (n > 0)
+    size = np.ones((len(n), 1))
     for _ in range(3):
         size = np.maximum(size, 1)
-        size = np.maximum(ratio(beyond, usual.extra, evidence(size * usual.extra) * size, whole), 0.05)
-    extra = usual.extra * size
+        size = np.maximum(ratio(beyond, typical, evidence(size * typical) * size, whole), 0.05)
+    extra = typical * size
     nearby = np.exp((np.cos(layout.phase[:, None] - layout.phase) - 1) / (2 * np.pi * NEARBY) ** 2)
     extra = extra * np.maximum(ratio(beyond, extra, evidence(extra), nearby), 0.1)
 

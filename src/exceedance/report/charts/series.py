@@ -85,7 +85,12 @@ class Plot:
         # A value between two gaps has no line to show it.
         known = np.pad(~np.isnan(self.observed), 1)
         dotted = (few | ~(known[:-2] | known[2:])) & ~(nondetect | outside | provisional | left_out)
-        self._marks("value", dotted, name if few and name not in self.canvas.legend.values() else "", ms=3 if len(self.x) <= MOST_MARKED else 1.5)
+        self._marks(
+            "value",
+            dotted,
+            name if few and name not in self.canvas.legend.values() else "",
+            ms=3 if len(self.x) <= MOST_MARKED else 1.5,
+        )
         self._marks("nondetect", nondetect, "Not detected, drawn at its reporting limit")
         self._marks("left-out", left_out & ~nondetect, "Neither background nor monitored")
         self._marks("provisional", provisional & few & ~outside)

@@ -18,7 +18,9 @@ def headline(digest: Digest) -> Headline:
     increase = "verified increase" if site["in_force"] else "exceedance"
     found = [count(verified, increase)] * bool(verified)
     found += [f"{count(awaiting, 'exceedance')} that {agree(awaiting, 'awaits', 'await')} a resample"] * bool(awaiting)
-    earlier = int(((series["verdict"] == "verified") & (~series["signal"] | (series["latest_verdict"] != "verified"))).sum())
+    earlier = int(
+        ((series["verdict"] == "verified") & (~series["signal"] | (series["latest_verdict"] != "verified"))).sum()
+    )
     again = int((series["signal"] & (series["verdict"] == "verified")).sum()) - verified
     unjudged = int(((series["latest_verdict"] == "not_assessed") & ~digest.not_assessed & ~digest.background).sum())
     over = int((digest.table("assessment").get("outcome", pd.Series()) == "above_standard").sum())
@@ -44,7 +46,11 @@ def headline(digest: Digest) -> Headline:
         * f"In {count(unjudged, 'series')} the latest result could not be compared with the limit.",
         bool(site["in_force"] and judged) * site["statement"],
     ]
-    tiles = [Tile(f"{verified:,}", f"{increase}{'s' * (verified != 1)} at the latest event", "alarm" if verified else "plain")]
+    tiles = [
+        Tile(
+            f"{verified:,}", f"{increase}{'s' * (verified != 1)} at the latest event", "alarm" if verified else "plain"
+        )
+    ]
     tiles += [Tile(f"{awaiting:,}", "awaiting a resample", "watch" if awaiting else "plain")] * bool(site["in_force"])
     terms = [
         ("Series", "One constituent at one well."),

@@ -49,13 +49,16 @@ def card(digest: Digest, sid: int) -> list[Part]:
     if digest.not_assessed[sid]:
         return [Charts(f"series-{sid}")]
     basis = f"The baseline has {count(row['n'], 'value')}, from {digest.span([row['baseline_start'], row['baseline_end']], sid)}."
+    detects = row.get("detectable", 0) > 0 and (
+        f"An excess of {row['detectable']:.0%} in one {period_word(digest)} would be flagged four times in five."
+    )
     return present(
         len(digest.series) > 1 and Text(excess_sentence(digest, sid)),
         Charts(f"series-{sid}"),
         _periods(digest, sid),
         Charts(f"cumulative-{sid}"),
         _totals(digest, sid),
-        Text(sentences(basis, _sensitivity(digest, sid)), style="note"),
+        Text(sentences(basis, detects, _sensitivity(digest, sid)), style="note"),
         *common.methods_compared(digest, sid, f"in {digest.span(last['time'], sid)}", Listing(digest, last)),
     )
 

@@ -110,7 +110,7 @@ def backtest(digest: Digest) -> list[Part]:
             "Each model on this data’s own past",
             f"{percent(level)} should be within the range in every season, and {percent((1 - level) / 2)} above it. The "
             "score is the range’s width plus a penalty for misses, as a share of the deaths: lower is better. The last "
-            "column is the smallest excess in one period that is flagged four times in five.",
+            "column is the smallest excess in one period that is flagged four times in five, in a series of middling size.",
             "backtest.csv",
         ),
         Charts("calibration"),

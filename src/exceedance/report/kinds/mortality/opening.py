@@ -80,7 +80,8 @@ def _details(digest: Digest, assessed: pd.DataFrame) -> list[str]:
     unsettled = int(marked(assessed, "latest_provisional").sum())
     muted = int((assessed["latest_status"] == "not_assessed").sum())
     return [
-        (several and len(digest.signals) > 0) * f"Chance alone would give about {_about(latest.expected_by_chance)} such signals.",
+        (several and len(digest.signals) > 0)
+        * f"Chance alone would give about {_about(latest.expected_by_chance)} such signals.",
         f"Over the monitored period, {whole.flagged:,} of {count(whole.tests, period)}"
         f"{' across all series' * several} {agree(whole.flagged, 'was', 'were')} {side} the range, where chance would "
         f"give about {_about(whole.expected_by_chance)}.",
