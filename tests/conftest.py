@@ -23,6 +23,17 @@ def shared():
     return SHARED
 
 
+@pytest.fixture(scope="session")
+def examples(tmp_path_factory):
+    """The shipped examples, run as a new user runs them."""
+    from tests.workflow.projects import Project
+
+    project = Project(tmp_path_factory.mktemp("examples"))
+    project.command("init")
+    project.command("run")
+    return project
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:

@@ -55,9 +55,16 @@ def plot(settings: AnyAnalysis, sources: Sequence[Path], target: Path) -> None:
 
 
 def report(
-    project: Project, name: str, sources: Sequence[Path], figures: Path, target: Path, previous: Path | None = None
+    project: Project,
+    name: str,
+    sources: Sequence[Path],
+    figures: Path,
+    target: Path,
+    previous: Path | None = None,
+    printed: bool = True,
 ) -> None:
     """Write an analysis's whole folder. `previous` is the run to compare with, or a changes.csv recorded earlier."""
+    from exceedance.report import pdf
     from exceedance.report.page import write
     from exceedance.runs.changes import changes_since
 
@@ -67,6 +74,8 @@ def report(
         shutil.copytree(figures, folder / "figures")
         _write_tables(findings, changes, sources, folder)
         write(name, findings, project, changes, folder / "figures", folder)
+        if project.report.pdf and printed:
+            pdf.write(folder / "report.html", folder / "report.pdf")
 
 
 def _write_tables(findings: Findings, changes: pd.DataFrame | None, sources: Sequence[Path], folder: Path) -> None:

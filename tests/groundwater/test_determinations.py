@@ -26,6 +26,7 @@ def analyse(frame, **keys):
         ("1-of-2", [10, 30], "awaiting_resample"),
         ("1-of-2", [30, 10], "disconfirmed"),
         ("1-of-2", [30, 30, 10], "verified"),
+        ("1-of-2", [30, 30, 30], "verified"),
         ("1-of-2", [30, "<50"], "awaiting_resample"),
         ("1-of-2", [30, "<50", 30], "verified"),
         ("1-of-2", ["<50"], "not_assessed"),
@@ -170,3 +171,18 @@ def test_clean_sites_keep_to_their_false_positive_rate(shape, interwell, model, 
 def test_a_rise_is_found_at_the_computed_power():
     series = sites.simulate(30, "normal", False, "normal", shift=3)
     assert (series["verdict"] == "verified").mean() == pytest.approx(series["power_3sd"].mean(), abs=0.03)
+
+
+def test_a_leak_that_goes_on_stays_verified_until_a_result_passes():
+    result = analyse(well([*BACKGROUND, 30, 30, 30]))
+    assert result.series["latest_verdict"][0] == "verified"
+    assert result.tables["increases"][["resamples", "continued_to"]].to_numpy().tolist() == [
+        [1, pd.Timestamp("2021-01-01")]
+    ]
+    again = analyse(well([*BACKGROUND, 30, 30, 30, 10, 30]))
+    assert again.tables["increases"]["outcome"].tolist() == ["verified", "awaiting_resample"]
+
+
+def test_a_wildly_spread_background_gives_no_limit_far_above_all_its_values():
+    values = np.random.default_rng(1).lognormal(0, 2.5, 24).round(4)
+    assert analyse(well([*values, 1]), baseline={"end": 2026}).series["upper"][0] == values.max()

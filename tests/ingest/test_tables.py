@@ -8,7 +8,8 @@ import pandas as pd
 import pytest
 
 from exceedance import InputError
-from exceedance.ingest import delimited, files, workbook
+from exceedance.config import base
+from exceedance.ingest import delimited, workbook
 
 CLEAN = "region,date,deaths\nSør,2020-01-06,1200\nSør,2020-01-13,15.5\nNA,2020-01-06,7\n002,2020-01-06,0\n"
 BY_REGION = {"by": "region"}
@@ -139,7 +140,7 @@ def test_a_file_that_is_no_table_gets_a_message(ingest, content, message):
 
 
 def test_sizes_past_the_limits_are_refused(ingest, monkeypatch):
-    monkeypatch.setattr(files, "MAX_BYTES", 10**5)
+    monkeypatch.setattr(base, "MAX_BYTES", 10**5)
     monkeypatch.setattr(workbook, "MAX_UNPACKED_BYTES", 10**5)
     with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as packed:
         packed.writestr("sheet.xml", bytes(10**6))

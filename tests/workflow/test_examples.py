@@ -3,8 +3,6 @@
 import numpy as np
 import pytest
 
-from tests.workflow.projects import Project
-
 LIMITS = ["expected", "lower", "upper", "mean_lower", "mean_upper"]
 NORWAY = [
     [90.10472, 85.68773, 80.83777, 90.53770, 83.64447, 87.73100],
@@ -12,14 +10,6 @@ NORWAY = [
     [94.79866, 79.32757, 74.34154, 84.31360, 76.97954, 81.67560],
     [93.62169, 76.14749, 71.08617, 81.20880, 73.64355, 78.65142],
 ]
-
-
-@pytest.fixture(scope="module")
-def examples(tmp_path_factory):
-    project = Project(tmp_path_factory.mktemp("examples"))
-    project.command("init")
-    project.command("run")
-    return project
 
 
 def rows(examples, analysis, role, method="frequentist"):

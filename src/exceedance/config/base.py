@@ -18,7 +18,10 @@ from pydantic import (
     model_validator,
 )
 
+from exceedance.errors import InputError
+
 T = TypeVar("T")
+MAX_BYTES = 4 * 2**30
 
 Method = Literal["frequentist", "bootstrap", "bayesian"]
 Side = Literal["two-sided", "upper", "lower"]
@@ -91,6 +94,12 @@ class File(Settings):
         folder = context.get("folder", Path.cwd())
         outside = typed.is_absolute() or ".." in typed.parts
         return {"name": typed.name if outside else typed.as_posix(), "path": folder / typed}
+
+    def check_size(self, unpacked: int = 0) -> None:
+        if not self.path.is_file():
+            raise InputError(f"There is no file {self.path}.\nCorrect the path.")
+        if max(self.path.stat().st_size, unpacked) > MAX_BYTES:
+            raise InputError(f"{self.name} holds over {MAX_BYTES >> 30} GiB.\nSplit its series among several analyses.")
 
     @field_serializer("sha256")
     def _hash_as_read(self, known: str | None, info: SerializationInfo) -> str | None:

@@ -23,7 +23,7 @@ def tabulate(site: Site, options: pd.DataFrame, description: Description) -> pd.
     table["adjust"] = table["adjust"].astype(object).where(table["parametric"], "none")
     _pool_sds(table)
     table["reason"] = for_distinct(_reason, table[["reason", "n", "minimum", "background"]], object)
-    facts = ["model", "named", "nondetect_share", "nondetect_method", "pooled_sd", "adjust", "is_ph", "rank"]
+    facts = ["model", "named", "nondetect_share", "nondetect_method", "pooled_sd", "adjust", "is_ph", "rank", "wild"]
     table["why"] = for_distinct(_why, table[facts].assign(tested=table["shapiro_p"].notna()), object)
     return table
 
@@ -92,6 +92,7 @@ def _why(
     adjust: str,
     is_ph: bool,
     rank: int,
+    wild: bool,
     tested: bool,
 ) -> str:
     if not model:
@@ -104,6 +105,8 @@ def _why(
         first = f"Shapiro-Wilk accepts {SCALES[model]} as normal" if adjust == "none" else "the default with adjust"
     elif share > MANY_NONDETECTS:
         first = f"{share:.0%} of the background is nondetects, more than half"
+    elif wild:
+        first = "the values spread so widely that a fitted limit would lie far above them all"
     else:
         first = "Shapiro-Wilk rejects every distribution tried" if tested else "too few distinct detects to fit"
     parts = {

@@ -17,6 +17,9 @@ DOUBLE_QUANTIFICATION = "double-quantification"
 FEW_NONDETECTS, MANY_NONDETECTS = 0.15, 0.5
 #: Under this coefficient of variation, normal and lognormal limits differ too little for the choice to matter.
 NARROW = 0.05
+#: Past this sd of the logarithms, a lognormal limit lies far above anything ever seen, and would hide a release.
+#: From this many values on, the largest of them can serve instead.
+WILD, ENOUGH_FOR_RANKS = 1.5, 20
 
 
 def scaled(values: np.ndarray, exponent: np.ndarray) -> np.ndarray:
@@ -56,19 +59,21 @@ def describe(samples: Samples, options: pd.DataFrame, logs_first: bool) -> Descr
     may_scale = fits & positive & ~options["is_ph"].to_numpy() & ~(auto & (options["adjust"] != "none").to_numpy())
 
     exponents = np.array([1.0, 0.0, 1.0])[:, None].repeat(samples.count, axis=1)
-    w, p = np.full((2, 3, samples.count), np.nan)
-    w[0], p[0] = _shapiro(used, exponents[0], fits & (auto | (named == "normal")))
-    w[1], p[1] = _shapiro(used, exponents[1], may_scale & (auto | (named == "lognormal")))
+    w, p, sd = np.full((3, 3, samples.count), np.nan)
+    w[0], p[0], sd[0] = _shapiro(used, exponents[0], fits & (auto | (named == "normal")))
+    w[1], p[1], sd[1] = _shapiro(used, exponents[1], may_scale & (auto | (named == "lognormal")))
     alpha = np.where(used.sizes < 20, 0.05, 0.01)
     try_gamma = may_scale & ((named == "gamma") | (auto & ~(p[:2] >= alpha).any(axis=0)))
     halved = used.halved
     for batch, index in used.alike(try_gamma):
         exponents[2, batch] = gamma_power(halved[index])
-    w[2], p[2] = _shapiro(used, exponents[2], try_gamma)
+    w[2], p[2], sd[2] = _shapiro(used, exponents[2], try_gamma)
 
     n, mean, squares = moments(used.owner, halved, samples.count)
     passes, choosing = p >= alpha, auto & fits
     keeps_logs = logs_first & (p[1] >= 0.01) & (squares > (n - 1) * (NARROW * mean) ** 2)
+    wild = logs_first & auto & (sd[1] > WILD) & (used.sizes >= ENOUGH_FOR_RANKS)
+    keeps_logs, passes[1:] = keeps_logs & ~wild, passes[1:] & ~wild
     model = first_label(
         {
             "": ~enough,
@@ -113,6 +118,7 @@ def describe(samples: Samples, options: pd.DataFrame, logs_first: bool) -> Descr
         "nondetect_method": treatment,
         "shapiro_w": w[shown],
         "shapiro_p": p[shown],
+        "wild": wild,
         "exponent": exponent,
         **estimates,
         "size": used.sizes.astype(float),
@@ -124,13 +130,13 @@ def describe(samples: Samples, options: pd.DataFrame, logs_first: bool) -> Descr
 
 
 def _shapiro(used: Samples, exponent: np.ndarray, chosen: np.ndarray) -> np.ndarray:
-    """W and p on a scale. Nondetects are imputed on it: a stack of equal stand-ins would fail any test."""
-    found = np.full((2, used.count), np.nan)
+    """W, p and the sd on a scale. Nondetects are imputed on it: a stack of equal stand-ins would fail any test."""
+    found = np.full((3, used.count), np.nan)
     for batch, index in used.alike(chosen):
         values = scaled(used.value[index], exponent[batch, None])
         if (censored := used.nondetects[batch] > 0).any():
             values[censored] = censoring.imputed(*censoring.ordered(values[censored], used.nondetect[index[censored]]))
-        found[:, batch] = shapiro_wilk(values)
+        found[:, batch] = *shapiro_wilk(values), values.std(axis=1, ddof=1)
     return found
 
 

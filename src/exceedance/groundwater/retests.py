@@ -15,6 +15,8 @@ VERIFIED, AWAITING, DISCONFIRMED, NO_EXCEEDANCE, UNASSESSED = range(len(VERDICTS
 #: At a well that is usually sampled at least USUAL_DAYS apart, a sample within SAME_EVENT_DAYS of the last is the same
 #: water, unless the file marks it as a resample.
 SAME_EVENT_DAYS, USUAL_DAYS = 7, 28
+#: In place of a test: a result that counts in none, and one that only shows a verified increase to go on.
+SKIPPED, CONTINUING = -1, -2
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,9 @@ def follow(site: Site, found: Results, status: np.ndarray, lower: np.ndarray, up
     taken = stops - begins
     resamples = rows[counted[np.repeat(begins - (np.cumsum(taken) - taken), taken) + np.arange(taken.sum())]]
 
+    others = np.append(np.flatnonzero(test != CONTINUING), len(test))
+    lasts = others[np.searchsorted(others, ends, side="right")] - 1
+
     row, sid, verdict = rows[initial], samples.owner[initial], outcome[tests]
     shown = [
         ("<" if nondetect else "") + f"{value:.6g}" if value == value else "ND"
@@ -61,11 +66,12 @@ def follow(site: Site, found: Results, status: np.ndarray, lower: np.ndarray, up
         "resample_times": _joined(site.time_text(resamples), taken),
         "resample_values": _joined(shown, taken),
         "decided": site.time_of(np.where(verdict == AWAITING, -1, rows[ends])),
+        "continued_to": site.time_of(np.where(lasts > ends, rows[lasts], -1)),
         "remaining": plans[sid, :2].sum(axis=1) - 1 - (stops - np.searchsorted(counted, tests)),
         "row": row,
-        "last": rows[ends],
+        "last": rows[lasts],
     }
-    skipped = test < 0
+    skipped = test == SKIPPED
     last = samples.where(~skipped).end_rows()[1]
     return Retests(pd.DataFrame(increases), resamples, rows[skipped & marked], rows[skipped & ~marked], last)
 
@@ -75,17 +81,19 @@ def _walk(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Step every series through its results at once.
 
-    Returns the first result of the test that each result counts in, or -1; and, at each such first result, the outcome
+    Returns the first result of the test that each result counts in; and, at each such first result, the outcome
     of its test. Tests with no exceedance in them are of no interest, and their outcome has no meaning.
     """
-    test, outcome = np.where(marked, -1, np.arange(len(outside))), np.full(len(outside), AWAITING)
+    test, outcome = np.where(marked, SKIPPED, np.arange(len(outside))), np.full(len(outside), AWAITING)
     passes, failures, opened = np.zeros((3, samples.count), dtype=int)
+    standing = np.zeros(samples.count, dtype=bool)
     sizes = np.where(samples.where(outside).sizes > 0, samples.sizes, 0)
     for step in range(sizes.max(initial=0)):
         series = np.flatnonzero(sizes > step)
         at, is_open = samples.starts[series] + step, passes[series] + failures[series] > 0
         counts = np.where(is_open, ~too_soon[at], ~marked[at])
-        test[at] = -1
+        standing[series] &= outside[at]
+        test[at], counts = np.where(standing[series], CONTINUING, SKIPPED), counts & ~standing[series]
         series, at, is_open = series[counts], at[counts], is_open[counts]
         test[at] = opened[series] = np.where(is_open, opened[series], at)
         passes[series] += ~outside[at]
@@ -95,6 +103,7 @@ def _walk(
         passed = (passes[series] >= needed) | ((first_clears == 1) & (failures[series] == 0))
         outcome[opened[series]] = np.select([failed, passed], [VERIFIED, DISCONFIRMED], AWAITING)
         passes[series[failed | passed]] = failures[series[failed | passed]] = 0
+        standing[series] = outcome[opened[series]] == VERIFIED
     return test, outcome
 
 

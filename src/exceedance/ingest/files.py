@@ -8,20 +8,19 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from exceedance.config.base import File
+from exceedance.config.base import MAX_BYTES, File
 from exceedance.errors import InputError
 from exceedance.ingest.column import Column
 from exceedance.ingest.delimited import read_delimited
 from exceedance.ingest.sheet import Sheet
 
-MAX_BYTES = 4 * 2**30
 MAX_ROWS = 150_000_000
 FRAME = "frame"
 
 
 def open_sheet(file: File, wanted: Sequence[str] = (), sheet: str | None = None) -> Sheet:
     """`wanted` are names that the header holds, by which it is told from a title."""
-    check_size(file)
+    file.check_size()
     with file.path.open("rb") as stream:
         start = stream.read(4)
     if start == b"PK\x03\x04":
@@ -34,20 +33,12 @@ def open_sheet(file: File, wanted: Sequence[str] = (), sheet: str | None = None)
         if start == b"PAR1":
             return _parquet(file)
         with (gzip.open if start[:2] == b"\x1f\x8b" else open)(file.path, "rb") as stream:
-            stream.seek(MAX_BYTES)
-            if stream.read(1):
-                raise _too_large(file)
-            stream.seek(0)
+            if isinstance(stream, gzip.GzipFile):
+                file.check_size(stream.seek(MAX_BYTES + 1))
+                stream.seek(0)
             return read_delimited(file.name, stream, wanted)  # type: ignore[arg-type]
     except (gzip.BadGzipFile, EOFError, zlib.error, pa.ArrowException) as error:
         raise InputError(f"{file.name} is damaged or cut short ({type(error).__name__}).\nSave it again.") from None
-
-
-def check_size(file: File) -> None:
-    if not file.path.is_file():
-        raise InputError(f"There is no file {file.path}.\nCorrect the path.")
-    if file.path.stat().st_size > MAX_BYTES:
-        raise _too_large(file)
 
 
 def sheet_of(frame: pd.DataFrame, file: str = FRAME) -> Sheet:
@@ -67,7 +58,3 @@ def _parquet(file: File) -> Sheet:
     names = table.schema_arrow.names
     columns = [Column.of(name, table.read([name]).column(0).to_pandas(date_as_object=False)) for name in names]
     return Sheet(file.name, columns, np.arange(2, table.metadata.num_rows + 2, dtype=np.int32))
-
-
-def _too_large(file: File) -> InputError:
-    return InputError(f"{file.name} holds over {MAX_BYTES >> 30} GiB.\nSplit its series among several analyses.")

@@ -31,7 +31,7 @@ def quantile(tail: ArrayLike, mean: ArrayLike, variance: ArrayLike) -> np.ndarra
     found, least = np.ceil(guess + doubt), np.ceil(guess - doubt)
     found = np.atleast_1d(np.maximum(found, 0))
 
-    wild = skew > np.minimum(1, np.where(z < -2, 0.7, 1.5) / np.maximum(np.abs(z), 1))
+    wild = skew > np.minimum(1, np.where(z < -2.4, 0.5, 1.5) / np.maximum(np.abs(z), 1))
     if len(open_cases := np.flatnonzero(wild | (least < found))):
         tail, mean, extra, sd, least, wild = (
             np.broadcast_to(each, found.shape).reshape(-1)[open_cases] for each in (tail, mean, extra, sd, least, wild)

@@ -29,7 +29,7 @@ POWER = 0.8
 
 def replayed(batch: Batch, series: pd.DataFrame, settings: Mortality) -> Iterator[Tables]:
     """`series` are the batch's."""
-    chosen = np.flatnonzero(series["replayed"].to_numpy() & batch.panel.baseline.any(1))
+    chosen = np.flatnonzero(series["replayed"].to_numpy() & (batch.panel.baseline.sum(1) > batch.grid.per_year))
     if not len(chosen):
         return
     panel, sids = batch.panel.take(chosen), series["sid"].to_numpy()[chosen]

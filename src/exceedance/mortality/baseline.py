@@ -91,6 +91,10 @@ def _with_roles(series: pd.DataFrame, rows: pd.DataFrame, settings: Mortality) -
                 hit = at[touched(exclusion, distinct, frequency, settings.calendar)[back]]
                 excluded[hit], named[hit] = True, notes.index(exclusion.reason)
 
+    # Some publishers call years of counts provisional. Only the last half year of those can still be incomplete.
+    per_year = series["frequency"].map(periods.PER_YEAR).to_numpy(float)
+    if (habitual := runs.count(provisional) > np.maximum(per_year, 2)).any():
+        provisional = provisional & (number > runs.each(np.where(habitual, latest - per_year / 2, -FAR)))
     start, end, monitor_start, monitor_end = map(runs.each, bounds)
     monitored, early = (number >= monitor_start) & (number <= monitor_end), number < start
     held_out, windowed = excluded | provisional, ~early & (number <= end)

@@ -12,6 +12,8 @@ from exceedance.tables import Tables
 FALSE_DISCOVERY_RATE = 0.05
 #: A series has stopped when it lacks more than this many of the periods that others have.
 GRACE = {"daily": 7, "weekly": 1, "monthly": 1, "quarterly": 1, "yearly": 1}
+#: A signal this much older than the newest data ranks after the others.
+STALE_DAYS = 92
 
 
 def conclude(tables: Tables, settings: Mortality) -> Tables:
@@ -46,7 +48,8 @@ def _stopped(series: pd.DataFrame, calendar: str) -> np.ndarray:
 def _ranks(series: pd.DataFrame, settings: Mortality) -> np.ndarray:
     """Signals by their false discovery rate, then the other series by the z-score of their whole excess."""
     sign, signal = -1 if settings.side == "lower" else 1, series["signal"].to_numpy()
-    tier = np.select([signal, (series["verdict"] != "not_assessed").to_numpy()], [0, 1], 2)
+    current = ~series["stopped"] | (series["latest"].max() - series["latest"] < pd.Timedelta(days=STALE_DAYS))
+    tier = np.select([signal & current, signal, series["verdict"] != "not_assessed"], [0, 1, 2], 3)
     order = np.lexsort([-sign * series["z"].to_numpy(), np.where(signal, series["p_value"], 0), tier])
     return np.argsort(order) + 1
 

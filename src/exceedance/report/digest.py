@@ -8,6 +8,7 @@ import pandas as pd
 
 from exceedance.findings import Findings
 from exceedance.report import times
+from exceedance.report.words import capital
 from exceedance.tables import key_names, stacked
 
 #: Up to this many series all get a chart in the page.
@@ -174,7 +175,7 @@ class Digest:
 
 
 def _named(key: str, text: str) -> str:
-    return f"{key}: {text or '(blank)'}" if text in ("", "All") or text[0].isdigit() else text
+    return f"{capital(key)}: {text or '(blank)'}" if text in ("", "All") or text[0].isdigit() else text
 
 
 def marked(rows: pd.DataFrame, column: str) -> np.ndarray:

@@ -10,9 +10,9 @@ from xml.etree import ElementTree
 from markupsafe import Markup
 
 CATALOGUE = "figures.json"
-#: The ids of a figure's title and legend. The page sets those in HTML, where they can wrap.
-HEADER_IDS = ("title", "legend")
-REFERENCE = re.compile(r"(?:^|(?<=^url\())#([\w-]+)")
+#: The ids of a figure's title, legend and background. The page sets those in HTML, where they can wrap.
+HEADER_IDS = ("title", "legend", "paper")
+REFERENCE = re.compile(r"(?:^|(?<=url\())#([\w-]+)")
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,9 @@ def _in_header(element: ElementTree.Element) -> bool:
 def _localise(element: ElementTree.Element, prefix: str) -> None:
     own = element.attrib.pop("id", None)
     element.attrib = {
-        name.rpartition("}")[2]: REFERENCE.sub(rf"#{prefix}\1", value) if name.endswith(("href", "path")) else value
+        name.rpartition("}")[2]: REFERENCE.sub(rf"#{prefix}\1", value)
+        if name.endswith(("href", "path", "style"))
+        else value
         for name, value in element.attrib.items()
     }
     if own and element.tag != "g":

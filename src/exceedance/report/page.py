@@ -1,4 +1,4 @@
-"""The report step: an analysis's page, workbook, summary and, on request, PDF."""
+"""The report step: an analysis's page, workbook and summary."""
 
 from dataclasses import replace
 from importlib import import_module
@@ -8,7 +8,7 @@ import pandas as pd
 
 from exceedance.config.project import Project
 from exceedance.findings import Findings
-from exceedance.report import packed, pdf, record, workbook
+from exceedance.report import packed, record, workbook
 from exceedance.report.digest import Digest
 from exceedance.report.index import write_json, write_text
 from exceedance.report.inline import figures_by_slot
@@ -16,7 +16,7 @@ from exceedance.report.listing import badge
 from exceedance.report.parts import Card, Charts, Part, Section, Text, present
 from exceedance.report.summary import summarise
 from exceedance.report.templating import render
-from exceedance.report.words import sentence
+from exceedance.report.words import capital, sentence
 
 
 def write(
@@ -25,7 +25,7 @@ def write(
     """`changes` is the comparison with the previous run, or None on a first one."""
     digest, settings = Digest(findings), findings.settings
     kind = import_module(f"exceedance.report.kinds.{settings.kind}")
-    title = settings.title or (project.title if len(project.analyses) == 1 else name)
+    title = settings.title or (project.title if len(project.analyses) == 1 else capital(name))
     headline, figures = kind.headline(digest), figures_by_slot(figures_folder)
 
     def filled(parts: list[Part]) -> list[Part]:
@@ -62,8 +62,6 @@ def write(
     write_text(folder / "report.html", page)
     write_json(folder / "summary.json", summarise(digest, title, headline, changes))
     workbook.write(digest, title, headline.verdict, changes, folder / "tables.xlsx")
-    if project.report.pdf:
-        pdf.write(folder / "report.html", folder / "report.pdf")
 
 
 def _card(digest: Digest, sid: int, parts: list[Part]) -> Card:

@@ -7,7 +7,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from exceedance.errors import InputError
+from exceedance.errors import InputError, RunError
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome", "microsoft-edge")
 OFFLINE = (
@@ -51,6 +51,6 @@ def write(page: Path, path: Path) -> None:
             env=os.environ | {"LANGUAGE": "en", "LC_ALL": "C.UTF-8"},
         )
         if not printed.is_file():
-            raise RuntimeError(f"Chromium wrote no PDF (exit status {done.returncode}): {done.stderr[-500:]}")
+            raise RunError(f"Chromium wrote no PDF (exit status {done.returncode}): {done.stderr[-500:]}")
         # Blanks of the same length take the place of the time of printing, so that the file's offsets still hold.
         path.write_bytes(STAMP.sub(lambda stamp: b" " * len(stamp[0]), printed.read_bytes()))

@@ -10,7 +10,7 @@ from exceedance.report.digest import Digest
 from exceedance.report.listing import Listing
 from exceedance.report.numbers import number
 from exceedance.report.parts import Facts, Part, Text, present
-from exceedance.report.words import agree, capital, count, listed, sentence, sentences
+from exceedance.report.words import OUTCOMES, agree, capital, count, listed, sentence, sentences
 
 #: The kinds of change, the gravest first, with their plurals.
 CHANGES = {
@@ -35,6 +35,8 @@ def changes(digest: Digest, found: pd.DataFrame | None) -> list[Part]:
     groups = {kind: found[kinds == kind] for kind in dict.fromkeys([*CHANGES, *kinds.unique()])}
     counts = [count(len(rows), kind, CHANGES.get(kind)) for kind, rows in groups.items() if len(rows)]
     shown = pd.concat([rows.head(CHANGES_OF_A_KIND) for rows in groups.values()])
+    spelled = {key: text for key, (text, _) in OUTCOMES.items()}
+    shown = shown.replace({"before": spelled, "after": spelled})
     listing = Listing(digest, shown, most=len(shown), total=len(found)).each("Change", "change", capital, "text")
     listing.each("Series or setting", "series", str, "name").each("Time", "time", str, "time")
     return present(
@@ -142,7 +144,13 @@ def provenance(digest: Digest) -> list[Part]:
 def settings_text(digest: Digest) -> str:
     """The analysis's settings with the defaults written out, less those that are empty."""
     given = digest.settings.model_dump(mode="json", exclude={"commentary", "title"})
-    return yaml.safe_dump(_pruned(given), sort_keys=False, allow_unicode=True, default_flow_style=None, width=90)
+    return yaml.safe_dump(
+        _pruned({"kind": None, "input": None, "columns": None} | given),
+        sort_keys=False,
+        allow_unicode=True,
+        default_flow_style=None,
+        width=90,
+    )
 
 
 def files(digest: Digest, project: Project) -> list[str]:

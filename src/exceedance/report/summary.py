@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from exceedance import periods
 from exceedance.report.digest import Digest
 from exceedance.report.parts import Headline
 
@@ -27,6 +28,7 @@ def summarise(digest: Digest, title: str, headline: Headline, changes: pd.DataFr
         "tone": headline.tone,
         "signal": bool(len(signals)),
         "latest": str(np.datetime_as_string(digest.latest, unit="D")) if dated else None,
+        "data_until": _last_day(digest) if dated else None,
         "counts": {
             "series": len(digest.series),
             "signals": len(digest.signals),
@@ -38,6 +40,12 @@ def summarise(digest: Digest, title: str, headline: Headline, changes: pd.DataFr
         "stopped": _chosen(digest, digest.stopped, "latest"),
         "changes": None if changes is None else changes["change"].astype("str").value_counts().sort_index().to_dict(),
     }
+
+
+def _last_day(digest: Digest) -> str:
+    """The last day that the newest value covers."""
+    frequency, calendar = digest.frequencies[digest.series["latest"].idxmax()] or "daily", digest.settings.calendar
+    return str(periods.first_day(periods.period_of(digest.latest, frequency, calendar) + 1, frequency, calendar) - 1)
 
 
 def _chosen(digest: Digest, which: np.ndarray, column: str) -> list[dict[str, Any]]:

@@ -23,7 +23,8 @@ def announce(plan: Plan) -> bool:
     stale = [
         text
         for name, route in plan.routes.items()
-        if route.max_age_days is not None and (text := _staleness(name, summaries[name]["latest"], route.max_age_days))
+        if route.max_age_days is not None
+        and (text := _staleness(name, summaries[name]["data_until"], route.max_age_days))
     ]
     if stale:
         raise InputError("\n".join(stale))
@@ -37,6 +38,6 @@ def _staleness(name: str, newest: str | None, allowed: int) -> str:
     if age <= allowed:
         return ""
     return (
-        f"{name}: the data is stale. Its newest value is of {newest}, {age} days ago, and max_age_days is {allowed}.\n"
+        f"{name}: the data is stale. It ends on {newest}, {age} days ago, and max_age_days is {allowed}.\n"
         "Check the feed: the report says nothing about the time since."
     )

@@ -79,7 +79,7 @@ def _recompute(run: Path, scratch: Path, target: Path) -> None:
     from exceedance.config.load import load
     from exceedance.runs.publish import write_index
 
-    project = load(run / archive.CONFIG, {"report": {"pdf": False}}, archive.store_of(run))
+    project = load(run / archive.CONFIG, store=archive.store_of(run))
     for name, settings in project.analyses.items():
         first, second, figures = (scratch / f"{name}.{each}" for each in ("first.arrow", "second.arrow", "figures"))
         jobs.ingest(settings, first)
@@ -88,7 +88,9 @@ def _recompute(run: Path, scratch: Path, target: Path) -> None:
         jobs.flag(settings, first, second)
         jobs.plot(settings, [second], figures)
         recorded = run / name / "changes.csv"
-        jobs.report(project, name, [second], figures, target / name, recorded if recorded.is_file() else None)
+        jobs.report(
+            project, name, [second], figures, target / name, recorded if recorded.is_file() else None, printed=False
+        )
     write_index(project, target)
 
 

@@ -9,6 +9,7 @@ from typing import IO, Any
 import yaml
 
 from exceedance.errors import InputError, RunError
+from exceedance.report import pdf
 from exceedance.runs.keys import file_hash
 from exceedance.runs.plan import WORK, Plan, make_plan
 from exceedance.runs.publish import check_latest_is_ours
@@ -20,6 +21,10 @@ def open_run(config: Path, overrides: Mapping[str, Any] | None = None) -> tuple[
     from exceedance.config.load import load
 
     project = load(config, overrides)
+    for file in project.files():
+        file.check_size()
+    if project.report.pdf:
+        pdf.browser()
     output = (config.absolute().parent / Path(project.output).expanduser()).resolve()
     if output.is_file():
         raise InputError(f"{config.name}: output is {output}, which is a file.\nName a folder.")

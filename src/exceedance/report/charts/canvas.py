@@ -50,6 +50,7 @@ class Canvas:
         self.name = slot
         self.width, self.height = WIDTHS[shape], height
         self.figure = Figure(figsize=(self.width / 72, height / 72))
+        self.figure.patch.set_gid(HEADER_IDS[2])
         self.legend: dict[str, str] = {}
         self.description = self.note = ""
         self._boxes: dict[Axes, tuple[float, float, float, float]] = {}

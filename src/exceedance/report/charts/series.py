@@ -115,7 +115,7 @@ class Plot:
                 abs(across[row] - across[each]) < width and abs(down[row] - down[each]) < 15 for each in placed
             )
             hidden = not rising and self.observed[row] < np.interp(0.09, (0, 1), self.panel.get_ylim())
-            if len(placed) < MOST_LABELS and not (crowded or hidden or (covered.any() and len(self.x) > MOST_MARKED)):
+            if len(placed) < MOST_LABELS and not (crowded or hidden or (covered.any() and len(flagged) > MOST_LABELS)):
                 placed.append(row)
                 shift = min(0, self.canvas.width - across[row] - width / 2)
                 how = {"ha": "center", "color": VERMILION if rising else PURPLE, "weight": "bold", "size": 8}

@@ -26,7 +26,9 @@ def gaps(digest: Digest) -> str:
     """A clause on the series that the verdict cannot speak for."""
     unassessed, stopped = int(digest.not_assessed.sum()), int((digest.stopped & ~digest.not_assessed).sum())
     clauses = [f"{unassessed:,} could not be assessed"] if unassessed else []
-    clauses += [f"{stopped:,} {agree(stopped, 'has', 'have')} stopped reporting"] if stopped else []
+    clauses += (
+        [f"{stopped:,} {agree(stopped, 'is late or has', 'are late or have')} stopped reporting"] if stopped else []
+    )
     return f"; {listed(clauses)}" if clauses else ""
 
 
@@ -34,7 +36,7 @@ def gap_tiles(digest: Digest) -> list[Tile]:
     unassessed, stopped = int(digest.not_assessed.sum()), int(digest.stopped.sum())
     tiles = [Tile(f"{unassessed:,}", "series not assessed", "unknown" if unassessed else "plain")]
     tiles *= len(digest.series) > 1
-    return tiles + ([Tile(f"{stopped:,}", "stopped reporting", "unknown")] if stopped else [])
+    return tiles + ([Tile(f"{stopped:,}", "late or stopped reporting", "unknown")] if stopped else [])
 
 
 def nothing_assessed(digest: Digest) -> str:

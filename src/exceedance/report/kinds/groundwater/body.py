@@ -82,7 +82,7 @@ def _standards(digest: Digest) -> list[Part]:
         Listing(digest, rows, 40)
         .series()
         .number("Standard", "standard")
-        .text("From", "source")
+        .each("From", "source", lambda source: source.replace("column", "data file"), "text")
         .number("Level", "estimate")
         .text("As", "parameter")
         .range("Confidence limits", "lower", "upper")

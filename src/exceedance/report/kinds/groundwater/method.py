@@ -18,7 +18,7 @@ RULES = (
 CHOICE = (
     "Each background’s model is chosen by its share of nondetects and the Shapiro-Wilk test. Up to 15% nondetects are "
     "taken at half their limit, and up to 50% are estimated by robust regression on order statistics. With more, or "
-    "where no distribution fits, the limit is the largest background value. Where the background is all nondetects, two "
+    "where no distribution fits or the values spread very widely, the limit is the largest background value. Where the background is all nondetects, two "
     "quantified results in a row verify an increase (the double quantification rule)."
 )
 
@@ -81,7 +81,7 @@ def _design(digest: Digest) -> list[Part]:
         len(digest.table("design")) and Charts("power"),
         Listing(digest, digest.table("design"), 60)
         .each("Constituent", "constituent", str, "name")
-        .text("Plan", "plan")
+        .each("Plan", "plan", str, "time")
         .each("Its share", "target_rate", percent)
         .each("Achieved", "achieved_rate", percent)
         .each("Power, 3 sd", "power_3sd", percent)
@@ -130,7 +130,8 @@ def _checks(digest: Digest) -> list[Part]:
     counts = pd.DataFrame({"tested": outcome != "not_tested", "flagged": outcome.isin(["flag", "proposed"])})
     counts = counts.groupby(rows["check"].astype("str"), sort=False).sum().reset_index()
     notable = rows if len(rows) <= 12 else digest.by_rank(rows[outcome == "flag"])
-    listing = Listing(digest, notable, 30).series().each("Check", "check", capital, "text").text("Test", "test")
+    listing = Listing(digest, notable, 30).series()
+    listing.add("Check", (f"{capital(check)} ({test})" for check, test in listing.rows[["check", "test"]].to_numpy()))
     listing.number("Statistic", "statistic").each("p", "p_value", p_value).number("Threshold", "threshold")
     listing.outcome("Outcome", "outcome").each("Detail", "detail", sentence, "prose")
     return present(
@@ -144,7 +145,7 @@ def _checks(digest: Digest) -> list[Part]:
         .number("Backgrounds tested", "tested")
         .number("Flagged, or update proposed", "flagged")
         .table("All checks"),
-        listing.range("Limit that allows for it", "offered_lower", "offered_upper").table(
+        listing.range("Adjusted limit", "offered_lower", "offered_upper").table(
             "Checks" if len(rows) <= 12 else "Flagged checks", source="checks.csv"
         ),
     )

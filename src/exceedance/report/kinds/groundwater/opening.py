@@ -87,5 +87,10 @@ def followed(digest: Digest, rows: pd.DataFrame, most: int, named: bool = True) 
         upper=rows["limit"].where(rows["direction"] == "above"),
     )
     listing = Listing(digest, rows, most)
-    (listing.series() if named else listing).time("Sampled").observed("Result").limits("Limit").text("Unit", "unit")
-    return listing.text("Resamples", "resample_values").time("Decided", "decided").outcome("Outcome", "outcome")
+    (listing.series() if named else listing).time("Exceeded").observed("Result").limits("Limit").text("Unit", "unit")
+    return (
+        listing.text("Resamples", "resample_values")
+        .time("Decided", "decided")
+        .time("Continued to", "continued_to")
+        .outcome("Outcome", "outcome")
+    )
