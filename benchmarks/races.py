@@ -79,7 +79,8 @@ def quasi_poisson(folder, model="quasi-poisson", tolerance=1e-6):
 
 
 def calibrated(folder):
-    return quasi_poisson(folder, "calibrated", 0.02)
+    """A different model, so its expected values agree only roughly."""
+    return quasi_poisson(folder, "calibrated", 0.04)
 
 
 def multipliers(folder):

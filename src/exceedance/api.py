@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 
 from exceedance.config.load import parse_analysis
 from exceedance.errors import InputError
@@ -42,7 +43,8 @@ def analyse(frame: pd.DataFrame, **keys: Any) -> Result:
 def _plain(table: pd.DataFrame) -> pd.DataFrame:
     """Categories save memory between steps, but trip up a user's comparisons and pivots."""
     labels = {
-        name: column.cat.categories.astype("str").array.take(column.cat.codes.to_numpy(), allow_fill=True)
-        for name, column in table.select_dtypes("category").items()
+        name: pd.array(pa.array(column.cat.categories, pa.large_string()).take(pa.array(column).indices), dtype="str")
+        for name, column in table.items()
+        if column.dtype == "category"
     }
     return table.assign(**labels)

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import BinaryIO
 
@@ -70,10 +71,12 @@ def report(
 
     findings = _findings(project.analyses[name], sources)
     changes = changes_since(previous, name, findings) if previous else None
-    with whole(target) as folder:
+    with whole(target) as folder, ThreadPoolExecutor(1) as background:
         shutil.copytree(figures, folder / "figures")
-        _write_tables(findings, changes, sources, folder)
+        # Joining a large limits.csv is all waiting for the disk.
+        tables = background.submit(_write_tables, findings, changes, sources, folder)
         write(name, findings, project, changes, folder / "figures", folder)
+        tables.result()
         if project.report.pdf and printed:
             pdf.write(folder / "report.html", folder / "report.pdf")
 

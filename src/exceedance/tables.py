@@ -72,7 +72,8 @@ def stacked(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
     if len(frames) == 1:
         return frames[0]
     for name in frames[0].select_dtypes("category"):
-        if all(name in frame and frame[name].dtype == "category" for frame in frames):
+        types = [frame[name].dtype if name in frame else None for frame in frames]
+        if all(each == "category" for each in types) and not all(each == types[0] for each in types):
             categories = list(dict.fromkeys(value for frame in frames for value in frame[name].cat.categories))
             frames = [frame.assign(**{name: frame[name].cat.set_categories(categories)}) for frame in frames]
     return pd.concat(frames, ignore_index=True)

@@ -20,7 +20,7 @@ from exceedance.text import decoded
 
 #: In order of preference: a comma may be a decimal comma.
 SEPARATORS = "\t;|,"
-PIECE_BYTES, HEAD_LETTERS = 2**27, 2**21
+PIECE_BYTES, BLOCK_BYTES, HEAD_LETTERS = 2**27, 2**22, 2**21
 LINE_END = r"\r\n|\r|\n"
 
 
@@ -35,7 +35,7 @@ class Head(NamedTuple):
 def read_delimited(file: str, stream: BinaryIO, wanted: Sequence[str]) -> Sheet:
     pieces = _pieces(stream)
     first = next(pieces, "")
-    if not first.strip():
+    if not first or first.isspace():
         raise InputError(f"{file} is empty, or is not text.\nGive a CSV, TSV, xlsx or Parquet file with the data.")
     head = _head(first[:HEAD_LETTERS], wanted)
     check_width(file, head.width)
@@ -99,9 +99,12 @@ def _cells(file: str, text: str, head: Head, first_line: int) -> tuple[list[Colu
         return "skip"
 
     names, data = [str(place) for place in range(head.width)], text.encode() or b"\n"
+    # Blocks fit the processor's cache, but a quoted cell may hold a line end, where a block must not be cut.
     table = arrow_csv.read_csv(
         pa.BufferReader(data),
-        arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + 1),
+        arrow_csv.ReadOptions(
+            column_names=names, use_threads=False, block_size=len(data) + 1 if has_quotes else BLOCK_BYTES
+        ),
         arrow_csv.ParseOptions(delimiter=head.separator, ignore_empty_lines=False, invalid_row_handler=set_aside),
         arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string()))),
     )

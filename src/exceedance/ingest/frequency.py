@@ -14,7 +14,7 @@ NAMED = {Kind.WEEKLY: "weekly", Kind.MONTHLY: "monthly", Kind.QUARTERLY: "quarte
 WEEKLY_SHARE = 0.8
 NO_GAP = 10**6
 #: Rows are looked at this many at a time, to bound the memory taken.
-STEP = 2**21
+STEP = 2**18
 
 
 def frequencies(rows: Gathered, count: int, settings: Reading) -> np.ndarray:
@@ -26,16 +26,19 @@ def frequencies(rows: Gathered, count: int, settings: Reading) -> np.ndarray:
             f"{rows.place(mixed.argmax())}, in the same series.\n"
             "Keep one kind with where or skip, or add the column that tells them apart to columns.by."
         )
-    dates = np.sort(pd.unique(time))
-    overall = "daily" if getattr(settings, "individuals", False) else _spaced(np.zeros(len(dates), int), dates, 1)[0]
+    starts = np.searchsorted(sid, np.arange(count + 1, dtype=sid.dtype))
+    # A series with one date, or with no rows for its zeros, takes the spacing of all the dates together.
+    sparse, overall = getattr(settings, "absent", "") == "zero", "daily"
+    if not (listed := getattr(settings, "individuals", False)) and (
+        sparse or len(sid) != np.count_nonzero(time[1:] != time[:-1]) + 1 or np.diff(starts).min() < 2
+    ):
+        dates = np.sort(pd.unique(time))
+        overall = _spaced(np.zeros(len(dates), int), dates, 1)[0]
     found = np.full(count, overall, dtype=object)
-    starts = np.searchsorted(sid, np.arange(count + 1))
-    # Where an absent row is a zero, a series' own dates say little about its spacing.
-    sparse = getattr(settings, "absent", "") == "zero" or getattr(settings, "individuals", False)
     cuts = np.unique(np.append(sid[::STEP], count))
     for first, after in zip(cuts, cuts[1:], strict=False):
         part = slice(starts[first], starts[after])
-        if not sparse:
+        if not (sparse or listed):
             found[first:after] = _spaced(sid[part] - first, time[part], after - first, overall)
         if getattr(settings.columns, "week", None):
             _refuse_months_as_weeks(rows, part, settings.calendar)

@@ -9,8 +9,8 @@ from scipy import special
 
 #: Under this, d - 1 is too small to matter or to compute with.
 POISSON = 1e-7
-#: Quantiles that cannot be above this are found by adding up probabilities.
-FEW = 30
+#: Quantiles under this are found by adding up probabilities.
+FEW = 40
 
 
 def quantile(tail: ArrayLike, mean: ArrayLike, variance: ArrayLike) -> np.ndarray:
@@ -38,9 +38,10 @@ def quantile(tail: ArrayLike, mean: ArrayLike, variance: ArrayLike) -> np.ndarra
         )
         cantelli = np.ceil(mean + sd * np.sqrt(tail / (1 - tail)))
         least, most = np.where(wild, 0, np.maximum(least, 0)), np.where(wild, cantelli, found.flat[open_cases])
-        few = most <= FEW
-        found.flat[open_cases[few]] = _added_up(tail[few], mean[few], extra[few])
-        found.flat[open_cases[~few]] = _bisected(*(each[~few] for each in (tail, mean, extra, least, most)))
+        few = np.flatnonzero(found.flat[open_cases] < FEW)
+        added = _added_up(tail[few], mean[few], extra[few])
+        least[few], most[few] = added, np.where(added < FEW, added, np.maximum(most[few], FEW))
+        found.flat[open_cases] = _bisected(tail, mean, extra, least, most)
     return found
 
 

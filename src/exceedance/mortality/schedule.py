@@ -126,7 +126,7 @@ def check_windows(tables: Tables, settings: Mortality) -> None:
 
     settled = observations["value"].notna().to_numpy() & ~observations["provisional"].to_numpy()
     every_time = observations["time"].to_numpy()
-    times = np.sort(pd.unique(every_time[settled]))
+    times = np.sort(pd.unique(every_time if settled.all() else every_time[settled]))
     if not any([_has_baseline(settings, times, frequency) for frequency in frequencies] or [True]):  # noqa: C419
         covered = " to ".join(np.datetime_as_string([every_time.min(), every_time.max()], "D"))
         raise InputError(

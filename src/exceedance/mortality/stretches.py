@@ -22,7 +22,7 @@ class Runs:
     @classmethod
     def of(cls, series: pd.DataFrame, rows: pd.DataFrame) -> "Runs":
         """The rows of each series."""
-        starts = np.searchsorted(rows["sid"].to_numpy(), series["sid"].to_numpy())
+        starts = np.searchsorted(rows["sid"].to_numpy(), series["sid"].to_numpy(rows["sid"].dtype))
         return cls(starts, np.append(starts[1:], len(rows)))
 
     @property

@@ -22,6 +22,12 @@ from exceedance.errors import FAILED
 
 #: Jobs are the parallelism. One thread each also keeps the order of sums, and so the last digit, fixed.
 ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1", "VECLIB_MAXIMUM_THREADS": "1"}
+#: Each block needs the same memory as the one before, so glibc should keep it rather than ask the system again.
+KEPT_MEMORY = {
+    "MALLOC_MMAP_THRESHOLD_": str(2**25),
+    "MALLOC_TRIM_THRESHOLD_": str(2**28),
+    "ARROW_DEFAULT_MEMORY_POOL": "system",
+}
 
 
 class Workers:
@@ -56,7 +62,7 @@ class Workers:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
-            env=os.environ | ONE_THREAD,
+            env=KEPT_MEMORY | dict(os.environ) | ONE_THREAD,
         )
 
 

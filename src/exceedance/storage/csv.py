@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-ROWS_AT_ONCE = 2**15
+ROWS_AT_ONCE = 2**13
 #: A signed number is harmless; any other cell that starts like this may be run.
 #: Text that is already marked so gains another mark, which lets the marking be undone.
 FORMULA, SIGNED_NUMBER = r"'*(?:\s*[-+=@]|[\t\r])", r"^[-+][\d.]*$"
@@ -47,10 +47,19 @@ def plain(column: pd.Series) -> pa.Array:
 def _encoded(column: pd.Series) -> pa.Array:
     """Text is made safe, and a date spelled, once for each distinct value."""
     values = plain(column)
+    if column.dtype == float and _is_whole(column.to_numpy()):
+        # The same text, in a fraction of the time.
+        return values.cast(pa.int64())
     if column.dtype.kind in "fiub":
         return values
     coded = pc.dictionary_encode(values)
     return pa.DictionaryArray.from_arrays(coded.indices, _quoted(defused(coded.dictionary.cast(pa.string()))))
+
+
+def _is_whole(numbers: np.ndarray) -> bool:
+    return not (
+        (np.abs(numbers - np.rint(np.clip(numbers, -1e9, 1e9))) > 0) | np.signbit(numbers) & (numbers == 0)
+    ).any()
 
 
 def _quoted(text: pa.Array) -> pa.Array:
