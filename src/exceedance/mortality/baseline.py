@@ -46,7 +46,7 @@ def _numbered(series: pd.DataFrame, rows: pd.DataFrame, settings: Mortality) -> 
         reason[alike & (reason == "")] = unsuited(settings.model_for(frequency), frequency)
     reason[(model == "") & (reason == "")] = "its dates have no regular spacing"
     series = series.assign(model=model, reason=reason, offset=runs.reduce(np.maximum, into, 0))
-    return series, rows.drop(columns=["file", "line"], errors="ignore").assign(period=number)
+    return series, rows.assign(period=number)
 
 
 def _with_gaps(series: pd.DataFrame, rows: pd.DataFrame, settings: Mortality) -> pd.DataFrame:

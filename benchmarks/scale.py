@@ -1,0 +1,64 @@
+"""Whole runs at growing sizes, and how quickly their pages answer: python -m benchmarks.scale 1000 10000 100000"""
+
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pyarrow as pa
+from playwright.sync_api import sync_playwright
+from pyarrow import csv
+
+from benchmarks.races import mixed, project
+from exceedance.report import pdf
+
+PIECE, YEARS = 1000, 10
+
+
+def write_deaths(series, folder):
+    frame = mixed(PIECE, YEARS)
+    project(folder, frame[:0])
+    with (folder / "deaths.csv").open("ab") as file:
+        for piece in range(series // PIECE):
+            rows = frame.assign(series=f"R{piece}-" + frame["series"], date=pa.array(frame["date"]).cast(pa.date32()))
+            csv.write_csv(pa.table(rows), file, csv.WriteOptions(include_header=False, quoting_style="none"))
+
+
+def run(folder):
+    """The wall time, and the most memory that any one process held, in GB. Linux counts its mapped files too."""
+    started = time.perf_counter()
+    process = subprocess.Popen([sys.executable, "-m", "exceedance", "run", "--cores", "2"], cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0
+    return time.perf_counter() - started, usage.ru_maxrss * 1024 / 1e9
+
+
+def browse(page_file):
+    """Milliseconds to open the page, and to filter its list: the least of three tries."""
+    search = """() => { const box = document.getElementById("search"), started = performance.now();
+        box.value = "s12"; box.oninput(); document.body.offsetHeight; return performance.now() - started; }"""
+    tries = []
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=pdf.browser(), args=pdf.flags())
+        for _ in range(3):
+            page = browser.new_page(offline=True)
+            page.goto(page_file.as_uri())
+            opened = page.wait_for_function("document.querySelector('#list td') && performance.now()").json_value()
+            tries.append((opened, page.evaluate(search)))
+    return tuple(map(min, zip(*tries, strict=True)))
+
+
+def main():
+    print("| Series | Wall, s | Largest process, GB | report.html, MB | Opens, ms | Filters, ms |\n|---|---|---|---|---|---|")
+    for series in map(int, sys.argv[1:]):
+        with TemporaryDirectory() as name:
+            write_deaths(series, folder := Path(name))
+            (seconds, memory), page = run(folder), folder / "results/latest/deaths/report.html"
+            figures = f"{seconds:.0f} | {memory:.1f} | {page.stat().st_size / 1e6:.1f} | " + " | ".join(f"{each:.0f}" for each in browse(page))
+            print(f"| {series:,} | {figures} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
