@@ -1,4 +1,4 @@
-"""Replay successive releases: python -m benchmarks.delay FILE, with state, week_ending, report_date, cumulative_deaths."""
+"""Replay the successive releases in a file that has COLUMNS: python -m benchmarks.delay FILE"""
 
 import sys
 
@@ -12,7 +12,7 @@ MARGIN = 6
 
 
 def replay(frame, weeks=4):
-    """The error of the corrected and the reported counts of each release's latest weeks, and the intervals' coverage."""
+    """The errors of each release's latest counts, corrected and as reported, and the intervals' coverage."""
     releases = sorted(frame["report_date"].unique())
     later = frame[frame["report_date"] == releases[-1]].assign(time=lambda rows: pd.to_datetime(rows["week_ending"]))
     parts = []

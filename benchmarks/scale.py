@@ -29,7 +29,12 @@ def write_deaths(series, folder):
 def run(folder):
     """The wall time, and the most memory that any one process held, in GB. Linux counts its mapped files too."""
     started = time.perf_counter()
-    process = subprocess.Popen([sys.executable, "-m", "exceedance", "run", "--cores", "2"], cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    process = subprocess.Popen(
+        [sys.executable, "-m", "exceedance", "run", "--cores", "2"],
+        cwd=folder,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+    )
     _, status, usage = os.wait4(process.pid, 0)
     assert status == 0
     return time.perf_counter() - started, usage.ru_maxrss * 1024 / 1e9
@@ -51,12 +56,17 @@ def browse(page_file):
 
 
 def main():
-    print("| Series | Wall, s | Largest process, GB | report.html, MB | Opens, ms | Filters, ms |\n|---|---|---|---|---|---|")
+    print(
+        "| Series | Wall, s | Largest process, GB | report.html, MB | Opens, ms | Filters, ms "
+        "|\n|---|---|---|---|---|---|"
+    )
     for series in map(int, sys.argv[1:]):
         with TemporaryDirectory() as name:
             write_deaths(series, folder := Path(name))
             (seconds, memory), page = run(folder), folder / "results/latest/deaths/report.html"
-            figures = f"{seconds:.0f} | {memory:.1f} | {page.stat().st_size / 1e6:.1f} | " + " | ".join(f"{each:.0f}" for each in browse(page))
+            figures = f"{seconds:.0f} | {memory:.1f} | {page.stat().st_size / 1e6:.1f} | " + " | ".join(
+                f"{each:.0f}" for each in browse(page)
+            )
             print(f"| {series:,} | {figures} |", flush=True)
 
 

@@ -44,7 +44,8 @@ def false_positive_rate(series):
 
 def main(sites=1500):
     print(
-        "| Data | Comparison | Model named | `auto` | Named, 30% nondetects | `auto`, 30% nondetects |\n|---|---|---|---|---|---|"
+        "| Data | Comparison | Model named | `auto` | Named, 30% nondetects | `auto`, 30% nondetects "
+        "|\n|---|---|---|---|---|---|"
     )
     for seed, (shape, interwell) in enumerate(product(SHAPES, (False, True))):
         cases = product((0, 0.3), (shape, "auto"))

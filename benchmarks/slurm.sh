@@ -7,6 +7,8 @@ cd "$(dirname "$0")/.."
 # In a network namespace of its own, the cluster can be reached by nothing else and can reach nothing.
 if [ -z "${ISOLATED:-}" ]; then exec env ISOLATED=1 unshare --net bash benchmarks/slurm.sh; fi
 ip link set lo up
+# SLURM resolves no address at all unless the machine has one besides 127.0.0.1.
+ip address add 127.0.0.2/8 dev lo
 
 python=$(realpath --no-symlinks "$(command -v "${PYTHON:-.venv/bin/python}")")
 dir=$(mktemp -d) host=$(hostname -s)

@@ -52,7 +52,7 @@ GRIDS = {
 @pytest.mark.parametrize("name", GRIDS)
 def test_every_row_of_a_grid(name):
     grid = pd.read_csv(DATA / f"groundwater_reference/{name}.csv")
-    # Relative above 1: four of EnvStats's multipliers that are marked as right are up to 2.8e-4 from the exact integral.
+    # Relative above 1: four of the grid's multipliers from EnvStats are up to 2.8e-4 from the exact integral.
     assert [GRIDS[name](row) for row in grid.to_dict("records")] == pytest.approx(grid["expected"].tolist(), 2e-4, 2e-4)
 
 

@@ -28,11 +28,11 @@ class Model(NamedTuple):
 MODELS = {
     "calibrated": Model(
         "Calibrated",
-        "It asks whether there are more deaths than in an ordinary year, with its ordinary influenza and heat. Expected "
-        "deaths follow a trend that may bend slowly, judged mostly from the calm times of year, and a seasonal pattern "
-        "learnt from the baseline, in proportion to the population where there is one. The range adds three things: "
-        "chance; the further variation that this series has shown at this time of year, which reaches further up than "
-        "down; and the doubt about the trend, which grows with each year ahead.",
+        "It asks whether there are more deaths than in an ordinary year, with its ordinary influenza and heat. "
+        "Expected deaths follow a trend that may bend slowly, judged mostly from the calm times of year, and a "
+        "seasonal pattern learnt from the baseline, in proportion to the population where there is one. The range adds "
+        "three things: chance; the further variation that this series has shown at this time of year, which reaches "
+        "further up than down; and the doubt about the trend, which grows with each year ahead.",
         frequencies=SEASONAL,
     ),
     "linear": Model(

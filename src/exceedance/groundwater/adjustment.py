@@ -31,8 +31,8 @@ def allowing_for(kind: str, site: Site, exponent: np.ndarray, source: np.ndarray
     else:
         seasons = site.season.max() + 1
         cells = moments(owner * seasons + site.season[used.rows], values, count * seasons)
-        n, means, within = (each.reshape(count, seasons) for each in cells)
-        squares, df = within.sum(axis=1), np.maximum(n - 1, 0).sum(axis=1)
-        mean, size = means[source, site.season[rows]], n[source, site.season[rows]]
+        sizes, means, within = (each.reshape(count, seasons) for each in cells)
+        squares, df = within.sum(axis=1), np.maximum(sizes - 1, 0).sum(axis=1)
+        mean, size = means[source, site.season[rows]], sizes[source, site.season[rows]]
     found = pd.DataFrame({"mean": mean, "sd": np.sqrt(ratio(squares, df))[source], "size": size, "df": df[source]})
     return found.astype(float).where(found["mean"].notna() & (found["sd"] > 0) & (found["df"] >= LEAST_DF), axis=0)

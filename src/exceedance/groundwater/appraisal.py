@@ -29,7 +29,7 @@ def appraise(site: Site, table: pd.DataFrame) -> dict[str, pd.DataFrame]:
     remedies = np.full(len(sums), "", dtype=object)
     weak = (weakest["power_rating"] == "low").to_numpy() & ~weakest["chart"].to_numpy()
     for chosen, rows, remedy in (
-        (weak, weakest, lambda *limit: _for_power(*limit, events, needed)),
+        (weak, weakest, lambda rule, target: _for_power(rule, target, events, needed)),
         (~met, costliest, _for_rate),
     ):
         limits, numbers = distinct(rows.loc[chosen, ["target_confidence", *RULE]])
@@ -65,8 +65,8 @@ def _summary(site: Site, table: pd.DataFrame, part: pd.DataFrame, design: pd.Dat
         sentences.append("No series has a limit with a false positive rate to share.")
     else:
         sentences.append(
-            f"On a clean site these limits would verify an increase in {achieved * 100:.3g}% of years, against a target of "
-            f"{target * 100:.3g}%."
+            f"On a clean site these limits would verify an increase in {achieved * 100:.3g}% of years, against a "
+            f"target of {target * 100:.3g}%."
         )
     if len(over):
         worst = over.loc[over["achieved_rate"].idxmax()]

@@ -102,8 +102,8 @@ def _shares(table: pd.DataFrame, settings: Groundwater) -> tuple[np.ndarray, np.
     constituent, pooled = table["constituent"].to_numpy(), (table["background"] != "").to_numpy()
     wells = np.maximum(table["wells"].to_numpy(), 1)
     tests = np.bincount(constituent, wells * table["budgeted"])
-    constituents = max(np.count_nonzero(tests), 1)
-    usual_wells, own_wells = max(tests.sum() / constituents, 1), np.maximum(tests, 1)[constituent]
+    constituents = int(np.count_nonzero(tests)) or 1
+    usual_wells, own_wells = max(float(tests.sum()) / constituents, 1), np.maximum(tests, 1)[constituent]
     weight = np.where(pooled, wells / own_wells * usual_wells, 1)
     share = (
         weight / max(weight[table["budgeted"]].sum(), 1) * constituents / (settings.design.constituents or constituents)

@@ -23,7 +23,7 @@ WILD, ENOUGH_FOR_RANKS = 1.5, 20
 
 
 def scaled(values: np.ndarray, exponent: np.ndarray) -> np.ndarray:
-    """Values on a model's scale: a power, or the logarithm for an exponent of 0. Under either, 0 or less is far down."""
+    """Values on a model's scale: a power, or the logarithm for an exponent of 0. Zero or less is far down."""
     if np.all(exponent == 1):
         return values
     positive = np.maximum(values, 1e-150)

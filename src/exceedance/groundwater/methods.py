@@ -55,7 +55,8 @@ def by_method(site: Site, table: pd.DataFrame, values: np.ndarray, method: str) 
             sample = mean[batch, None] + sample * (sd[batch] / sample.std(axis=1, ddof=1))[:, None]
             streams, ones = partial(random_streams, keys.take(batch), settings.seed), np.ones((index.shape[1], 1))
             line = Line(ones, sample, np.ones(index.shape, dtype=bool), method, settings.draws, streams, settings.prior)
-            found = line.predict(ones[:1], *(np.stack([tail, 1 - tail]) for tail in tails[:, batch]), mean_of=mean_of)
+            of_limit, of_mean = (np.stack([tail, 1 - tail]) for tail in tails[:, batch])
+            found = line.predict(ones[:1], of_limit, of_mean, mean_of)
             limits[:, batch] = [getattr(found, name)[:, 0] for name in LIMITS]
             parameters[:, batch], edges[batch], shares[batch] = found.parameters, found.edges, found.shares
 

@@ -1,5 +1,7 @@
 """Each series' frequency: as its periods are written, or else from the spacing of its dates."""
 
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 
@@ -36,7 +38,7 @@ def frequencies(rows: Gathered, count: int, settings: Reading) -> np.ndarray:
         overall = _spaced(np.zeros(len(dates), int), dates, 1)[0]
     found = np.full(count, overall, dtype=object)
     cuts = np.unique(np.append(sid[::STEP], count))
-    for first, after in zip(cuts, cuts[1:], strict=False):
+    for first, after in pairwise(cuts):
         part = slice(starts[first], starts[after])
         if not (sparse or listed):
             found[first:after] = _spaced(sid[part] - first, time[part], after - first, overall)

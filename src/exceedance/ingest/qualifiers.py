@@ -1,4 +1,4 @@
-"""What a laboratory's marks say about a result. A mark that means different things in different files is not guessed."""
+"""What a laboratory's marks say about a result. A mark whose meaning varies between files is not guessed."""
 
 import re
 from collections.abc import Mapping, Sequence

@@ -66,6 +66,6 @@ def _nodes(n: float, df: float, mean_of: int) -> tuple[NDArray[np.float64], ...]
     """Errors of the mean down the rows, values of S along the columns, and their joint weights."""
     z = np.linspace(-8, 8, 1 + int(np.ceil(16 / np.clip(0.2 * np.sqrt(n / mean_of), 0.01, 0.7))))
     squares = np.array([special.gammaincinv(df / 2, NEGLIGIBLE), special.gammainccinv(df / 2, NEGLIGIBLE)]) * 2 / df
-    log_s = np.arange(*np.log(squares) / 2, min(0.07, 0.3 / np.sqrt(df)))
+    log_s = np.arange(np.log(squares[0]) / 2, np.log(squares[1]) / 2, min(0.07, 0.3 / np.sqrt(df)))
     weights = np.exp(df * (log_s - np.expm1(2 * log_s) / 2) - z[:, None] ** 2 / 2)
     return z[:, None] / np.sqrt(n), np.exp(log_s), weights / weights.sum()

@@ -60,7 +60,7 @@ def _trials(panel: Panel) -> tuple[Panel, np.ndarray]:
     year = np.arange(REPLAYS[yearly])[:, None]
     before, during = used & (back[:, None] > year), used & (back[:, None] == year)
     owner, trial = np.nonzero((before.sum(2) >= 0.95 * FEWEST_YEARS[yearly] * step) & (during.sum(2) > step / 2))
-    counts, population = (each if each is None else each[owner, part] for each in (panel.counts, panel.population))
+    counts, population = panel.counts[owner, part], None if panel.population is None else panel.population[owner, part]
     before, during = before[owner, trial], during[owner, trial]
     return Panel(
         replace(grid, numbers=grid.numbers[part]), counts, population, before, during, ~before & ~during

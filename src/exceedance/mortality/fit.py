@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from exceedance.config.base import Method
 from exceedance.config.mortality import Mortality
 from exceedance.config.mortality_models import MODELS
 from exceedance.estimates import parameter_table, predictive_table
@@ -31,9 +32,9 @@ def fit(block: Tables, settings: Mortality) -> Tables:
     return {name: table for name, table in block.items() if name not in ("observations", "parts")} | ordered
 
 
-def _by_method(block: Tables, laid_out: list[Batch], method: str, settings: Mortality) -> Iterator[Tables]:
+def _by_method(block: Tables, laid_out: list[Batch], method: Method, settings: Mortality) -> Iterator[Tables]:
     series, rows = block["series"], block["observations"]
-    columns, muted, fitted = _Columns(len(rows), settings, "population" in rows), {}, []
+    columns, muted, fitted = _Columns(len(rows), settings, "population" in rows), dict[str, np.ndarray](), []
     for batch in laid_out:
         members = series.iloc[batch.members]
         sids = members["sid"].to_numpy()
@@ -65,7 +66,7 @@ def _by_method(block: Tables, laid_out: list[Batch], method: str, settings: Mort
         yield {"series": _described(series, fitted)}
 
 
-def _forecast(block: Tables, batch: Batch, method: str, settings: Mortality) -> Forecast:
+def _forecast(block: Tables, batch: Batch, method: Method, settings: Mortality) -> Forecast:
     keys = block["keys"].iloc[batch.members]
     question = Question(
         tails_of(settings.level, settings.side),
@@ -115,7 +116,7 @@ class _Columns:
         return self._found[name]
 
 
-def _methods(method: str, size: int, settings: Mortality) -> pd.Categorical:
+def _methods(method: Method, size: int, settings: Mortality) -> pd.Categorical:
     return pd.Categorical.from_codes(np.full(size, settings.method.index(method), dtype=np.int8), settings.method)
 
 

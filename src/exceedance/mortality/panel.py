@@ -70,7 +70,9 @@ class Panel:
     held_out: np.ndarray | None = None
 
     def take(self, rows: np.ndarray) -> "Panel":
-        arrays = {name: each if each is None else each[rows] for name, each in vars(self).items() if name != "grid"}
+        arrays: dict[str, Any] = {
+            name: each if each is None else each[rows] for name, each in vars(self).items() if name != "grid"
+        }
         return Panel(self.grid, **arrays)
 
     @property

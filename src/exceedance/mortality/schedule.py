@@ -1,5 +1,6 @@
 """From the windows in a config to each series' own periods."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -127,18 +128,23 @@ def check_windows(tables: Tables, settings: Mortality) -> None:
     settled = observations["value"].notna().to_numpy() & ~observations["provisional"].to_numpy()
     every_time = observations["time"].to_numpy()
     times = np.sort(pd.unique(every_time if settled.all() else every_time[settled]))
-    if not any([_has_baseline(settings, times, frequency) for frequency in frequencies] or [True]):  # noqa: C419
+    if not any([_has_baseline(settings, times, frequency) for frequency in frequencies] or [True]):
         covered = " to ".join(np.datetime_as_string([every_time.min(), every_time.max()], "D"))
         raise InputError(
-            f"The baseline is empty: it holds no count that is not missing, provisional or excluded. The data runs from "
-            f"{covered}.\nCorrect baseline, or monitor.start, so that some of the data comes before the monitored period."
+            "The baseline is empty: it holds no count that is not missing, provisional or excluded. The data runs "
+            f"from {covered}.\nCorrect baseline, or monitor.start, so that some of the data comes before the monitored "
+            "period."
         )
 
 
 def _has_baseline(settings: Mortality, times: np.ndarray, frequency: str) -> bool:
     baseline, scale = settings.baseline, (frequency, settings.calendar)
     check_apart(baseline, settings.monitor, times, *scale)
-    named = {"baseline.exclude": baseline.exclude, "baseline.keep": baseline.keep, "totals": settings.totals or []}
+    named: dict[str, Sequence[Window]] = {
+        "baseline.exclude": baseline.exclude,
+        "baseline.keep": baseline.keep,
+        "totals": settings.totals or [],
+    }
     for name, windows in named.items():
         for window in windows:
             check_order(f"A window in {name}", window, times, *scale)

@@ -59,7 +59,7 @@ def select(batch: Batch, series: pd.DataFrame, settings: Mortality) -> tuple[np.
         ),
     }
     # Candidates longer than the history are all the same window.
-    distinct = (np.diff(first, prepend=-1) != 0) & usable.baseline.any(1)[:, None]
+    distinct = (np.diff(first, prepend=-1) != 0) & usable.baseline.any(1, keepdims=True)
     return note, shocks.expected, pd.DataFrame(windows)[distinct.ravel()]
 
 
@@ -73,11 +73,11 @@ def _trial_errors(panel: Panel, behind: np.ndarray, lengths: np.ndarray) -> np.n
         for each in (panel.counts, exposure(panel), time, panel.baseline)
     )
     whole = n > 0.9 * panel.grid.per_year
-    logs, times = np.log((deaths + 0.5) / np.maximum(exposed, 1e-9)), times / np.maximum(n, 1)
+    logs, middles = np.log((deaths + 0.5) / np.maximum(exposed, 1e-9)), times / np.maximum(n, 1)
     # Series x candidate x trial x year.
     back = np.arange(count) - np.arange(TRIALS)[:, None]
     used = whole[:, None, None] & (back > 0) & (back <= lengths[:, None, None])
-    x, y = (each[:, None, None] - each[:, None, :TRIALS, None] for each in (times, logs))
+    x, y = (each[:, None, None] - each[:, None, :TRIALS, None] for each in (middles, logs))
     size, sx, sy, sxx, sxy = ((used * each).sum(3) for each in (1, x, y, x * x, x * y))
     tried = whole[:, None, :TRIALS] & (size >= 3)
     misses = np.abs(ratio(sy * sxx - sx * sxy, size * sxx - sx * sx))

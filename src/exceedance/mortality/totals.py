@@ -63,8 +63,8 @@ class Totals:
         def running(cells: np.ndarray) -> np.ndarray:
             return np.cumsum(np.where(mask[:, part], cells[:, part], 0), axis=1)
 
-        limits = (each[:, part] for each in self._limits)
-        sums = compared(running(self._counts), running(self._forecast.expected), *limits, self._settings)  # type: ignore[call-arg]
+        lower, upper = (each[:, part] for each in self._limits)
+        sums = compared(running(self._counts), running(self._forecast.expected), lower, upper, self._settings)
         parts = {name: sums[name] for name in CUMULATIVE}
         if self._population is not None:
             parts["excess_rate"] = PER * ratio(sums["excess"], ratio(running(self._population), running(mask)))
@@ -83,13 +83,15 @@ class Totals:
             limits = self._limits if np.array_equal(mask, self._monitored) else self._forecast.running_total(mask)
             part, periods, at = extent(mask), mask.sum(1), (np.arange(len(mask)), last_true(mask))
             blank = np.where(periods > 0, 0, np.nan)
-            sums = [each[:, part].sum(1, where=mask[:, part]) + blank for each in (counts, self._forecast.expected)]
+            observed, expected = (
+                each[:, part].sum(1, where=mask[:, part]) + blank for each in (counts, self._forecast.expected)
+            )
             columns = {
                 "sid": series["sid"].to_numpy(),
                 "start": clock.first_day(first),
                 "end": clock.last_day(last),
                 "window": pd.Categorical.from_codes(np.full(len(mask), WINDOWS.index(kind)), WINDOWS),
-                **compared(*sums, *(each[at] + blank for each in limits), self._settings),  # type: ignore[call-arg]
+                **compared(observed, expected, limits[0][at] + blank, limits[1][at] + blank, self._settings),
                 "periods": periods,
                 "missing": np.maximum(last - first + 1, 0) - periods,
                 "provisional": (provisional & mask).sum(1),

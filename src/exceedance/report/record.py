@@ -111,7 +111,8 @@ def exclusions(digest: Digest) -> list[Part]:
         .each("Reason", "reason", sentence, "prose")
         .table(
             "Left out of a baseline",
-            "These values did not shape the limits. To keep a period that was found to be a shock, list it under baseline.keep.",
+            "These values did not shape the limits. To keep a period that was found to be a shock, list it under "
+            "baseline.keep.",
             "exclusions.csv",
         ),
         Listing(digest, reasons)

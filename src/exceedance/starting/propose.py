@@ -35,7 +35,10 @@ def propose(path: Path, folder: Path) -> tuple[str, str]:
         understood = f"The config does not run yet:\n{error}"
     name = re.sub(r"\W+", "_", path.name.split(".")[0]).strip("_").lower()[:60] or "data"
     inside = path.absolute().is_relative_to(folder.absolute())
-    keys = {"kind": None, "input": os.path.relpath(path, folder) if inside else str(path.resolve())} | proposal.keys
+    keys: dict[str, Any] = {
+        "kind": None,
+        "input": os.path.relpath(path, folder) if inside else str(path.resolve()),
+    } | proposal.keys
     lines = [HEADING, f"title: {_flow(path.name.split('.')[0].replace('_', ' '))}", "analyses:", f"  {_flow(name)}:"]
     for key, value in keys.items():
         doubt = f"  # CONFIRM: {proposal.doubts[key]}" if key in proposal.doubts else ""

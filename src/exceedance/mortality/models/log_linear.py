@@ -23,7 +23,7 @@ EXTREME = 7.5
 class _Limits(NamedTuple):
     """Each is lower then upper, for a count, the log mean's error, the coefficients' errors and the dispersion's."""
 
-    count: np.ndarray
+    deaths: np.ndarray
     log_mean: np.ndarray
     coefficients: np.ndarray
     dispersion: np.ndarray
@@ -72,8 +72,9 @@ def log_linear(panel: Panel, question: Question, quadratic: bool) -> Forecast:
     parameters[:, reasons != ""] = np.nan
     if quadratic:
         details["theta"] = 1 / np.where(fitted.alpha > 0, fitted.alpha, np.nan)
+    (lower, upper), (mean_lower, mean_upper) = found.deaths, mean * np.exp(found.log_mean)
     return Forecast(
-        *(mean, *found.count, *(mean * np.exp(found.log_mean))),
+        *(mean, lower, upper, mean_lower, mean_upper),
         z=counts.score(panel.counts, centre, variance),
         running_total=fitted.running_total(question.tails),
         reasons=reasons,

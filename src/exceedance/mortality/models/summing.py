@@ -2,8 +2,6 @@
 
 from collections.abc import Callable
 
-from typing import Any
-
 import numpy as np
 
 from exceedance.intervals.serial import Dependence

@@ -139,8 +139,8 @@ def _runs(fit: Ordinary, deaths: np.ndarray, used: np.ndarray, threshold: float)
                 deaths[cells] * used[cells],
                 mean[cells],
                 sd[cells],
-                mean[cells] * np.sqrt(fit.trend_variance[cells]),
-            )  # type: ignore[index]
+                mean[cells] * np.sqrt(np.asarray(fit.trend_variance)[cells]),
+            )
         )
         share = replace(fit.variation, lasting=fit.variation.lasting[series[first], 0]).of_mean(sizes)
         lasting = beyond**2 * share

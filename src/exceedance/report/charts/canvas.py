@@ -10,12 +10,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
+from matplotlib.style import context
 from matplotlib.ticker import MaxNLocator
 
 from exceedance.report import times
@@ -34,12 +34,9 @@ UNPRINTABLE = re.compile("[\x00-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
 @contextmanager
 def house_style() -> Iterator[None]:
     """Ignore the user's matplotlibrc, which would make the same run look different elsewhere."""
-    with matplotlib.rc_context(), warnings.catch_warnings():
+    with context(["default", RC]), warnings.catch_warnings():
         # The SVG keeps text as text, so a browser supplies the letters that the PNG's font lacks.
         warnings.filterwarnings("ignore", message="Glyph .* missing|Matplotlib currently does not support")
-        defaults = {key: value for key, value in dict.items(matplotlib.rcParamsDefault) if key != "backend"}
-        dict.update(matplotlib.rcParams, defaults)
-        matplotlib.rcParams.update(RC)
         yield
 
 
@@ -158,7 +155,7 @@ class Canvas:
         self.figure.text(4 / self.width, top, shown, size=10, weight="bold", gid=HEADER_IDS[0])
         about = {"Title": title, "Description": printable(self.description)}
         self.figure.savefig(folder / f"{self.name}.svg", metadata=about | {"Date": None, "Creator": None})
-        png = {"metadata": about | {"Software": None}, "pil_kwargs": {"compress_level": 3}}
+        png: dict[str, Any] = {"metadata": about | {"Software": None}, "pil_kwargs": {"compress_level": 3}}
         self.figure.savefig(folder / f"{self.name}.png", dpi=PNG_DPI, **png)
         return {
             **{key: getattr(self, key) for key in ("name", "slot", "title", "shape", "note")},

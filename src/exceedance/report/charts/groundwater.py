@@ -116,7 +116,8 @@ def _map(digest: Digest) -> Canvas | None:
     unit = 1.2 * max(np.ptp(x) / stretch / width, np.ptp(y) / 276, 1e-12)
     across, up = (x.min() + x.max()) / 2, (y.min() + y.max()) / 2
     reach = np.array([-0.5, 0.5]) * unit
-    canvas.along(panel, *(across + reach * width * stretch), title="Longitude" if degrees else "Easting")
+    west, east = across + reach * width * stretch
+    canvas.along(panel, west, east, title="Longitude" if degrees else "Easting")
     canvas.scale(panel, up + reach * 276 / 1.12, room=0.06)
     states = np.where(wells["position"] == "background", "background", wells["latest_verdict"].astype("str"))
     for state in (each for each in words.OUTCOMES if each in states):

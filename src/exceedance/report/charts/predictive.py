@@ -1,5 +1,7 @@
 """The histogram of the predictive draws, with each method's limits side by side beneath it."""
 
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 
@@ -40,9 +42,7 @@ def predictive(axes: Axes, sid: int, point: pd.DataFrame) -> Canvas | None:
             canvas.line(panel, "observed", x, y, f"{METHODS[name]} draws")
             continue
         canvas.band(panel, "band", x, 0 * y, y, f"{METHODS[name]} draws")
-        for (left, right), share in zip(
-            zip(edges, edges[1:], strict=False), bins["share"].to_numpy()[own], strict=True
-        ):
+        for (left, right), share in zip(pairwise(edges), bins["share"].to_numpy()[own], strict=True):
             (start, end), (top, bottom) = canvas.place(panel, [left, right], [1, 0])
             canvas.tip(
                 start, top, end - start, bottom - top, f"{number(left)} to {number(right)}: {percent(share)} of draws"
@@ -53,7 +53,7 @@ def predictive(axes: Axes, sid: int, point: pd.DataFrame) -> Canvas | None:
         np.where(np.isnan(values(point, name)), edge, values(point, name))
         for name, edge in (("lower", low), ("upper", high))
     ]
-    panel.hlines(heights, *ends, color=AREAS["mean-band"]["facecolor"], linewidth=5)
+    panel.hlines(heights, ends[0], ends[1], color=AREAS["mean-band"]["facecolor"], linewidth=5)
     canvas.explain("mean-band", "Prediction limits")
     canvas.line(panel, "predicted", values(point, "expected"), heights, "Expected")
     panel.set_yticks(heights, [METHODS[name] for name in point["method"].tolist()], color=MUTED)

@@ -54,10 +54,10 @@ class Plot:
         if mean_band:
             ends = values(rows, "mean_lower"), values(rows, "mean_upper")
             # A one-sided interval is shown from the expected line, lest it fill the plot.
-            ends = tuple(
+            low, high = (
                 np.where(np.isnan(end) & ~np.isnan(ends).all(0), values(rows, "expected"), end) for end in ends
             )
-            self.canvas.band(self.panel, "mean-band", x, *ends, mean_band)
+            self.canvas.band(self.panel, "mean-band", x, low, high, mean_band)
         return self
 
     def periods(self, baseline: str = "Baseline", left_out: np.ndarray | None = None) -> "Plot":
@@ -116,7 +116,7 @@ class Plot:
             )
             hidden = not rising and self.observed[row] < np.interp(0.09, (0, 1), self.panel.get_ylim())
             if len(placed) < MOST_LABELS and not (crowded or hidden or (covered.any() and len(flagged) > MOST_LABELS)):
-                placed.append(row)
+                placed.append(int(row))
                 shift = min(0, self.canvas.width - across[row] - width / 2)
                 how = {"ha": "center", "color": VERMILION if rising else PURPLE, "weight": "bold", "size": 8}
                 self.canvas.write(

@@ -8,7 +8,7 @@ from typing import Any
 INK, MUTED, RULE = "#1c2833", "#55626f", "#e1e6eb"
 BLUE, VERMILION, PURPLE, AMBER = "#0b5c9e", "#b93c0b", "#5b3f9e", "#8a5a00"
 
-RC = {
+RC: dict[Any, Any] = {
     "svg.fonttype": "none",
     "svg.hashsalt": "exceedance",
     # A well may be named $x$.

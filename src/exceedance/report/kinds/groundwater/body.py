@@ -75,9 +75,10 @@ def _standards(digest: Digest) -> list[Part]:
     return present(
         Text(
             f"Of {count(int(counts.sum()), 'series')} with a protection standard, {counts.get('above_standard', 0):,} "
-            f"are clearly above it and {counts.get('below_standard', 0):,} clearly below; {counts.get('undecided', 0):,} "
-            f"are undecided, and {counts.get('not_assessed', 0):,} have too few results to tell. A well fails when its lower "
-            "confidence limit is above the standard, and is shown to be clean when its upper one is below it."
+            f"are clearly above it and {counts.get('below_standard', 0):,} clearly below; "
+            f"{counts.get('undecided', 0):,} are undecided, and {counts.get('not_assessed', 0):,} have too few results "
+            "to tell. A well fails when its lower confidence limit is above the standard, and is shown to be clean "
+            "when its upper one is below it."
         ),
         Listing(digest, rows, 40)
         .series()

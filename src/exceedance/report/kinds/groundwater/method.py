@@ -11,15 +11,15 @@ from exceedance.report.words import capital, count, listed, sentence, sentences
 
 MOST_LIMITS = 120
 RULES = (
-    "A result equal to its limit passes. A detect under the background’s own reporting limit is no increase. A nondetect "
-    "whose reporting limit is above the limit is neither a pass nor an exceedance. Blanks and rejected results are left "
-    "out, and a field duplicate is never a resample."
+    "A result equal to its limit passes. A detect under the background’s own reporting limit is no increase. A "
+    "nondetect whose reporting limit is above the limit is neither a pass nor an exceedance. Blanks and rejected "
+    "results are left out, and a field duplicate is never a resample."
 )
 CHOICE = (
     "Each background’s model is chosen by its share of nondetects and the Shapiro-Wilk test. Up to 15% nondetects are "
     "taken at half their limit, and up to 50% are estimated by robust regression on order statistics. With more, or "
-    "where no distribution fits or the values spread very widely, the limit is the largest background value. Where the background is all nondetects, two "
-    "quantified results in a row verify an increase (the double quantification rule)."
+    "where no distribution fits or the values spread very widely, the limit is the largest background value. Where the "
+    "background is all nondetects, two quantified results in a row verify an increase (the double quantification rule)."
 )
 
 
@@ -46,7 +46,8 @@ def _narrative(digest: Digest) -> list[Part]:
                     and f"{count(int(pooled.sum()), 'series')} use the pooled background of "
                     f"{listed(judged.loc[pooled, 'background'].astype('str').unique().tolist())} (interwell).",
                     (~pooled).any()
-                    and f"In {count(int((~pooled).sum()), 'series')}, the well’s own past is its background (intrawell).",
+                    and f"In {count(int((~pooled).sum()), 'series')}, the well’s own past is its background "
+                    "(intrawell).",
                     (judged["test"] == "control-chart").any()
                     and "Some use a Shewhart-CUSUM control chart in place of a limit.",
                     f"A background needs at least {settings.baseline.minimum} values.",
@@ -60,12 +61,13 @@ def _narrative(digest: Digest) -> list[Part]:
             Text(
                 f"The limits share a site-wide false positive rate of {percent(site['target_rate'])} a year, over "
                 f"{count(site['constituents'], 'constituent')}, {count(site['wells'], 'well')} and "
-                f"{count(site['events_per_year'], 'event')} a year. Retesting is {listed(plans, 6) or 'not used'}. Under "
-                "1-of-m, an increase is verified only if the result and all of its m − 1 resamples exceed the limit. A "
-                "resample is the next independent sample, or one that the file marks as such."
+                f"{count(site['events_per_year'], 'event')} a year. Retesting is {listed(plans, 6) or 'not used'}. "
+                "Under 1-of-m, an increase is verified only if the result and all of its m − 1 resamples exceed the "
+                "limit. A resample is the next independent sample, or one that the file marks as such."
                 if site["in_force"]
                 else f"Each limit holds the next {count(settings.future, 'value')} with a confidence of "
-                f"{percent(judged['confidence'].min())}. There is no retesting, and no site-wide error rate is controlled.",
+                f"{percent(judged['confidence'].min())}. There is no retesting, and no site-wide error rate is "
+                "controlled.",
                 "Error rate.",
             ),
             Text(RULES, "Rules."),
@@ -109,7 +111,10 @@ def _limits(digest: Digest) -> list[Part]:
     listing.each("Model", "model", lambda name: capital(name.replace("double-quantification", "all nondetect")), "text")
     listing.each("Shapiro-Wilk p", "shapiro_p", p_value).each("K", "multiplier", lambda each: number(each, 2))
     listing.each("Confidence", "confidence", percent).range("Limit", "lower", "upper").text("Unit", "unit")
-    note = f"The backgrounds run from {digest.span(pd.concat([rows['baseline_start'], rows['baseline_end']]))}. A limit is the mean plus K standard deviations, on the model’s scale."
+    note = (
+        f"The backgrounds run from {digest.span(pd.concat([rows['baseline_start'], rows['baseline_end']]))}. A limit "
+        "is the mean plus K standard deviations, on the model’s scale."
+    )
     return under("The basis of each limit", listing.table("Limits", note, "series.csv"))
 
 
@@ -136,8 +141,9 @@ def _checks(digest: Digest) -> list[Part]:
     listing.outcome("Outcome", "outcome").each("Detail", "detail", sentence, "prose")
     return present(
         Text(
-            "These checks change no limit by themselves. An outlier stays in its background until it is excluded with a "
-            "reason, and a background is updated only when its end is moved. A pooled background is listed under its first well."
+            "These checks change no limit by themselves. An outlier stays in its background until it is excluded with "
+            "a reason, and a background is updated only when its end is moved. A pooled background is listed under its "
+            "first well."
         ),
         len(rows) > 12
         and Listing(digest, counts)

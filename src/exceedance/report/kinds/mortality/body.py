@@ -48,7 +48,10 @@ def card(digest: Digest, sid: int) -> list[Part]:
     row, last = digest.series.iloc[sid], digest.last_monitored(sid)
     if digest.not_assessed[sid]:
         return [Charts(f"series-{sid}")]
-    basis = f"The baseline has {count(row['n'], 'value')}, from {digest.span([row['baseline_start'], row['baseline_end']], sid)}."
+    basis = (
+        f"The baseline has {count(row['n'], 'value')}, from "
+        f"{digest.span([row['baseline_start'], row['baseline_end']], sid)}."
+    )
     detects = row.get("detectable", 0) > 0 and (
         f"An excess of {row['detectable']:.0%} in one {period_word(digest)} would be flagged four times in five."
     )

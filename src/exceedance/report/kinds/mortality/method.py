@@ -101,16 +101,18 @@ def backtest(digest: Digest) -> list[Part]:
     return present(
         len(own)
         and Text(
-            f"The baseline’s last years were each predicted from the years before them: {count(int(own['periods'].sum()), 'count')} "
-            f"in {int(own['series'].sum()):,} of {count(len(digest.series), 'series')}. Of these, "
-            f"{percent(np.average(own['coverage'], weights=own['periods']))} fell within the range of the model in use, "
-            f"which claims {percent(level)}. Periods left out of the baseline were not replayed."
+            "The baseline’s last years were each predicted from the years before them: "
+            f"{count(int(own['periods'].sum()), 'count')} in {int(own['series'].sum()):,} of "
+            f"{count(len(digest.series), 'series')}. Of these, "
+            f"{percent(np.average(own['coverage'], weights=own['periods']))} fell within the range of the model in "
+            f"use, which claims {percent(level)}. Periods left out of the baseline were not replayed."
         ),
         listing.table(
             "Each model on this data’s own past",
-            f"{percent(level)} should be within the range in every season, and {percent((1 - level) / 2)} above it. The "
-            "score is the range’s width plus a penalty for misses, as a share of the deaths: lower is better. The last "
-            "column is the smallest excess in one period that is flagged four times in five, in a series of middling size.",
+            f"{percent(level)} should be within the range in every season, and {percent((1 - level) / 2)} above it. "
+            "The score is the range’s width plus a penalty for misses, as a share of the deaths: lower is better. The "
+            "last column is the smallest excess in one period that is flagged four times in five, in a series of "
+            "middling size.",
             "backtest.csv",
         ),
         Charts("calibration"),

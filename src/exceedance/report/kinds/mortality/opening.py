@@ -22,7 +22,10 @@ def headline(digest: Digest) -> Headline:
     if digest.latest is not None:
         scope += f", up to {digest.span([digest.latest], int(series['latest'].idxmax()))}"
     if len(assessed):
-        scope += f". Monitored from {digest.span([assessed['monitor_start'].min()], int(assessed['monitor_start'].idxmin()))}"
+        scope += (
+            ". Monitored from "
+            f"{digest.span([assessed['monitor_start'].min()], int(assessed['monitor_start'].idxmin()))}"
+        )
     unjudged = (assessed["latest_status"] == "not_assessed").all()
     terms = [
         ("Expected range", f"Where {percent(settings.level)} of counts should fall if the baseline still holds."),
@@ -70,7 +73,10 @@ def _verdict(digest: Digest) -> str:
     assessed = int((~digest.not_assessed).sum())
     found = f"none of the {assessed:,} series assessed was {side} its expected range"
     if len(digest.signals):
-        found = f"deaths were {side} the expected range in {len(sids):,} of {assessed:,} series: {common.named(digest, sids)}"
+        found = (
+            f"deaths were {side} the expected range in {len(sids):,} of {assessed:,} series: "
+            f"{common.named(digest, sids)}"
+        )
     return f"{when}, {found}{common.gaps(digest)}."
 
 
