@@ -7,12 +7,12 @@ import pandas as pd
 import pytest
 import yaml
 
-from exceedance import InputError, jobs
+from exceedance import InputError
 from exceedance.config.load import TextLoader, load
 from exceedance.findings import Findings
 from exceedance.starting.start import start
 from exceedance.tables import stacked, with_keys
-from tests.workflow.projects import ROOT
+from tests.workflow.projects import ROOT, reported
 
 RECIPES = {
     block.split(":")[0]: block
@@ -43,13 +43,7 @@ def tables_of(settings):
 @pytest.mark.parametrize("name", RECIPES)
 def test_a_recipe_runs_to_a_report_and_accounts_for_every_row(recipe, name, tmp_path):
     project = recipe(name)
-    settings, (a, b, figures, report) = project.analyses[name], (tmp_path / each for each in "abfr")
-    jobs.ingest(settings, a)
-    jobs.baseline(settings, a, b)
-    jobs.fit(settings, b, a)
-    jobs.flag(settings, a, b)
-    jobs.plot(settings, [b], figures)
-    jobs.report(project, name, [b], figures, report)
+    settings, report = project.analyses[name], reported(project, name, tmp_path)
     assert not re.search(r"\bnan\b|\bNaT\b", re.sub("(?s)<script.*", "", (report / "report.html").read_text()))
     read, path = pd.read_csv(report / "inputs.csv").iloc[0], settings.input[0].path
     assert read["used"] + read["dropped"] == read["rows"]

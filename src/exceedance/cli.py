@@ -17,6 +17,8 @@ INTERRUPTED = 130
 
 def main() -> None:
     os.environ.update(ONE_THREAD)
+    # A scheduler's locale may lack the letters of a series' name.
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     words = sys.argv[1:]
     ours = words.index("--") if words[:1] == ["run"] and "--" in words else len(words)
     given = _parser().parse_args(words[:ours], Namespace(passed_on=words[ours + 1 :]))

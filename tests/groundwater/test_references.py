@@ -92,21 +92,6 @@ def test_a_censored_sample(sample):
         ), name
 
 
-def test_arsenic_under_every_limit(root):
-    rows = pd.read_csv(root / "resources/arsenic.csv")
-    columns = {"well": "well", "constituent": "constituent", "time": "event", "value": "result"}
-    for model, future, side, multiplicity, limits in [
-        ("normal", 8, "two-sided", "bonferroni", [-32.47117, 87.50450]),
-        ("normal", 4, "two-sided", "exact", [-24.6568, 79.6902]),
-        ("lognormal", 4, "two-sided", "bonferroni", [1.679715, 278.144795]),
-        ("normal", 4, "upper", "exact", [np.nan, 72.90375]),
-    ]:
-        keys = {"model": model, "future": future, "side": side, "multiplicity": multiplicity, "level": 0.95}
-        series = exceedance.analyse(rows, kind="groundwater", columns=columns, baseline={"end": 12}, **keys).series
-        np.testing.assert_allclose(series[["lower", "upper"]].iloc[0], limits, atol=1e-4)
-        assert series["verdict"][0] == "no_exceedance"
-
-
 @pytest.mark.parametrize("seed", range(5))
 def test_the_batched_tests_agree_with_scipy(seed):
     random = np.random.default_rng(seed)

@@ -25,7 +25,7 @@ def lines(sizes):
     ],
 )
 def test_mtcars_matches_r(root, x, point, answer):
-    limits = analyse(pd.read_csv(root / "tests/data/mtcars.csv"), x, "mpg", predict=[point]).limits
+    limits = analyse(pd.read_csv(root / "resources/mtcars.csv"), x, "mpg", predict=[point]).limits
     np.testing.assert_allclose(limits.query("role == 'predicted'")[["expected", "lower", "upper"]], [answer], atol=1e-6)
     assert (limits["role"] == "baseline").sum() == 32
 

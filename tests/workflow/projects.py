@@ -12,6 +12,8 @@ import numpy as np
 import pandas as pd
 import yaml
 
+from exceedance import jobs
+
 ROOT = Path(__file__).parents[2]
 YEARLY = {
     "kind": "mortality",
@@ -48,6 +50,18 @@ def copy_of_checkout(target):
     for name in ("Snakefile", "config.yaml", "pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(ROOT / name, target)
     return target
+
+
+def reported(project, name, folder):
+    """Run an analysis's steps in this process, and return the folder of its report."""
+    settings, between, flagged = project.analyses[name], folder / "between", folder / "flagged"
+    jobs.ingest(settings, between)
+    jobs.baseline(settings, between, flagged)
+    jobs.fit(settings, flagged, between)
+    jobs.flag(settings, between, flagged)
+    jobs.plot(settings, [flagged], folder / "figures")
+    jobs.report(project, name, [flagged], folder / "figures", folder / name)
+    return folder / name
 
 
 def contents(run):

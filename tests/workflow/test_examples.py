@@ -30,10 +30,31 @@ def test_norway_credible_intervals_are_near_rstanarms(examples):
     )
 
 
-def test_arsenic(examples):
-    monitored = rows(examples, "arsenic", "monitored")
-    np.testing.assert_allclose(monitored[LIMITS[:3]], [[27.51667, -25.54131, 80.57465]] * 8, atol=1e-5)
+@pytest.mark.parametrize(
+    ("name", "limits"),
+    [
+        ("arsenic", [-25.54131, 80.57465]),
+        ("arsenic_eight", [-32.47117, 87.50450]),
+        ("arsenic_exact", [-24.6568, 79.6902]),
+        ("arsenic_lognormal", [1.679715, 278.144795]),
+        ("arsenic_upper", [np.nan, 73.67237]),
+        ("arsenic_upper_exact", [np.nan, 72.90375]),
+    ],
+)
+def test_arsenic(examples, name, limits):
+    monitored = rows(examples, name, "monitored")
+    np.testing.assert_allclose(monitored[["lower", "upper"]], [limits] * 8, atol=1e-4)
     assert set(monitored["status"]) == {"within"}
+    moments = [3.0733829, 0.8234277] if "lognormal" in name else [27.51667, 17.10119]
+    np.testing.assert_allclose(examples.table("series", name)[["mean", "sd"]], [moments], atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("name", "limits"),
+    [("mtcars", [21.251711, 14.929874, 27.573549]), ("mtcars_two", [20.827836, 15.431695, 26.223977])],
+)
+def test_mtcars(examples, name, limits):
+    np.testing.assert_allclose(rows(examples, name, "predicted")[LIMITS[:3]], [limits], atol=1e-6)
 
 
 def test_cars(examples):

@@ -14,8 +14,8 @@ from exceedance.intervals.ranks import rank_failure_chance
 from exceedance.intervals.retesting import Comparison, failure_chance, solve_multiplier
 
 DEFAULT_PLANS = ("1-of-2", "1-of-3", "1-of-4")
-#: Sizes that are not whole, as along a trend, are rounded down to this many steps per doubling to share multipliers.
-SIZE_STEPS = 32
+#: For sizes that are not whole, as along a trend, multipliers are found this often in each doubling, and interpolated.
+SIZE_STEPS = 4
 
 
 class Rule(NamedTuple):
@@ -84,9 +84,16 @@ def multipliers(table: pd.DataFrame) -> np.ndarray:
     found = np.empty(len(table))
     arguments = ["size", "df", "level", "future", "mean_of", "two_sided"]
     found[simple] = bonferroni(*(table[name].to_numpy()[simple] for name in arguments))
-    size = np.where(size % 1 == 0, size, 2 ** (np.floor(np.log2(size) * SIZE_STEPS) / SIZE_STEPS))
-    rules = table[["target_confidence", *RULE]].assign(size=size, multiplier=0.0)[~simple]
-    found[~simple] = for_distinct(lambda confidence, *rule: Rule(*rule).solved(confidence).multiplier, rules)
+    steps = np.log2(size) * SIZE_STEPS
+    between = ~simple & (size % 1 != 0)
+
+    def solved(rows: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+        rules = table.loc[rows, ["target_confidence", *RULE]].assign(size=sizes[rows], multiplier=0.0)
+        return for_distinct(lambda confidence, *rule: Rule(*rule).solved(confidence).multiplier, rules)
+
+    found[~simple] = solved(~simple, np.where(between, 2 ** (np.floor(steps) / SIZE_STEPS), size))
+    if between.any():
+        found[between] += steps[between] % 1 * (solved(between, 2 ** (np.ceil(steps) / SIZE_STEPS)) - found[between])
     return found
 
 

@@ -22,6 +22,8 @@ def prepare(tables: Tables, settings: Groundwater) -> Tables:
         if not chosen["wells"]:
             check_apart(window, settings.monitor, site.times)
 
+    if site.in_pool.all():
+        raise InputError("baseline.wells lists every well, so none is left to judge.\nList only the upgradient wells.")
     has_standards = not np.isnan(fixed_standards(site)[0]).all()
     has_background = (roles(site)[0] == "baseline").any()
     if settings.monitor.start or any(chosen["end"] or chosen["wells"] for chosen in site.profiles):

@@ -68,14 +68,22 @@ class Column:
         """The function of each row's text."""
         return np.array([function(text) for text in self.words], dtype=dtype)[self.codes]
 
+    def spread(self, by_cell: np.ndarray) -> np.ndarray:
+        """From a value for each distinct cell to one for each row."""
+        if len(by_cell) and (by_cell == by_cell[0]).all():
+            return np.full(len(self.codes), by_cell[0])
+        return by_cell[self.codes]
+
     def blank(self) -> np.ndarray:
         empty = pc.is_null(self.distinct) if self.is_numeric else pc.equal(self.texts, "")
-        return flags(empty)[self.codes]
+        return self.spread(flags(empty))
 
     def rewritten(self, texts: Any) -> "Column":
         """With other text for each distinct cell. Cells that become equal become one."""
         coded = pa.array(texts, pa.string()).dictionary_encode()
-        return Column(self.name, narrow(coded.indices.to_numpy(), len(texts))[self.codes], coded.dictionary)
+        same = len(coded.dictionary) == len(texts)
+        codes = self.codes if same else narrow(coded.indices.to_numpy(), len(texts))[self.codes]
+        return Column(self.name, codes, coded.dictionary)
 
     def take(self, rows: np.ndarray) -> "Column":
         return replace(self, codes=self.codes[rows]).compacted()

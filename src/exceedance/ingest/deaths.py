@@ -62,7 +62,7 @@ def _cells(sheet: Sheet, settings: MortalityReading | PopulationReading) -> dict
         times, cells["value"], cells["provisional"] = _individuals(sheet, times, settings)
     else:
         cells["value"], cells["provisional"] = _counts(sheet, times, settings)
-    cells |= {"time": times.rows(), "kind": times.kind.astype(np.int8)[times.column.codes]}
+    cells |= {"time": times.rows(), "kind": times.column.spread(times.kind.astype(np.int8))}
     if not isinstance(columns, MortalityColumns):
         return cells
     if columns.population:

@@ -20,7 +20,7 @@ from exceedance.text import decoded
 
 #: In order of preference: a comma may be a decimal comma.
 SEPARATORS = "\t;|,"
-PIECE_BYTES, BLOCK_BYTES, HEAD_LETTERS = 2**27, 2**22, 2**21
+PIECE_BYTES, BLOCK_BYTES, HEAD_BYTES = 2**27, 2**22, 2**21
 LINE_END = r"\r\n|\r|\n"
 
 
@@ -34,16 +34,17 @@ class Head(NamedTuple):
 
 def read_delimited(file: str, stream: BinaryIO, wanted: Sequence[str]) -> Sheet:
     pieces = _pieces(stream)
-    first = next(pieces, "")
+    first = next(pieces, b"")
     if not first or first.isspace():
         raise InputError(f"{file} is empty, or is not text.\nGive a CSV, TSV, xlsx or Parquet file with the data.")
-    head = _head(first[:HEAD_LETTERS], wanted)
+    top = first[:HEAD_BYTES].decode(errors="ignore")
+    head = _head(top, wanted)
     check_width(file, head.width)
-    above = sum(map(len, islice(io.StringIO(first[:HEAD_LETTERS], newline=""), head.lines)))
-    pieces, parts, lines, next_line = chain([first[above:]], pieces), [], [], head.lines + 1
+    above = len("".join(islice(io.StringIO(top, newline=""), head.lines)).encode())
+    pieces, parts, lines, next_line = chain([first], pieces), [], [], head.lines + 1
     del first
-    for text in pieces:
-        columns, lengths = _cells(file, text, head, next_line)
+    for data in pieces:
+        columns, lengths = _cells(file, data, 0 if parts else above, head, next_line)
         parts.append(columns)
         lines.append(next_line + np.cumsum(lengths, dtype=np.int32) - lengths)
         next_line += int(lengths.sum())
@@ -56,8 +57,8 @@ def read_delimited(file: str, stream: BinaryIO, wanted: Sequence[str]) -> Sheet:
     return sheet
 
 
-def _pieces(stream: BinaryIO) -> Iterator[str]:
-    """The text in pieces of whole rows, which bounds the memory that a huge file takes."""
+def _pieces(stream: BinaryIO) -> Iterator[bytes]:
+    """The text as UTF-8, in pieces of whole rows, which bounds the memory that a huge file takes."""
     rest = b""
     while data := rest + (new := stream.read(PIECE_BYTES)):
         end = len(data)
@@ -66,7 +67,7 @@ def _pieces(stream: BinaryIO) -> Iterator[str]:
             if data.count(b'"', 0, end) % 2:
                 end = data.rfind(b"\n", 0, data.rfind(b'"', 0, end)) + 1 or end
         rest = data[end:]
-        yield decoded(data[:end])
+        yield decoded(data[:end]).encode()
 
 
 def _head(text: str, wanted: Sequence[str]) -> Head:
@@ -88,20 +89,20 @@ def _head(text: str, wanted: Sequence[str]) -> Head:
     return max(readings, key=lambda reading: reading[0])[1] if readings else Head(",", [], 0, 1)
 
 
-def _cells(file: str, text: str, head: Head, first_line: int) -> tuple[list[Column], np.ndarray]:
-    """A piece's columns, and how many lines each row takes."""
-    has_quotes, ragged = '"' in text, dict[int, str]()
-    if has_quotes and f'{head.separator} "' in text:
-        text = text.replace(f'{head.separator} "', f'{head.separator}"')
+def _cells(file: str, data: bytes, start: int, head: Head, first_line: int) -> tuple[list[Column], np.ndarray]:
+    """The columns of a piece from its byte `start` on, and how many lines each row takes."""
+    has_quotes, ragged, separator = b'"' in data, dict[int, str](), head.separator.encode()
+    if has_quotes and separator + b' "' in data:
+        data, start = data[start:].replace(separator + b' "', separator + b'"'), 0
 
     def set_aside(row: arrow_csv.InvalidRow) -> str:
         ragged[row.number - 1] = row.text
         return "skip"
 
-    names, data = [str(place) for place in range(head.width)], text.encode() or b"\n"
+    names = [str(place) for place in range(head.width)]
     # Blocks fit the processor's cache, but a quoted cell may hold a line end, where a block must not be cut.
     table = arrow_csv.read_csv(
-        pa.BufferReader(data),
+        pa.BufferReader(memoryview(data)[start:] or b"\n"),
         arrow_csv.ReadOptions(
             column_names=names, use_threads=False, block_size=len(data) + 1 if has_quotes else BLOCK_BYTES
         ),

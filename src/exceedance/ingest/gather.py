@@ -71,7 +71,9 @@ class Gathered:
             raise InputError(f"The data has over {MAX_SERIES:,} series.\nCheck the columns that name a series.")
         self.columns["sid"] = sid
         keys = {name: labels.take(codes[examples]) for name, (codes, labels) in zip(names, unified, strict=True)}
-        return pd.DataFrame({"sid": np.arange(len(examples), dtype=np.int32), **keys})
+        table = pd.DataFrame(keys, index=range(len(examples))).rename(columns={"sid": "sid_key"})
+        table.insert(0, "sid", np.arange(len(examples), dtype=np.int32))
+        return table
 
     def sort(self, name: str, then: str | None = None) -> None:
         """Order the rows by series, then by these columns."""

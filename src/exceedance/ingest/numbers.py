@@ -39,7 +39,7 @@ class Numbers:
     missing: np.ndarray
 
     def rows(self, by_cell: np.ndarray) -> np.ndarray:
-        return by_cell[self.column.codes]
+        return self.column.spread(by_cell)
 
     def remarked(self, pattern: str) -> np.ndarray:
         return matching(pa.array(self.remarks, pa.string()), pattern)[self.remark]

@@ -32,7 +32,7 @@ class Times:
         return np.isin(self.kind, kinds)[self.column.codes]
 
     def rows(self) -> np.ndarray:
-        return self.value[self.column.codes]
+        return self.column.spread(self.value)
 
 
 def read_times(sheet: Sheet, settings: Reading, columns: TimedColumns, events: bool = False) -> Times:

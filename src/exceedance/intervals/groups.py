@@ -74,7 +74,9 @@ def von_neumann(owner: Integers, values: Floats, count: int) -> tuple[Floats, Fl
 
 def _ranks(owner: Integers, values: Floats) -> Floats:
     """Mid-ranks within each sample, from 0."""
-    order = np.lexsort((values, owner))
+    # Two plain sorts are several times quicker than lexsort.
+    order = np.argsort(values)
+    order = order[np.sort(owner[order] * len(order) + np.arange(len(order))) % max(len(order), 1)]
     first = np.flatnonzero((np.diff(values[order], prepend=np.nan) != 0) | (np.diff(owner, prepend=-1) != 0))
     tied = np.diff(first, append=len(values))
     ranks = np.empty(len(values))

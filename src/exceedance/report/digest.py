@@ -64,6 +64,10 @@ class Digest:
         return self.ranked[self.series["signal"].to_numpy(bool)[self.ranked]]
 
     @cached_property
+    def above_standard(self) -> int:
+        return int(self.table("assessment").get("outcome", pd.Series()).eq("above_standard").sum())
+
+    @cached_property
     def stopped(self) -> np.ndarray:
         return self.series["stopped"].to_numpy(bool)
 

@@ -26,7 +26,7 @@ def summarise(digest: Digest, title: str, headline: Headline, changes: pd.DataFr
         "scope": headline.scope,
         "verdict": headline.verdict,
         "tone": headline.tone,
-        "signal": bool(len(signals)),
+        "signal": bool(len(signals) or digest.above_standard),
         "latest": str(np.datetime_as_string(digest.latest, unit="D")) if dated else None,
         "data_until": _last_day(digest) if dated else None,
         "counts": {

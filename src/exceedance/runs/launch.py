@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Sequence
 from contextlib import chdir, redirect_stderr, suppress
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TextIO
 
@@ -21,6 +22,10 @@ COUNTED = re.compile(r"(\d+) of (\d+) steps")
 
 def launch(config: Path, cores: int, slurm: bool, passed_on: Sequence[str]) -> Plan | None:
     """Bring the results up to date. Returns None where the arguments passed on asked for no run, as `-n` does."""
+    if slurm and not find_spec("snakemake_executor_plugin_slurm"):
+        raise InputError(
+            "--slurm needs Snakemake's SLURM plugin.\nInstall it: pip install snakemake-executor-plugin-slurm"
+        )
     plan, lock = open_run(config)
     with lock:
         if plan.is_published() and not passed_on:

@@ -60,7 +60,7 @@ def changed_rows(path: Path, findings: Findings, labels: Labels) -> Iterator[pd.
     old, revisions = _read(path, labels), 0
     for limits in findings.limits_in_blocks():
         new = limits[limits["method"] == findings.settings.method[0]]
-        if new.empty:
+        if new.empty or not old:
             continue
         first, after = np.searchsorted(old["sid"], [new["sid"].iloc[0], new["sid"].iloc[-1] + 1])
         was = pd.DataFrame({name: values[first:after] for name, values in old.items()})
@@ -125,6 +125,8 @@ def _compact(limits: pd.DataFrame) -> pd.DataFrame:
 
 def _read(path: Path, labels: Labels) -> dict[str, np.ndarray]:
     head = pd.read_csv(path, nrows=1, dtype=str, keep_default_na=False)
+    if head.empty:
+        return {}
     keys, label = list(head.columns[: labels.width]), pa.dictionary(pa.int32(), pa.string())
     types = {
         **dict.fromkeys(keys, pa.string()),

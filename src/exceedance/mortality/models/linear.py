@@ -43,7 +43,7 @@ def forecast(panel: Panel, question: Question) -> Forecast:
         z=student_score(fit.df[:, None], (rates - found.expected) / found.error),
         running_total=running_total,
         reasons=np.where(reasons == "", fit.reasons, reasons),
-        details={"sigma": fit.sigma},
+        details={"sigma": fit.sigma, "residual_variance": fit.sigma**2},
         parameters=([*terms, "sigma"], found.parameters),
         predictive=(found.edges * scale[np.arange(len(scale)), panel.focus, None], found.shares),
     )

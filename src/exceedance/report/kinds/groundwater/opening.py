@@ -23,9 +23,17 @@ def headline(digest: Digest) -> Headline:
     )
     again = int((series["signal"] & (series["verdict"] == "verified")).sum()) - verified
     unjudged = int(((series["latest_verdict"] == "not_assessed") & ~digest.not_assessed & ~digest.background).sum())
-    over = int((digest.table("assessment").get("outcome", pd.Series()) == "above_standard").sum())
+    over, compared = (
+        digest.above_standard,
+        digest.table("assessment").get("outcome", pd.Series()).ne("not_assessed").sum(),
+    )
 
-    if not judged:
+    if compared and not judged:
+        verdict = (
+            f"Of {count(compared, 'series')} compared with a standard, {over:,} {agree(over, 'is', 'are')} clearly "
+            "above it."
+        )
+    elif not judged:
         verdict = common.nothing_assessed(digest)
     elif found:
         verdict = f"The latest results show {listed(found)}, among {count(judged, 'series')}{common.gaps(digest)}."
@@ -41,7 +49,8 @@ def headline(digest: Digest) -> Headline:
         bool(earlier)
         * f"{count(earlier, 'series')} had {'a' if site['in_force'] else 'an'} {increase} at an earlier event"
         + (f", and {again:,} of those {agree(again, 'exceeds', 'exceed')} again." if again else "."),
-        bool(over) * f"{count(over, 'series')} {agree(over, 'is', 'are')} clearly above the protection standard.",
+        bool(over and judged)
+        * f"{count(over, 'series')} {agree(over, 'is', 'are')} clearly above the protection standard.",
         bool(0 < unjudged < judged)
         * f"In {count(unjudged, 'series')} the latest result could not be compared with the limit.",
         bool(site["in_force"] and judged) * site["statement"],

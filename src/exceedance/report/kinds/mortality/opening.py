@@ -69,7 +69,10 @@ def _verdict(digest: Digest) -> str:
         estimate = "an estimated " * bool(row.get("reported", np.inf) < row["observed"])
         expected = f"{number(row['expected'])} expected ({interval(lower, upper)})"
         state = "not above" if so_far and row["status"] == "within" else row["status"]
-        return f"{when}, deaths{so_far} were {state} the expected range: {estimate}{observed} against {expected}."
+        return (
+            f"{when}, deaths{so_far} were {state} the expected range: "
+            f"{estimate}{observed.replace('suppressed', 'a hidden count')} against {expected}."
+        )
     assessed = int((~digest.not_assessed).sum())
     found = f"none of the {assessed:,} series assessed was {side} its expected range"
     if len(digest.signals):
