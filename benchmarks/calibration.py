@@ -77,7 +77,7 @@ def held_out_scores(panel):
     whole = replace(whole, baseline=whole.baseline & (shocks.sign == 0) & ~shocks.outdated)
 
     multiples = np.random.default_rng(1).choice(MULTIPLES, (TRIALS, len(CHOSEN)))
-    tried = [CHOSEN, *(Constants(*each) for each in multiples * CHOSEN)]
+    tried = [CHOSEN, *(Constants(*each) for each in (multiples * CHOSEN).round(5).tolist())]
     scores = np.array([_scores(whole, constants) for constants in tried])
     merit = (scores / scores[0].mean(1, keepdims=True)).sum(1)
     best = {name: merit[:, country != name].mean(1).argmin() for name in set(country)}

@@ -31,4 +31,4 @@ def replay(frame, weeks=4):
 
 
 if __name__ == "__main__":
-    print(replay(pd.read_csv(sys.argv[1])))
+    print(pd.Series(replay(pd.read_csv(sys.argv[1]))).round(3).to_string())

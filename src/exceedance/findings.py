@@ -1,13 +1,13 @@
 """An analysis's results, as the report and the API read them."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import pandas as pd
 
 from exceedance import steps
 from exceedance.config.project import AnyAnalysis
-from exceedance.tables import Tables, joined, stacked
+from exceedance.tables import Tables, joined
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,3 @@ class Findings:
             for block in steps.ingest(settings, frame)
         ]
         return cls.gather(settings, blocks, lambda: (block["limits"] for block in blocks))
-
-    def limits_of(self, sids: Sequence[int]) -> pd.DataFrame:
-        return stacked([limits[limits["sid"].isin(sids)] for limits in self.limits_in_blocks()])

@@ -79,6 +79,11 @@ def stacked(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
     return pd.concat(frames, ignore_index=True)
 
 
+def ranges(starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """The rows of several runs, one run after another."""
+    return np.arange(sizes.sum()) + np.repeat(starts - np.cumsum(sizes) + sizes, sizes)
+
+
 def by_series(table: pd.DataFrame) -> pd.DataFrame:
     """In order of `sid`, and otherwise as it was."""
     if "sid" not in table or table["sid"].is_monotonic_increasing:

@@ -36,3 +36,9 @@ def likely(name: str, names: Sequence[str]) -> str:
     known = {folded(each): each for each in names[:5000]}
     close = get_close_matches(folded(name), known, n=1)
     return f"Did you mean {quoted([known[close[0]]])}?" if close else f"Choose from {quoted(names)}."
+
+
+def count(how_many: int, noun: str, plural: str | None = None) -> str:
+    """`1 week`, `1,200 weeks`, `2 series`."""
+    many = plural or (noun if noun.endswith("series") else f"{noun}s")
+    return f"{how_many:,} {noun if how_many == 1 else many}"

@@ -105,7 +105,6 @@ def test_hurricane_maria(shared, model):
         monitor={"start": "2017-09-20", "end": "2018-03-20"},
     ).totals
     total = totals.query("age == 'All' and sex == 'All' and window == 'whole'").iloc[0]
-    print(model, total["excess"], total["sd"])
     assert total["observed"] == 17_010
     assert abs(total["excess"] - 2300) < 530
     assert total["sd"] >= 200

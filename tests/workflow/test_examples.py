@@ -1,7 +1,12 @@
 """The shipped config against R: lm, rstanarm and EnvStats."""
 
+import re
+import shutil
+
 import numpy as np
 import pytest
+
+from tests.workflow.projects import Project
 
 LIMITS = ["expected", "lower", "upper", "mean_lower", "mean_upper"]
 NORWAY = [
@@ -69,3 +74,18 @@ def test_the_examples_check_and_verify_and_init_overwrites_nothing(examples):
     assert "norway" in examples.command("check")
     assert "the same bytes" in examples.command("verify", "results/latest")
     assert "already exists" in examples.command("init", status=2)
+
+
+@pytest.mark.parametrize("audience", ["mortality", "groundwater"])
+def test_a_tutorial(tmp_path, root, audience):
+    text, project = (root / f"docs/tutorial-{audience}.md").read_text(), Project(tmp_path)
+    data = re.search(r"`resources/(.*?)`", text)[1]
+    shutil.copy(root / "resources" / data, tmp_path)
+    assert "Confirm baseline" in project.command("init", data)
+    project.command("run")
+    (tmp_path / "config.yaml").write_text(re.search(r"```yaml\n(.*?)```", text, re.S)[1])
+    printed = project.command("run")
+    if audience == "mortality":
+        assert "farrington" in project.command("backtest")
+    else:
+        assert "2 verified increases and 1 exceedance" in printed

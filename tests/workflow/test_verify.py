@@ -9,7 +9,7 @@ from exceedance.errors import RunError
 from exceedance.runs import archive
 from exceedance.runs.keys import file_hash
 from exceedance.runs.verify import check_hashes
-from tests.workflow.projects import contents, yearly_deaths
+from tests.workflow.projects import Project, contents, yearly_deaths
 
 
 def reseal(run, **versions):
@@ -97,3 +97,12 @@ def test_an_input_is_stored_once_and_is_no_part_of_latest(project):
     for path in project.latest.resolve().rglob("*.*"):
         assert path.read_text(errors="ignore") != yearly_deaths()
         assert str(project.folder.parent) not in path.read_text(errors="ignore")
+
+
+def test_a_run_archived_in_format_1_opens_verifies_and_is_compared_with(tmp_path, root):
+    archived, project = root / "tests/data/run_format_1.zip", Project(tmp_path)
+    assert project.command("verify", archived).startswith("Verified")
+    shutil.unpack_archive(archived, project.results)
+    project.write(yearly_deaths(last=999)).run()
+    assert len(project.runs()) == 2
+    assert {"new signal", "revised value"} <= set(project.table("changes")["change"])

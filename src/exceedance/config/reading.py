@@ -9,6 +9,7 @@ from exceedance.config.base import File, Settings, Several
 
 Meaning = Literal["accepted", "nondetect", "estimated", "above_range", "rejected", "blank", "duplicate", "resample"]
 PLACEHOLDER = re.compile(r"\{(\w*)\}")
+DELAYS = ("registered", "released")
 PARTS_OF_A_YEAR = ("week", "month", "quarter", "period")
 
 

@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 
 from exceedance.groundwater.design import DEFAULT_PLANS, RULE, Rule, meets_target
-from exceedance.groundwater.labels import counted, distinct
+from exceedance.groundwater.labels import distinct
 from exceedance.groundwater.power import RATED, reference_curve
 from exceedance.groundwater.site import DAYS_PER_YEAR, Site
 from exceedance.intervals.plans import Plan
+from exceedance.text import count
 
 #: The largest background that a remedy proposes.
 MOST_VALUES = 2000
@@ -71,15 +72,15 @@ def _summary(site: Site, table: pd.DataFrame, part: pd.DataFrame, design: pd.Dat
     if len(over):
         worst = over.loc[over["achieved_rate"].idxmax()]
         sentences.append(
-            f"The plan cannot meet the share of {counted(len(over), 'constituent')}. The costliest is "
+            f"The plan cannot meet the share of {count(len(over), 'constituent')}. The costliest is "
             f"{worst['constituent']}, at {worst['achieved_rate']:.2%} against {worst['target_rate']:.2%}: "
             f"{worst['remedy']}."
         )
     if weak:
-        sentences.append(f"Power is under the EPA reference curve for {counted(weak, 'constituent')}.")
+        sentences.append(f"Power is under the EPA reference curve for {count(weak, 'constituent')}.")
     if len(part) and (found := _events_found(site)) and found != given.events_per_year:
         sentences.append(
-            f"The design assumes {counted(given.events_per_year, 'event')} a year, but the monitored data has about "
+            f"The design assumes {count(given.events_per_year, 'event')} a year, but the monitored data has about "
             f"{found}: set design.events_per_year to match."
         )
     tested = ~site.in_pool & table["budgeted"].to_numpy()[site.source]

@@ -13,7 +13,7 @@ from exceedance.groundwater.standards import fixed_standards
 from exceedance.groundwater.trends import ALPHA, MOST_VALUES, trend_test
 from exceedance.intervals.land import land_limit
 from exceedance.intervals.ranks import maximum_coverage, percentile_rank
-from exceedance.intervals.tolerance import percentile_multiplier
+from exceedance.intervals.tolerance import percentile_multiplier, tolerance_multiplier
 from exceedance.intervals.trend import least_squares_band, theil_sen, theil_sen_band
 from exceedance.tables import Tables
 
@@ -67,7 +67,7 @@ def _tolerance_limits(site: Site) -> tuple[np.ndarray, np.ndarray]:
     samples = site.background
     table = describe(samples, site.options.take(site.heads).assign(adjust="none"), logs_first=False).table
     multiplier = for_distinct(
-        lambda n, df: percentile_multiplier(n, df, TOLERANCE, TOLERANCE),
+        lambda n, df: tolerance_multiplier(n, TOLERANCE, TOLERANCE, df=df),
         table[["size", "df"]].where(table["parametric"]),
     )
     normal = unscaled((table["mean"] + multiplier * table["sd"]).to_numpy(), table["exponent"].to_numpy())

@@ -5,9 +5,10 @@ import pandas as pd
 
 from exceedance.groundwater.adjustment import allowing_for
 from exceedance.groundwater.distributions import DOUBLE_QUANTIFICATION, MANY_NONDETECTS, Description
-from exceedance.groundwater.labels import counted, for_distinct
+from exceedance.groundwater.labels import for_distinct
 from exceedance.groundwater.site import Site
 from exceedance.intervals.groups import ratio
+from exceedance.text import count
 
 TREATMENTS = {"half": "half their limit", "ros": "regression on order statistics", "kaplan-meier": "Kaplan-Meier"}
 SCALES = {"normal": "the values", "lognormal": "the logarithms", "gamma": "a power of the values"}
@@ -80,7 +81,7 @@ def _reason(reason: str, n: int, minimum: int, background: str) -> str:
     if reason != "too short":
         return reason
     where = f" in this unit from {background}" if background and not n else ""
-    return f"too short: {counted(n, 'background value')}{where}, and baseline.minimum is {minimum}"
+    return f"too short: {count(n, 'background value')}{where}, and baseline.minimum is {minimum}"
 
 
 def _why(

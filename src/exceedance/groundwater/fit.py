@@ -13,7 +13,7 @@ from exceedance.groundwater.distributions import describe
 from exceedance.groundwater.labels import first_label
 from exceedance.groundwater.power import power
 from exceedance.groundwater.site import Site
-from exceedance.tables import Tables, joined
+from exceedance.tables import Tables, by_series, joined
 
 BASIS = (
     *("nondetect_share", "nondetect_method", "shapiro_w", "shapiro_p", "raw_mean", "raw_sd", "exponent", "mean", "sd"),
@@ -52,7 +52,7 @@ def fit(block: Tables, settings: Groundwater) -> Tables:
         "checks": checks,
         "power": curves,
         **appraise(site, table),
-        **{name: each.sort_values("sid", kind="stable", ignore_index=True) for name, each in joined(estimates).items()},
+        **{name: by_series(each) for name, each in joined(estimates).items()},
     }
 
 

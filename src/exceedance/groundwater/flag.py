@@ -12,7 +12,7 @@ from exceedance.groundwater.site import Site
 from exceedance.groundwater.trends import trends
 from exceedance.groundwater.update import update_checks
 from exceedance.groundwater.verdicts import series_verdicts, well_table
-from exceedance.tables import STATUSES, Tables, stacked
+from exceedance.tables import STATUSES, Tables, by_series, stacked
 
 
 def flag(block: Tables, settings: Groundwater) -> Tables:
@@ -48,21 +48,17 @@ def flag(block: Tables, settings: Groundwater) -> Tables:
     checks = stacked([block["checks"], update_checks(site, series["verdict"].array.codes <= AWAITING)])
     tables |= {
         "series": series,
-        "limits": _by_series(stacked(by_method)) if len(by_method) > 1 else by_method[0],
+        "limits": by_series(stacked(by_method)),
         "increases": increases.drop(columns=["remaining", "row", "last"]).assign(latest=latest),
         "resamples": due[["sid", "time", "observed", "limit", "plan", "taken", "remaining"]]
         .assign(last_sampled=site.times[due["last"]])
         .reset_index(drop=True),
-        "checks": _by_series(checks),
+        "checks": by_series(checks),
         "wells": well_table(site, series, block.get("wells")),
     }
     return (
         {name: table for name, table in block.items() if name != "observations"} | tables | trends(site) | assess(site)
     )
-
-
-def _by_series(table: pd.DataFrame) -> pd.DataFrame:
-    return table.sort_values("sid", kind="stable", ignore_index=True)
 
 
 def _notes(site: Site, notes: pd.Categorical, remarks: dict[str, np.ndarray]) -> pd.Categorical:

@@ -25,7 +25,3 @@ def for_distinct(function: Callable[..., Any], table: pd.DataFrame, dtype: type 
     """The function of each row's values, called once for each distinct row."""
     rows, numbers = distinct(table)
     return np.array([function(*row) for row in rows], dtype=dtype)[numbers]
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}" + "s" * (int(count) != 1)

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from exceedance.groundwater.design import RULE, Rule
-from exceedance.groundwater.labels import counted, distinct, first_label
+from exceedance.groundwater.labels import distinct, first_label
+from exceedance.text import count
 
 SHIFTS = np.arange(0, 5.1, 0.5)
 #: The places in SHIFTS of 3 and 4 standard deviations, where power is rated.
@@ -49,7 +50,7 @@ def _label(rule: Rule) -> str:
         "nonparametric" if ranked else f"K = {rule.multiplier:.2f}": True,
         f"n = {rule.size:.0f}" if rule.size % 1 == 0 else "along a trend": True,
         "no retest" if rule.plan == "none" else rule.plan: True,
-        f"{'medians' if ranked else 'means'} of {counted(rule.mean_of, 'value')}": rule.mean_of > 1,
+        f"{'medians' if ranked else 'means'} of {count(rule.mean_of, 'value')}": rule.mean_of > 1,
         "two-sided": rule.two_sided,
     }
     return ", ".join(text for text, holds in parts.items() if holds)

@@ -9,6 +9,7 @@ from exceedance.groundwater.comparison import ABOVE, NOT_ASSESSED, WITHIN, Resul
 from exceedance.groundwater.samples import Samples
 from exceedance.groundwater.site import DAYS_PER_YEAR, Site
 from exceedance.intervals.plans import Plan
+from exceedance.tables import ranges
 
 VERDICTS = ("verified", "awaiting_resample", "disconfirmed", "no_exceedance", "not_assessed")
 VERIFIED, AWAITING, DISCONFIRMED, NO_EXCEEDANCE, UNASSESSED = range(len(VERDICTS))
@@ -44,7 +45,7 @@ def follow(site: Site, found: Results, status: np.ndarray, lower: np.ndarray, up
     ends = counted[np.searchsorted(test[counted], tests, side="right") - 1]
     begins, stops = np.searchsorted(counted, initial) + 1, np.searchsorted(counted, ends) + 1
     taken = stops - begins
-    resamples = rows[counted[np.repeat(begins - (np.cumsum(taken) - taken), taken) + np.arange(taken.sum())]]
+    resamples = rows[counted[ranges(begins, taken)]]
 
     others = np.append(np.flatnonzero(test != CONTINUING), len(test))
     lasts = others[np.searchsorted(others, ends, side="right")] - 1

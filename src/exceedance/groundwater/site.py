@@ -8,7 +8,7 @@ import pandas as pd
 from exceedance.config.groundwater import Groundwater
 from exceedance.groundwater.options import Names, resolve
 from exceedance.groundwater.samples import Samples
-from exceedance.tables import Tables
+from exceedance.tables import Tables, ranges
 
 DAYS_PER_YEAR = 365.25
 #: Series share a pooled background, and so a limit, only where they agree on all but these.
@@ -115,7 +115,7 @@ class Site:
             users.append(np.full(len(givers[-1]), number))
         giver = np.concatenate(givers)
         sizes = own.sizes[giver]
-        rows = own.rows[np.repeat(own.starts[giver] - (np.cumsum(sizes) - sizes), sizes) + np.arange(sizes.sum())]
+        rows = own.rows[ranges(own.starts[giver], sizes)]
         owner = np.repeat(np.concatenate(users), sizes)
         order = np.lexsort((self.time[rows], owner)) if shared.any() else slice(None)
         return self._samples(len(heads), owner[order], rows[order])

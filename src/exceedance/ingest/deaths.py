@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from exceedance.config.reading import MortalityColumns, MortalityReading, PopulationReading
+from exceedance.config.reading import DELAYS, MortalityColumns, MortalityReading, PopulationReading
 from exceedance.ingest.column import combinations
 from exceedance.ingest.dates import Kind
 from exceedance.ingest.frequency import frequencies
@@ -27,7 +27,6 @@ SUPPRESSED = (
 YES = ("p", "provisional", "preliminary", "incomplete", "yes", "y", "true", "t", "1", "1.0", "x", "*")
 NO = ("", "final", "complete", "no", "n", "false", "f", "0", "0.0")
 MAX_COUNT = 1e11
-DELAYS = ("registered", "released")
 
 
 def read(settings: MortalityReading | PopulationReading, frame: pd.DataFrame | None) -> Tables:

@@ -41,7 +41,7 @@ def read_delimited(file: str, stream: BinaryIO, wanted: Sequence[str]) -> Sheet:
     head = _head(top, wanted)
     check_width(file, head.width)
     above = len("".join(islice(io.StringIO(top, newline=""), head.lines)).encode())
-    pieces, parts, lines, next_line = chain([first], pieces), [], [], head.lines + 1
+    pieces, parts, lines, next_line = chain([first], pieces), list[list[Column]](), [], head.lines + 1
     del first
     for data in pieces:
         columns, lengths = _cells(file, data, 0 if parts else above, head, next_line)

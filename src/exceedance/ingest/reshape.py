@@ -107,6 +107,7 @@ def _lengthened(sheet: Sheet, settings: Reading, across: Across) -> Sheet:
     """ProUCL's d_ columns, which say whether the column of the same name was detected, go along with theirs."""
     first = sheet.place(across.first) if across.first else 0
     last = sheet.place(across.last) if across.last else len(sheet.columns) - 1
+    first, last = sorted((first, last))
     named = [name for name in settings.headers() if name not in (across.first, across.last)]
     free = {id(column) for column in sheet.unnamed([*named, *(settings.split.into if settings.split else [])])}
     by_name = {folded(column.name): column for column in sheet.columns}

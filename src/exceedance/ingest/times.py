@@ -79,7 +79,9 @@ def keep_timed(sheet: Sheet, times: Times, has_value: np.ndarray, settings: Read
 
 
 def _whole(text: str) -> str:
-    """A spreadsheet may have written the year 2020 as 2020.0 or 2,020."""
+    """A spreadsheet may have written the year 2020 as 2020.0 or 2,020, and pandas a week as its two ends."""
+    if span := re.fullmatch(r"(\d{4}-\d\d-\d\d)/\d{4}-\d\d-\d\d", text):
+        return span[1]
     if re.fullmatch(r"\d(?:\.\d+)?e\+?0?\d", text):
         text = f"{float(text):.10g}"
     return re.sub(r"^(\d+)[.,]0+$|^([12])[,. ](\d{3})$", r"\1\2\3", text)

@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from exceedance.intervals.groups import ratio
 from exceedance.mortality.forecast import Forecast
 from exceedance.mortality.panel import Batch
 from exceedance.mortality.strata import weights
-from exceedance.mortality.totals import ratio, score
+from exceedance.mortality.totals import score
 
 
 def reconciled(forecast: Forecast, batch: Batch, sids: np.ndarray, parts: pd.DataFrame, tail: float) -> Forecast:

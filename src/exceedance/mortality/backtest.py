@@ -9,11 +9,11 @@ from scipy import special
 
 from exceedance.config.mortality import Mortality
 from exceedance.config.mortality_models import MODELS
+from exceedance.intervals.groups import ratio
 from exceedance.intervals.sides import tails_of
 from exceedance.mortality.forecast import Question
 from exceedance.mortality.models import run
 from exceedance.mortality.panel import Batch, Panel, extent, last_true
-from exceedance.mortality.totals import ratio
 from exceedance.tables import Tables, stacked
 
 #: At most this many of the baseline's last years are replayed, each from at least so many before it.
@@ -120,9 +120,9 @@ def pooled(tables: Tables, settings: Mortality) -> Tables:
         detectable=detectable.groupby(table.index.names).median(),  # type: ignore[attr-defined]
     ).reset_index()
     table["season"] = np.take(SEASONS, table["season"])
-    series = tables["series"]
-    own = pd.MultiIndex.from_frame(series.assign(season=0)[["frequency", "model", "season", "sid"]])
-    tables = tables | {"series": series.assign(detectable=detectable.reindex(own).to_numpy())}  # type: ignore[attr-defined]
+    each_own = detectable.rename("detectable").reset_index().query("season == 0")  # type: ignore[attr-defined]
+    each_own = each_own.merge(tables["series"][["sid", "model"]]).sort_values("sid", ignore_index=True)
+    tables = tables | {"detectable": each_own[["sid", "detectable"]]}
     curve = tables["calibration"].groupby(["model", "claimed"], as_index=False).sum()
     curve = curve.assign(observed=ratio(curve["under"], curve["periods"])).drop(columns="under")
     return {name: each for name, each in tables.items() if name != "trials"} | {"backtest": table, "calibration": curve}

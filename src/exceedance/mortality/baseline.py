@@ -6,12 +6,12 @@ import pandas as pd
 from exceedance import periods
 from exceedance.baseline.windows import ROLES, touched
 from exceedance.config.mortality import Mortality
+from exceedance.intervals.groups import ratio
 from exceedance.mortality.panel import batches
 from exceedance.mortality.schedule import FAR, Clock, left_to_the_data, schedule, sets_shocks_aside, unsuited
 from exceedance.mortality.selection import BEFORE, DIP, NOTES, OUTDATED, SHOCK, select
-from exceedance.mortality.stretches import NOT_A_TIME, Runs, consecutive, ranges
-from exceedance.mortality.totals import ratio
-from exceedance.tables import Tables, by_series, stacked
+from exceedance.mortality.stretches import NOT_A_TIME, Runs, consecutive
+from exceedance.tables import Tables, by_series, ranges, stacked
 
 BASELINE, EXCLUDED, MONITORED = (ROLES.index(role) for role in ("baseline", "excluded", "monitored"))
 OUTSIDE, PROVISIONAL = "outside the baseline and the monitored period", "provisional"

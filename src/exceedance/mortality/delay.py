@@ -5,12 +5,12 @@ import pandas as pd
 
 from exceedance import periods
 from exceedance.config.mortality import Mortality
+from exceedance.config.reading import DELAYS
 from exceedance.intervals.development import LOOKS, completed
 from exceedance.intervals.sides import tails_of
 from exceedance.mortality.stretches import Runs, by_frequency
 from exceedance.tables import Tables
 
-DELAYS = ("registered", "released")
 #: Delays of up to this many years are corrected for, in at least this many periods.
 LONGEST, FEWEST_AGES = 0.5, 4
 #: A period counts as complete from this share on.

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from exceedance.intervals.groups import ratio
 from exceedance.mortality.stretches import Runs, consecutive
-from exceedance.mortality.totals import ratio
 
 
 def episodes(limits: pd.DataFrame, deciding: np.ndarray) -> pd.DataFrame:

@@ -5,6 +5,7 @@ import pandas as pd
 from scipy import special
 
 from exceedance.config.mortality import Mortality
+from exceedance.intervals.groups import ratio
 from exceedance.intervals.resampling import caution
 from exceedance.intervals.sides import tails_of
 from exceedance.mortality.episodes import episodes
@@ -12,7 +13,7 @@ from exceedance.mortality.fit import LIMITS
 from exceedance.mortality.panel import PER
 from exceedance.mortality.stretches import Runs, picked
 from exceedance.mortality.suppression import suppressed
-from exceedance.mortality.totals import CUMULATIVE, empty_totals, ratio
+from exceedance.mortality.totals import CUMULATIVE, empty_totals
 from exceedance.tables import STATUSES, Tables, statuses
 
 WITHIN, ABOVE, BELOW, NOT_ASSESSED = range(len(STATUSES))

@@ -5,9 +5,10 @@ import pandas as pd
 
 from exceedance import periods
 from exceedance.config.mortality import Mortality
+from exceedance.config.reading import DELAYS
 from exceedance.errors import InputError
 from exceedance.mortality.stretches import Runs, by_frequency
-from exceedance.tables import Tables, stacked
+from exceedance.tables import Tables, by_series, stacked
 
 #: The most periods that all series together may span, gaps included.
 MAX_PERIODS = 200_000_000
@@ -22,7 +23,7 @@ def up_to_date(tables: Tables, settings: Mortality) -> Tables:
     for frequency, at in by_frequency(series, rows):
         last_day = periods.span(settings.as_of, frequency, settings.calendar)[1]
         known[at] = rows["time"].to_numpy()[at] <= last_day
-        for name in rows.columns.intersection(["registered", "released"]):
+        for name in rows.columns.intersection(DELAYS):
             known[at] &= rows[name].to_numpy()[at] <= last_day
     if not known.any():
         raise InputError(f"as_of is {settings.as_of}, and no count was known by then.\nGive a later time.")
@@ -48,7 +49,7 @@ def regular(tables: Tables, settings: Mortality) -> Tables:
             )
         parts.append(_summed(rows[at], frequency, wanted, settings.calendar))
         series.loc[series["frequency"] == frequency, "frequency"], left[at] = wanted, False
-    rows = stacked([*parts, rows[left]]).sort_values("sid", kind="stable", ignore_index=True)
+    rows = by_series(stacked([*parts, rows[left]]))
     if rows.empty:
         raise InputError(f"The data does not cover one whole period at frequency: {wanted}.\nGive more data.")
     return tables | {"series": series, "observations": rows}
@@ -94,10 +95,10 @@ def _with_zeros(series: pd.DataFrame, rows: pd.DataFrame, settings: Mortality) -
             people = pd.DataFrame(whole["population"].reshape(-1, count))
             whole["population"] = people.ffill(axis=1).bfill(axis=1).to_numpy().ravel()
         parts.append(pd.DataFrame(whole, copy=False))
-    return stacked(parts).sort_values("sid", kind="stable", ignore_index=True)
+    return by_series(stacked(parts))
 
 
-def longer_period(times: np.ndarray, frequency: str, wanted: str, calendar: str) -> np.ndarray:
+def _longer_period(times: np.ndarray, frequency: str, wanted: str, calendar: str) -> np.ndarray:
     """The `wanted` period that each shorter one falls in. A week belongs to the year of its middle day."""
     days = periods.first_day(periods.period_of(times, frequency, calendar), frequency, calendar)
     return periods.period_of(days + 3 * (frequency == "weekly"), wanted, calendar)
@@ -105,7 +106,7 @@ def longer_period(times: np.ndarray, frequency: str, wanted: str, calendar: str)
 
 def _summed(rows: pd.DataFrame, frequency: str, wanted: str, calendar: str) -> pd.DataFrame:
     """A period that lacks a part has no count, and at either end of a series it has no row."""
-    sid, number = rows["sid"].to_numpy(), longer_period(rows["time"].to_numpy(), frequency, wanted, calendar)
+    sid, number = rows["sid"].to_numpy(), _longer_period(rows["time"].to_numpy(), frequency, wanted, calendar)
     starts = np.flatnonzero((np.diff(sid, prepend=-1) != 0) | (np.diff(number, prepend=number[0]) != 0))
     runs, sid, number = Runs(starts, np.append(starts[1:], len(sid))), sid[starts], number[starts]
     first_days = [periods.first_day(each, wanted, calendar) for each in (number, number + 1)]

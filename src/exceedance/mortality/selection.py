@@ -7,11 +7,11 @@ import pandas as pd
 
 from exceedance.baseline.windows import touched
 from exceedance.config.mortality import Mortality
+from exceedance.intervals.groups import ratio
 from exceedance.mortality.ordinary.fit import exposure
 from exceedance.mortality.ordinary.shocks import find_shocks
 from exceedance.mortality.panel import Batch, Panel
 from exceedance.mortality.schedule import Clock, left_to_the_data
-from exceedance.mortality.totals import ratio
 
 SHOCK = "a shock: far more deaths than an ordinary year brings"
 DIP = "a dip: far fewer deaths than an ordinary year brings, as when reports are missing"

@@ -12,8 +12,8 @@ import pandas as pd
 from exceedance.config.mortality import Mortality
 from exceedance.errors import InputError
 from exceedance.mortality.ages import age_span, standard_share
-from exceedance.mortality.stretches import Runs, ranges
-from exceedance.tables import Tables, key_names, stacked
+from exceedance.mortality.stretches import Runs
+from exceedance.tables import Tables, key_names, ranges, stacked
 from exceedance.text import folded, quoted
 
 ALL, STANDARDISED = "All", "Age-standardised"

@@ -73,11 +73,6 @@ def consecutive(mask: np.ndarray, *labels: np.ndarray) -> tuple[np.ndarray, np.n
     return rows[np.r_[True, breaks][: len(rows)]], rows[np.r_[breaks, True][: len(rows)]]
 
 
-def ranges(starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """The rows of several runs, one run after another."""
-    return np.arange(sizes.sum()) + np.repeat(starts - np.cumsum(sizes) + sizes, sizes)
-
-
 def by_frequency(series: pd.DataFrame, rows: pd.DataFrame) -> Iterator[tuple[str, np.ndarray | slice]]:
     """Each frequency that has rows, and which they are."""
     runs = Runs.of(series, rows)

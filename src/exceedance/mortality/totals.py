@@ -7,6 +7,7 @@ import pandas as pd
 from scipy import special
 
 from exceedance.config.mortality import Mortality
+from exceedance.intervals.groups import ratio
 from exceedance.intervals.sides import bounded, tails_of
 from exceedance.mortality.forecast import Forecast
 from exceedance.mortality.panel import PER, Batch, extent, last_true
@@ -14,11 +15,6 @@ from exceedance.mortality.schedule import FAR, Clock
 
 WINDOWS = ("year", "whole", "given")
 CUMULATIVE = ("excess", "excess_lower", "excess_upper", "p_score", "z")
-
-
-def ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
-    """NaN where the bottom is not positive."""
-    return top / np.where(bottom > 0, bottom, np.nan)
 
 
 def score(observed: np.ndarray, expected: np.ndarray, lower: np.ndarray, upper: np.ndarray, z: float) -> np.ndarray:

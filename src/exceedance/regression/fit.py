@@ -10,7 +10,7 @@ from exceedance.config.regression import Regression
 from exceedance.estimates import parameter_table, predictive_table
 from exceedance.intervals.linear import Line
 from exceedance.intervals.sides import bounded, tails_of
-from exceedance.tables import Tables, joined, random_streams
+from exceedance.tables import Tables, by_series, joined, random_streams
 
 LIMITS = ("expected", "lower", "upper", "mean_lower", "mean_upper")
 
@@ -24,7 +24,7 @@ def fit(block: Tables, settings: Regression) -> Tables:
     parts = joined(
         part for each in np.unique(classes) for part in _fit_alike(block, settings, classes == each, starts, sizes)
     )
-    ordered = {name: table.sort_values("sid", kind="stable", ignore_index=True) for name, table in parts.items()}
+    ordered = {name: by_series(table) for name, table in parts.items()}
     return {name: table for name, table in block.items() if name != "observations"} | ordered
 
 

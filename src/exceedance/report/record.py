@@ -10,7 +10,8 @@ from exceedance.report.digest import Digest
 from exceedance.report.listing import Listing
 from exceedance.report.numbers import number
 from exceedance.report.parts import Facts, Part, Text, present
-from exceedance.report.words import OUTCOMES, agree, capital, count, listed, sentence, sentences
+from exceedance.report.words import OUTCOMES, agree, capital, listed, sentence, sentences
+from exceedance.text import count
 
 #: The kinds of change, the gravest first, with their plurals.
 CHANGES = {

@@ -31,12 +31,6 @@ def outcome(key: str) -> tuple[str, str]:
     return OUTCOMES.get(key, (capital(key.replace("_", " ")), "plain"))
 
 
-def count(how_many: int, noun: str, plural: str | None = None) -> str:
-    """`1 week`, `1,200 weeks`, `2 series`."""
-    many = plural or (noun if noun.endswith("series") else f"{noun}s")
-    return f"{how_many:,} {noun if how_many == 1 else many}"
-
-
 def agree(how_many: int, one: str, many: str) -> str:
     return one if how_many == 1 else many
 

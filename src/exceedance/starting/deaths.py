@@ -65,7 +65,11 @@ def propose_deaths(survey: Survey, time: dict[str, str]) -> Proposal:
         columns["by"] += ["age"] * bool(time)
         _unpack_keys(survey, proposal)
     elif not columns["value"]:
-        counts = survey.numeric(survey.free) if distinct else []
+        # A column that differs on every row is an identifier.
+        listed = not distinct or any(
+            len(column.distinct) == len(sheet.lines) for column in survey.headed(r"\bid\b|name")
+        )
+        counts = [] if listed else survey.numeric(survey.free)
         columns["value"] = survey.take(counts[::-1])
         if not counts:
             columns["by"], proposal.keys["individuals"] = [], True

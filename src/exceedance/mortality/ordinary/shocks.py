@@ -14,6 +14,7 @@ from exceedance.mortality.ordinary.fit import BRISK, Ordinary, departures, fit_o
 from exceedance.mortality.ordinary.rough import fit_roughly
 from exceedance.mortality.panel import Panel
 from exceedance.mortality.stretches import consecutive
+from exceedance.tables import ranges
 
 #: The z-scores from which a run of periods is suspect, and is not ordinary; and the same for a long stretch.
 SUSPECT, RUN, STRETCH = 3.0, 4.0, 4.5
@@ -132,7 +133,7 @@ def _runs(fit: Ordinary, deaths: np.ndarray, used: np.ndarray, threshold: float)
         first, last = first[promising], last[promising]
         sizes = last - first + 1
         run = np.arange(len(first)).repeat(sizes)
-        cells = np.divmod(np.arange(sizes.sum()) + (first - np.cumsum(sizes) + sizes)[run], used.shape[1])
+        cells = np.divmod(ranges(first, sizes), used.shape[1])
         observed, expected, beyond, drift = (
             np.bincount(run, each, len(first))
             for each in (

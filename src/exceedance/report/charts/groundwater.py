@@ -13,6 +13,7 @@ from exceedance.report.charts.style import MUTED, ORDINALS
 from exceedance.report.digest import Digest
 from exceedance.report.listing import values
 from exceedance.report.numbers import number, percent
+from exceedance.text import count
 
 MOST_NAMED = 60
 #: Up to this many series each get a chart of the page's full width.
@@ -75,7 +76,7 @@ def _control_chart(axes: Axes, sid: int) -> Canvas | None:
     canvas.tip_columns(
         panel, x, [f"{name}: {number(z, 2)}; cumulative sum {number(total, 2)}" for name, z, total in triples]
     )
-    canvas.description = f"{words.count(len(rows), 'result')}, of which {rows['signal'].sum()} signal."
+    canvas.description = f"{count(len(rows), 'result')}, of which {rows['signal'].sum()} signal."
     return canvas
 
 

@@ -11,6 +11,7 @@ from exceedance.report.charts.canvas import LETTER, Canvas, printable, shortened
 from exceedance.report.charts.style import AREAS
 from exceedance.report.digest import flagged, marked
 from exceedance.report.numbers import rounded
+from exceedance.text import count
 
 MOST_PERIODS, ROW = 60, 13
 #: Each shade, the z-score that it starts from, and its words.
@@ -61,7 +62,7 @@ def heat_map(axes: Axes, frequency: str, sids: np.ndarray) -> Canvas | None:
     for at, (name, score) in enumerate(zip(axes.names(rows), rounded(z, 1).texts(), strict=True)):
         canvas.tip(left[at], top[at], width, ROW, f"{labels[y[at]]}, {name}; z-score {score}")
     canvas.description = (
-        f"{words.count(len(sids), 'series')} by {times.PERIODS[frequency]}, with {outside.sum():,} flagged cells."
+        f"{count(len(sids), 'series')} by {times.PERIODS[frequency]}, with {outside.sum():,} flagged cells."
     )
     alike = int((digest.frequencies == frequency).sum())
     canvas.note = words.sentences(

@@ -12,6 +12,7 @@ from exceedance.report.charts.style import MUTED, PURPLE, VERMILION
 from exceedance.report.digest import Digest, marked
 from exceedance.report.listing import interval, judged, values
 from exceedance.report.numbers import rounded
+from exceedance.text import count
 
 #: Up to this many values each get a mark.
 MOST_MARKED = 90
@@ -153,7 +154,7 @@ class Plot:
         least, most = rounded([np.nanmin(self.observed), np.nanmax(self.observed)]).texts()
         counts = [int((self.judged & (self.status == side)).sum()) for side in ("within", "above", "below")]
         return words.sentences(
-            f"{words.count(len(known), 'value')} from {first} to {last}, between {least} and {most}.",
+            f"{count(len(known), 'value')} from {first} to {last}, between {least} and {most}.",
             sum(counts) and f"Of {sum(counts):,} compared with the {limits}, {counts[1]:,} above, {counts[2]:,} below.",
         )
 

@@ -6,7 +6,8 @@ from exceedance.report.digest import Digest
 from exceedance.report.listing import Listing
 from exceedance.report.numbers import percent
 from exceedance.report.parts import Charts, Part, Text, Tile, present, under
-from exceedance.report.words import METHODS, agree, capital, count, listed, sentences
+from exceedance.report.words import METHODS, agree, capital, listed, sentences
+from exceedance.text import count
 
 METHOD_WORDS = {
     "frequentist": "The limits follow from the model’s own formula for the error of a prediction.",

@@ -7,7 +7,8 @@ from exceedance.report.kinds import common
 from exceedance.report.listing import Listing, interval, judged
 from exceedance.report.numbers import number, percent
 from exceedance.report.parts import Charts, Headline, Part, Section, Table, Text, Tile, present, under
-from exceedance.report.words import agree, capital, count, listed, sentences
+from exceedance.report.words import agree, capital, listed, sentences
+from exceedance.text import count
 
 
 def headline(digest: Digest) -> Headline:

@@ -9,7 +9,8 @@ from exceedance.report.kinds.groundwater.opening import followed, increases
 from exceedance.report.listing import Listing, badge
 from exceedance.report.numbers import number, percent
 from exceedance.report.parts import Cell, Charts, Grid, Part, Section, Text, present
-from exceedance.report.words import OUTCOMES, capital, count, sentence, sentences
+from exceedance.report.words import OUTCOMES, capital, sentence, sentences
+from exceedance.text import count
 
 MOST_WELLS, MOST_CONSTITUENTS = 30, 60
 #: A filed report lists every increase, up to this many.

@@ -7,7 +7,8 @@ from exceedance.report.kinds import common
 from exceedance.report.listing import Listing
 from exceedance.report.numbers import number, p_value, percent
 from exceedance.report.parts import Charts, Part, Section, Text, present, under
-from exceedance.report.words import capital, count, listed, sentence, sentences
+from exceedance.report.words import capital, listed, sentence, sentences
+from exceedance.text import count
 
 MOST_LIMITS = 120
 RULES = (

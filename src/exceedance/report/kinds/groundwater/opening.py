@@ -6,7 +6,8 @@ from exceedance.report.digest import Digest
 from exceedance.report.kinds import common
 from exceedance.report.listing import Listing
 from exceedance.report.parts import Headline, Table, Tile
-from exceedance.report.words import agree, count, listed
+from exceedance.report.words import agree, listed
+from exceedance.text import count
 
 
 def headline(digest: Digest) -> Headline:

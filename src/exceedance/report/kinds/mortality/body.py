@@ -1,12 +1,14 @@
 """The overview of a mortality report, and each series' place in it."""
 
+from exceedance.report import times
 from exceedance.report.digest import Digest
 from exceedance.report.kinds import common
 from exceedance.report.kinds.mortality.opening import excess_sentence, period_word
 from exceedance.report.listing import Listing
 from exceedance.report.numbers import number, percent
 from exceedance.report.parts import Charts, Part, Section, Table, Text, present
-from exceedance.report.words import count, sentences
+from exceedance.report.words import sentences
+from exceedance.text import count
 
 #: Up to this many monitored periods are all listed. Of more, only those outside the range are.
 ALL_LISTED = 12
@@ -52,16 +54,18 @@ def card(digest: Digest, sid: int) -> list[Part]:
         f"The baseline has {count(row['n'], 'value')}, from "
         f"{digest.span([row['baseline_start'], row['baseline_end']], sid)}."
     )
-    detects = row.get("detectable", 0) > 0 and (
-        f"An excess of {row['detectable']:.0%} in one {period_word(digest)} would be flagged four times in five."
-    )
+    detects = [
+        f"An excess of {share:.0%} in one {times.PERIODS[digest.frequencies[sid]]} would be flagged four times in five."
+        for share in digest.rows("detectable", sid).get("detectable", ())
+        if share > 0
+    ]
     return present(
         len(digest.series) > 1 and Text(excess_sentence(digest, sid)),
         Charts(f"series-{sid}"),
         _periods(digest, sid),
         Charts(f"cumulative-{sid}"),
         _totals(digest, sid),
-        Text(sentences(basis, detects, _sensitivity(digest, sid)), style="note"),
+        Text(sentences(basis, *detects, _sensitivity(digest, sid)), style="note"),
         *common.methods_compared(digest, sid, f"in {digest.span(last['time'], sid)}", Listing(digest, last)),
     )
 

@@ -9,7 +9,8 @@ from exceedance.report.kinds import common
 from exceedance.report.listing import Listing
 from exceedance.report.numbers import number, percent
 from exceedance.report.parts import Charts, Part, Section, Text, present, under
-from exceedance.report.words import capital, count, listed, sentences
+from exceedance.report.words import capital, listed, sentences
+from exceedance.text import count
 
 STANDARDS = {"european": "2013 European Standard Population", "who": "WHO World Standard Population"}
 

@@ -9,7 +9,8 @@ from exceedance.report.kinds import common
 from exceedance.report.listing import Listing, interval, judged
 from exceedance.report.numbers import number, p_value, percent
 from exceedance.report.parts import Headline, Table, Tile
-from exceedance.report.words import agree, capital, count, listed
+from exceedance.report.words import agree, capital, listed
+from exceedance.text import count
 
 
 def headline(digest: Digest) -> Headline:
