@@ -69,7 +69,7 @@ def _card(digest: Digest, sid: int, parts: list[Part]) -> Card:
     cautions = present(
         digest.not_assessed[sid] and Text(sentence(row["reason"]), "Not assessed.", "caution"),
         row["stopped"]
-        and Text(f"Its last value is from {digest.span([row['latest']], sid)}.", "Stopped reporting.", "caution"),
+        and Text(f"Its last value is from {digest.span([row['latest']], sid)}.", "Late or stopped.", "caution"),
     )
     warning = present(Text(sentence(digest.text("caution")[sid]), "Caution.", "caution"))
     verdict = badge("background" if digest.background[sid] else row["verdict"])

@@ -64,7 +64,7 @@ def quality(digest: Digest) -> list[Part]:
                 "exceedance there would not have been seen."
                 if unassessed
                 else f"{'The' if judged == 1 else 'Every'} series could be assessed.",
-                f"{count(stopped, 'series')} {agree(stopped, 'has', 'have')} stopped reporting while others go on."
+                f"{count(stopped, 'series')} {agree(stopped, 'is late or has', 'are late or have')} stopped reporting."
                 if stopped
                 else judged > 1 and digest.latest is not None and "None has stopped reporting.",
             )
@@ -87,7 +87,7 @@ def quality(digest: Digest) -> list[Part]:
         Listing(digest, series[digest.stopped])
         .series()
         .time("Last value", "latest")
-        .table("Series that stopped reporting", source="series.csv"),
+        .table("Series that are late or have stopped", source="series.csv"),
         Listing(digest, digest.table("inputs"))
         .each("File", "file", str, "name")
         .number("Rows", "rows")

@@ -8,7 +8,7 @@ OUTCOMES = {
     "below": ("Below", "low"),
     "within": ("Within", "clear"),
     "not_assessed": ("Not assessed", "unknown"),
-    "stopped": ("Stopped reporting", "unknown"),
+    "stopped": ("Late or stopped", "unknown"),
     "fitted": ("Fitted", "clear"),
     "verified": ("Verified increase", "alarm"),
     "awaiting_resample": ("Awaiting resample", "watch"),

@@ -109,7 +109,7 @@ def _map(digest: Digest) -> Canvas | None:
         return None
     x, y = wells["x"].to_numpy(), wells["y"].to_numpy()
     degrees = np.ptp(x) < 2 and np.ptp(y) < 2 and np.abs(x).max() <= 180 and np.abs(y).max() < 90
-    canvas = Canvas("map", "The wells at the latest event", 340)
+    canvas = Canvas("map", "The wells at the latest event", 340, "dense")
     panel = canvas.panel(22, 276, "Latitude" if degrees else "Northing")
     # The same scale both ways, so that distances are true.
     stretch = 1 / np.cos(np.radians(y.mean())) if degrees else 1

@@ -12,7 +12,7 @@ async function explore() {
   const number = (name) => (sid) => valueOf(list, name, sid);
   const link = (sid) => html("a", { href: `#series-${sid + 1}` }, labels[sid]);
   const verdict = (sid) => badge(verdicts[columns.verdict[sid]]);
-  const status = (sid) => (columns.stopped[sid] ? "Stopped reporting" : columns.signal[sid] ? "Signal" : "");
+  const status = (sid) => (columns.stopped[sid] ? "Late or stopped" : columns.signal[sid] ? "Signal" : "");
   // Heading, style, what to sort by, and what to show.
   const fields = [
     ["Rank", "number", (sid) => columns.rank[sid], (sid) => thousands(columns.rank[sid])],
@@ -29,7 +29,7 @@ async function explore() {
     ["All series", columns.rank, (value) => value > 0],
     ["With a signal now", columns.signal, (value) => value === 1],
     ...verdicts.map(([text], code) => [text, columns.verdict, (value) => value === code]),
-    ["Stopped reporting", columns.stopped, (value) => value === 1],
+    ["Late or stopped", columns.stopped, (value) => value === 1],
   ].map(([text, values, test]) => ({ text, passes: Uint8Array.from(values, test) }));
   for (const filter of filters) filter.count = filter.passes.reduce((sum, passes) => sum + passes, 0);
   const offered = filters.filter((filter) => filter.count);

@@ -27,7 +27,7 @@ def findings(digest: Digest) -> list[Section]:
         Listing(digest, due, MOST_INCREASES)
         .series()
         .time("Exceeded")
-        .text("Plan", "plan")
+        .each("Plan", "plan", str, "time")
         .number("Resamples taken", "taken")
         .number("Still allowed", "remaining")
         .time("Last sampled", "last_sampled")
