@@ -71,6 +71,12 @@ def test_a_file_read_in_pieces_and_several_files_are_one_input(ingest, monkeypat
     pd.testing.assert_frame_equal(ingest(CLEAN, columns=BY_REGION)["observations"], whole)
 
 
+def test_a_later_piece_that_is_not_text_is_refused_and_never_skipped(ingest, monkeypatch):
+    monkeypatch.setattr(delimited, "PIECE_BYTES", 48)
+    with pytest.raises(InputError, match="cannot be read as text"):
+        ingest(CLEAN.encode() + b"2021-01-04,\x81\x00\xd8\x00\xd8\xd8,7\n", columns=BY_REGION)
+
+
 def test_lines_are_those_of_the_file(ingest):
     text = 'Title\n\ndate,deaths,note\n2020-01-06,1,"two\nlines"\n\n2020-01-13,2\n2020-01-20,3,x\n'
     assert ingest(text, skip={"note": "X"})["dropped"].to_numpy().tolist() == [

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice
@@ -33,10 +34,10 @@ class Head(NamedTuple):
 
 
 def read_delimited(file: str, stream: BinaryIO, wanted: Sequence[str]) -> Sheet:
-    pieces = _pieces(stream)
+    pieces = _pieces(file, stream)
     first = next(pieces, b"")
     if not first or first.isspace():
-        raise InputError(f"{file} is empty, or is not text.\nGive a CSV, TSV, xlsx or Parquet file with the data.")
+        raise InputError(f"{file} is empty.\nGive a CSV, TSV, xlsx or Parquet file with the data.")
     top = first[:HEAD_BYTES].decode(errors="ignore")
     head = _head(top, wanted)
     check_width(file, head.width)
@@ -57,7 +58,7 @@ def read_delimited(file: str, stream: BinaryIO, wanted: Sequence[str]) -> Sheet:
     return sheet
 
 
-def _pieces(stream: BinaryIO) -> Iterator[bytes]:
+def _pieces(file: str, stream: BinaryIO) -> Iterator[bytes]:
     """The text as UTF-8, in pieces of whole rows, which bounds the memory that a huge file takes."""
     rest = b""
     while data := rest + (new := stream.read(PIECE_BYTES)):
@@ -67,7 +68,9 @@ def _pieces(stream: BinaryIO) -> Iterator[bytes]:
             if data.count(b'"', 0, end) % 2:
                 end = data.rfind(b"\n", 0, data.rfind(b'"', 0, end)) + 1 or end
         rest = data[end:]
-        yield decoded(data[:end]).encode()
+        if not (text := decoded(data[:end]).encode()) and end > len(BOM_UTF8):
+            raise InputError(f"{file} cannot be read as text.\nSave it as CSV in UTF-8, or as xlsx or Parquet.")
+        yield text
 
 
 def _head(text: str, wanted: Sequence[str]) -> Head:
