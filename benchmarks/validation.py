@@ -1,6 +1,7 @@
 """The EPA Unified Guidance's worked examples, ours beside EnvStats's. Prints the table in docs/validation.md."""
 
 import json
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,38 @@ from exceedance.intervals.retesting import Comparison, failure_chance
 DATA = Path(__file__).parents[1] / "tests" / "data"
 EXAMPLES = {each["id"]: each for each in json.loads((DATA / "groundwater_reference/epa_examples.json").read_text())}
 COLUMNS = {"well": "well", "constituent": "constituent", "time": "event", "value": "result"}
+FIGURES = {
+    "10-2": "Shapiro-Wilk W",
+    "10-5": "Shapiro-Wilk p, of logs",
+    "12-3": "Dixon's ratio",
+    "12-4": "Rosner's second statistic",
+    "13-2": "F between wells",
+    "13-3": "Intrawell lognormal limit, with its own and a pooled sd",
+    "15-1": "Kaplan-Meier sd of logs",
+    "15-2": "Robust ROS sd of logs",
+    "16-2": "Welch's t",
+    "17-2": "Kruskal-Wallis H",
+    "17-3": "Lognormal tolerance limit",
+    "17-4": "Nonparametric tolerance limit, coverage",
+    "17-6": "Mann-Kendall z, Theil-Sen slope, its limits",
+    "17-7": "Mann-Kendall z, Theil-Sen slope, its limits",
+    "18-1": "Limit for four values: Bonferroni, exact, two-sided",
+    "18-2": "Limit for a geometric mean",
+    "18-3": "Nonparametric limit, confidence",
+    "18-4": "Limit for a median, confidence",
+    "19-1": "Multiplier and limit under 1-of-2, then 1-of-3",
+    "19-2": "Modified California multiplier, with its own and a pooled sd",
+    "19-3": "Power at 3 sd of seven plans, at EnvStats's multipliers",
+    "19-5": "Limit and false positive rate of six nonparametric plans",
+    "20-1": "Last CUSUM",
+    "21-1": "Lower limit of a mean",
+    "21-3": "Land's upper limit",
+    "21-4": "Limits of a 95th percentile",
+    "21-5": "Lower limit of a median, confidence",
+    "21-6": "Nonparametric lower limit of a 95th percentile, confidence",
+    "21-7": "Upper band of a trend",
+    "ERPC": "EPA reference power at 3 sd, for 1, 2 and 4 events a year",
+}
 
 
 def data(example):
@@ -144,16 +177,21 @@ def plan_of(given):
 
 
 def comparisons():
-    """The example, what is compared, our figure and the reference."""
+    """The example, our figure and the reference."""
     for example, path, ours in sorted([*limits(), *assessments(), *diagnostics()], key=lambda each: each[0]):
         reference = EXAMPLES[example]["value"]
         for step in () if path is None else path if isinstance(path, tuple) else (path,):
             reference = reference[step]
-        yield example, path[0] if isinstance(path, tuple) else path if isinstance(path, str) else "", ours, reference
+        yield example, ours, reference
+
+
+def main():
+    print("| Example | Figures | Ours | EnvStats |\n|---|---|---|---|")
+    for number, group in groupby(comparisons(), lambda each: each[0].split("_")[0].rstrip("ab")):
+        _, ours, reference = zip(*group, strict=True)
+        cells = (", ".join(f"{value:.5g}" for value in values) for values in (ours, reference))
+        print(f"| {number} | {FIGURES[number]} | {' | '.join(cells)} |")
 
 
 if __name__ == "__main__":
-    print("| Example | Figure | Ours | Reference |\n|---|---|---|---|")
-    for example, figure, ours, reference in comparisons():
-        what = EXAMPLES[example]["what"].split(";")[0]
-        print(f"| {example.replace('_', ' ')} | {what}{f': {figure}' * bool(figure)} | {ours:.6g} | {reference:.6g} |")
+    main()

@@ -59,7 +59,7 @@ def test_every_row_of_a_grid(name):
 def test_the_guidances_examples():
     found = list(comparisons())
     assert len(found) > 60
-    assert [row for row in found if row[2] != pytest.approx(row[3], rel=2e-5, abs=2e-6)] == []
+    assert [row for row in found if row[1] != pytest.approx(row[2], rel=2e-5, abs=2e-6)] == []
 
 
 @pytest.mark.parametrize("sample", CENSORED, ids=lambda sample: sample["id"])
