@@ -57,17 +57,21 @@ def browse(page_file):
 
 def main():
     print(
-        "| Series | Wall, s | Largest process, GB | report.html, MB | Opens, ms | Filters, ms "
-        "|\n|---|---|---|---|---|---|"
+        "| Series | First run, s | Next week's, s | Largest process, GB | report.html, MB | Opens, ms | Filters, ms "
+        "|\n|---|---|---|---|---|---|---|"
     )
     for series in map(int, sys.argv[1:]):
         with TemporaryDirectory() as name:
             write_deaths(series, folder := Path(name))
-            (seconds, memory), page = run(folder), folder / "results/latest/deaths/report.html"
-            figures = f"{seconds:.0f} | {memory:.1f} | {page.stat().st_size / 1e6:.1f} | " + " | ".join(
-                f"{each:.0f}" for each in browse(page)
+            first, page = run(folder), folder / "results/latest/deaths/report.html"
+            with (folder / "deaths.csv").open("a") as file:
+                file.writelines(f"R{each // PIECE}-S{each % PIECE},2019-12-30,20\n" for each in range(series))
+            second, (opens, filters) = run(folder), browse(page)
+            print(
+                f"| {series:,} | {first[0]:.0f} | {second[0]:.0f} | {max(first[1], second[1]):.1f} "
+                f"| {page.stat().st_size / 1e6:.1f} | {opens:.0f} | {filters:.0f} |",
+                flush=True,
             )
-            print(f"| {series:,} | {figures} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 import pandas as pd
 
+from exceedance.runs import previous
 from tests.workflow.projects import WEEKLY, Project, weekly_deaths
 
 
@@ -68,3 +69,17 @@ def test_a_frozen_background_that_moved_is_a_finding(tmp_path, root):
     project.write(data, {"site": wells}).run()
     assert changes(project, "site")[0][::2] == ("background moved", "3", "61")
     assert float(changes(project, "site")[0][3]) == before
+
+
+def test_previous_rows_are_found_across_batches_and_in_another_order(tmp_path, monkeypatch):
+    monkeypatch.setattr(previous, "BATCH_BYTES", 256)
+    rows = [
+        f"{key},{year},baseline,within,frequentist,{year - 2000},0,9\n" for key in "CxAB" for year in range(2000, 2020)
+    ]
+    (tmp_path / "limits.csv").write_text("region,time,role,status,method,observed,lower,upper\n" + "".join(rows))
+    labels = previous.Labels(pd.DataFrame({"sid": range(4), "region": list("ABCD")}))
+    with (tmp_path / "scratch").open("w+b") as scratch:
+        old = previous.PreviousRows(tmp_path / "limits.csv", labels, scratch)
+        found = old.of(range(1, 4))[["sid", "observed"]].to_numpy().tolist()
+        assert found == [[sid, value] for sid in (1, 2) for value in range(20)]
+        assert old.of(range(3, 4)).empty

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,8 @@ import yaml
 
 from exceedance.findings import Findings
 from exceedance.runs.archive import CONFIG
-from exceedance.runs.revisions import COLUMNS, Labels, changed_rows, listed
+from exceedance.runs.previous import Labels, PreviousRows
+from exceedance.runs.revisions import COLUMNS, changed_rows, listed
 from exceedance.storage.csv import plain, revived
 
 ORDER = (
@@ -43,7 +45,8 @@ def changes_since(previous: Path, name: str, findings: Findings) -> pd.DataFrame
     if labels.match(findings.tables["series"], old.columns):
         parts += _changed_series(old, findings, labels)
         if findings.settings.kind != "regression":
-            parts += changed_rows(previous / name / "limits.csv", findings, labels)
+            with TemporaryFile() as scratch:
+                parts += changed_rows(PreviousRows(previous / name / "limits.csv", labels, scratch), findings, labels)
     changes = pd.concat(parts, ignore_index=True)
     changes = changes[(changes["change"] == "changed setting") | ~changes.duplicated(["change", "series", "time"])]
     return changes.sort_values("change", key=lambda each: each.map(ORDER.index), kind="stable", ignore_index=True)
