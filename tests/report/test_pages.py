@@ -40,6 +40,7 @@ def test_an_example_is_accessible_and_fits_a_phone(examples, opened, path):
     ids = page.evaluate("[...document.querySelectorAll('[id]')].map((each) => each.id)")
     assert len(ids) == len(set(ids))
     assert page.evaluate("[...document.querySelectorAll('section')].every((each) => each.children.length > 1)")
+    assert [text for text in page.locator("p").all_inner_texts() if text.startswith((".", ","))] == []
 
 
 @pytest.mark.parametrize(

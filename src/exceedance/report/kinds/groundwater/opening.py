@@ -46,10 +46,10 @@ def headline(digest: Digest) -> Headline:
         verdict = (
             f"The latest results show no {increase} in the {count(judged, 'series')} assessed{common.gaps(digest)}."
         )
+    repeat = f", and {again:,} of those {agree(again, 'exceeds', 'exceed')} again" if again else ""
     details = [
         bool(earlier)
-        * f"{count(earlier, 'series')} had {'a' if site['in_force'] else 'an'} {increase} at an earlier event"
-        + (f", and {again:,} of those {agree(again, 'exceeds', 'exceed')} again." if again else "."),
+        * f"{count(earlier, 'series')} had {'a' if site['in_force'] else 'an'} {increase} at an earlier event{repeat}.",
         bool(over and judged)
         * f"{count(over, 'series')} {agree(over, 'is', 'are')} clearly above the protection standard.",
         bool(0 < unjudged < judged)
