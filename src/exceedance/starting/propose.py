@@ -78,7 +78,7 @@ def _tried(proposal: Proposal, path: Path) -> str:
     if keys["kind"] == "groundwater":
         propose_background(proposal, read(parse_analysis(keys | {"input": path})))
     blocks = steps.ingest(settings := parse_analysis(keys | {"input": path}))
-    if keys["kind"] == "mortality" and set(blocks[0]["observations"]["time"].dt.weekday) == {SATURDAY}:
+    if keys["kind"] == "mortality" and set(blocks[0]["observations"]["time"].dt.day_of_week) == {SATURDAY}:
         keys["calendar"], proposal.doubts["calendar"] = "mmwr", "the dates are Saturdays, which end MMWR weeks"
     rows = blocks[0]["observations"]
     if keys["kind"] == "mortality" and rows["value"].min() == 1 and rows["sid"].value_counts().nunique() > 1:
