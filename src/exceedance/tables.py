@@ -12,6 +12,9 @@ import pandas as pd
 Tables = dict[str, pd.DataFrame]
 
 STATUSES = ("within", "above", "below", "not_assessed")
+WITHIN, ABOVE, BELOW, NOT_ASSESSED = range(len(STATUSES))
+#: The columns that every model gives.
+LIMITS = ("expected", "lower", "upper", "mean_lower", "mean_upper")
 ROWS_PER_BLOCK = 250_000
 
 

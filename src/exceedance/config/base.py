@@ -150,3 +150,8 @@ class Analysis(Settings):
     prior: Prior | None = None
     seed: int = Field(default=1, ge=0)
     max_age_days: int | None = Field(default=None, ge=0)
+
+    @property
+    def signal_statuses(self) -> tuple[str, ...]:
+        """The statuses of a monitored value that count as an exceedance."""
+        return "above", "below"

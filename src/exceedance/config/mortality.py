@@ -57,6 +57,11 @@ class Mortality(Analysis, MortalityReading, Strata):
     #: Whether to replay the history, and to show the excess under other baselines. Not given, the largest series are.
     backtest: bool | None = None
 
+    @property
+    def signal_statuses(self) -> tuple[str]:
+        """A count below its range is a signal only on request."""
+        return ("below" if self.side == "lower" else "above",)
+
     def model_for(self, frequency: str) -> str:
         return AUTO[frequency == "yearly"] if self.model == "auto" else self.model
 

@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from exceedance.groundwater.comparison import NOT_ASSESSED, Results
+from exceedance.groundwater.comparison import Results
 from exceedance.groundwater.distributions import scaled
 from exceedance.groundwater.site import Site
+from exceedance.tables import NOT_ASSESSED
 
 
 def control_charts(site: Site, found: Results, status: np.ndarray) -> tuple[pd.DataFrame, np.ndarray]:

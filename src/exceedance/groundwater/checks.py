@@ -49,7 +49,7 @@ def outcomes(check: str, test: Any, n: np.ndarray, result: Any, alpha: float, de
 
 def listed(site: Site, rows: pd.DataFrame) -> pd.DataFrame:
     """Rows indexed by background, each under the first series that gives it values."""
-    first = -site.background.largest(-site.sid[site.background.rows].astype(float))[rows.index]
+    first = site.background.smallest(site.sid[site.background.rows].astype(float))[rows.index]
     rows, heads = rows[~np.isnan(first)], site.heads[rows.index[~np.isnan(first)]]
     keys = {"sid": first[~np.isnan(first)].astype(np.int32), "background": site.options["background"].array[heads]}
     return pd.DataFrame({**keys, **rows.reset_index(drop=True)}).drop_duplicates(["sid", "background", "test"])
@@ -58,7 +58,7 @@ def listed(site: Site, rows: pd.DataFrame) -> pd.DataFrame:
 def _outliers(site: Site, table: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray]:
     used = site.background.informative
     # With no model to give a scale, logarithms keep ordinary skew from passing for outliers.
-    logs = ~table["parametric"] & ~table["is_ph"] & (-used.largest(-used.value) > 0)
+    logs = ~table["parametric"] & ~table["is_ph"] & (used.smallest(used.value) > 0)
     values = scaled(used.value, np.where(logs, 0, table["exponent"])[used.owner])
     statistic, critical = np.full((2, used.count), np.nan)
     found = np.zeros(len(values), dtype=bool)

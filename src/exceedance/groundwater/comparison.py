@@ -8,9 +8,7 @@ import pandas as pd
 from exceedance.groundwater.distributions import DOUBLE_QUANTIFICATION, scaled, unscaled
 from exceedance.groundwater.labels import first_label
 from exceedance.groundwater.site import Site
-from exceedance.tables import STATUSES, statuses
-
-WITHIN, ABOVE, BELOW, NOT_ASSESSED = map(STATUSES.index, ("within", "above", "below", "not_assessed"))
+from exceedance.tables import ABOVE, BELOW, NOT_ASSESSED, WITHIN, statuses
 
 
 @dataclass(frozen=True)

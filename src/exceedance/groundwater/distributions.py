@@ -52,8 +52,8 @@ def describe(samples: Samples, options: pd.DataFrame, logs_first: bool) -> Descr
     used, named = samples.informative, options["model"].to_numpy(dtype=object)
     auto, share = named == "auto", ratio(samples.nondetects, samples.sizes)
     detects = used.where(~used.nondetect)
-    varied = (detects.largest(detects.value) > -detects.largest(-detects.value)) & (used.sizes >= 3)
-    positive = -used.largest(-used.value) > 0
+    varied = (detects.largest(detects.value) > detects.smallest(detects.value)) & (used.sizes >= 3)
+    positive = used.smallest(used.value) > 0
     enough = samples.sizes >= options["minimum"].to_numpy()
     fits = enough & varied & (named != "nonparametric") & ~(auto & (share > MANY_NONDETECTS))
     may_scale = fits & positive & ~options["is_ph"].to_numpy() & ~(auto & (options["adjust"] != "none").to_numpy())

@@ -13,7 +13,7 @@ from exceedance.groundwater.distributions import describe
 from exceedance.groundwater.labels import first_label
 from exceedance.groundwater.power import power
 from exceedance.groundwater.site import Site
-from exceedance.tables import Tables, by_series, joined
+from exceedance.tables import LIMITS, Tables, by_series, joined
 
 BASIS = (
     *("nondetect_share", "nondetect_method", "shapiro_w", "shapiro_p", "raw_mean", "raw_sd", "exponent", "mean", "sd"),
@@ -27,8 +27,9 @@ def fit(block: Tables, settings: Groundwater) -> Tables:
     options = site.options.take(site.heads).reset_index(drop=True)
     description = describe(site.background, options, logs_first=True)
     plain = designed(tabulate(site, options, description), settings)
+    latest = _latest_rows(site)
     # A limit that moves with time is described as it stands at the latest event.
-    table = _limits_at(site, plain, np.arange(len(plain)), _latest_rows(site))
+    table = _limits_at(site, plain, np.arange(len(plain)), latest)
     ratings, curves = power(table, settings.design.events_per_year)
     table = pd.concat([table, ratings], axis=1)
 
@@ -44,7 +45,7 @@ def fit(block: Tables, settings: Groundwater) -> Tables:
     if "bootstrap" in settings.method:
         table["caution"] = methods.cautions(table, settings.draws)
 
-    checks, outlier = check(site, table, _latest_rows(site))
+    checks, outlier = check(site, table, latest)
     return block | {
         "observations": site.observations.assign(outlier=outlier),
         "series": _series(site, table),
@@ -80,7 +81,7 @@ def _by_observation(site: Site, plain: pd.DataFrame, limits: list[np.ndarray]) -
     if len(moving := np.flatnonzero((plain["adjust"] != "none").to_numpy()[source])):
         table = _limits_at(site, plain, source[moving], moving)
         numbers[:, moving] = methods.in_data_units(table, methods.frequentist(table))
-    return pd.DataFrame(dict(zip(methods.LIMITS, numbers, strict=True)), copy=False)
+    return pd.DataFrame(dict(zip(LIMITS, numbers, strict=True)), copy=False)
 
 
 def _series(site: Site, table: pd.DataFrame) -> pd.DataFrame:

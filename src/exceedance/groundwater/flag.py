@@ -6,13 +6,13 @@ import pandas as pd
 from exceedance.config.groundwater import Groundwater
 from exceedance.groundwater.assessment import assess
 from exceedance.groundwater.charts import control_charts
-from exceedance.groundwater.comparison import ABOVE, NOT_ASSESSED, WITHIN, Results, compare, results
+from exceedance.groundwater.comparison import Results, compare, results
 from exceedance.groundwater.retests import AWAITING, SAME_EVENT_DAYS, follow
 from exceedance.groundwater.site import Site
 from exceedance.groundwater.trends import trends
 from exceedance.groundwater.update import update_checks
 from exceedance.groundwater.verdicts import series_verdicts, well_table
-from exceedance.tables import STATUSES, Tables, by_series, stacked
+from exceedance.tables import ABOVE, NOT_ASSESSED, STATUSES, WITHIN, Tables, by_series, stacked
 
 
 def flag(block: Tables, settings: Groundwater) -> Tables:

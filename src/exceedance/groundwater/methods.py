@@ -11,9 +11,8 @@ from exceedance.groundwater.distributions import unscaled
 from exceedance.groundwater.site import Site
 from exceedance.intervals.linear import EDGES, Line
 from exceedance.intervals.resampling import caution
-from exceedance.tables import Tables, random_streams
+from exceedance.tables import LIMITS, Tables, random_streams
 
-LIMITS = ("expected", "lower", "upper", "mean_lower", "mean_upper")
 #: The level of the interval of the mean, where the config gives none.
 MEAN_LEVEL = 0.95
 

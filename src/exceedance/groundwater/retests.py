@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from exceedance.groundwater.comparison import ABOVE, NOT_ASSESSED, WITHIN, Results
+from exceedance.groundwater.comparison import Results
 from exceedance.groundwater.samples import Samples
 from exceedance.groundwater.site import DAYS_PER_YEAR, Site
 from exceedance.intervals.plans import Plan
-from exceedance.tables import ranges
+from exceedance.tables import ABOVE, NOT_ASSESSED, WITHIN, ranges
 
 VERDICTS = ("verified", "awaiting_resample", "disconfirmed", "no_exceedance", "not_assessed")
 VERIFIED, AWAITING, DISCONFIRMED, NO_EXCEEDANCE, UNASSESSED = range(len(VERDICTS))

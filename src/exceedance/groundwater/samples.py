@@ -58,6 +58,9 @@ class Samples:
         found[self.sizes > 0] = np.fmax.reduceat(values, self.starts[self.sizes > 0])
         return found
 
+    def smallest(self, values: np.ndarray) -> np.ndarray:
+        return -self.largest(-values)
+
     def end_rows(self) -> tuple[np.ndarray, np.ndarray]:
         """Each sample's first and last observation, -1 where it is empty."""
         rows = np.append(self.rows, -1)
@@ -96,7 +99,7 @@ class Samples:
     @cached_property
     def informative(self) -> "Samples":
         """Without the nondetects whose limit is above every detect. An unknown limit becomes the smallest value."""
-        smallest = -self.largest(-self.value)
+        smallest = self.smallest(self.value)
         known = replace(self, value=np.where(np.isnan(self.value), smallest[self.owner], self.value))
         return known.where(known.value <= self.largest_detect[self.owner])
 
@@ -105,7 +108,7 @@ class Samples:
         """Censored afresh at each sample's own reporting limit, so that a falling limit does not look like a change."""
         limit = self.reporting_limit
         ceiling = np.fmax(limit, self.largest_detect)[self.owner]
-        limit = np.where(np.isnan(limit), -self.largest(-self.value), limit)[self.owner]
+        limit = np.where(np.isnan(limit), self.smallest(self.value), limit)[self.owner]
         under = self.nondetect | (self.value < limit)
         recensored = replace(self, value=np.where(under, limit, self.value), nondetect=under)
         return recensored.where(~(self.value > ceiling) & ~np.isnan(limit))

@@ -22,7 +22,7 @@ def update_checks(site: Site, unresolved: np.ndarray) -> pd.DataFrame:
     samples, basis = whole.comparable, site.series.take(site.heads)
     owner, later, exponent = samples.owner, new[samples.rows], basis["exponent"].to_numpy()
 
-    normal = ~np.isnan(exponent) & (whole.nondetects == 0) & ((exponent == 1) | (-whole.largest(-whole.value) > 0))
+    normal = ~np.isnan(exponent) & (whole.nondetects == 0) & ((exponent == 1) | (whole.smallest(whole.value) > 0))
     values = scaled(samples.halved, np.where(normal, exponent, 1)[owner])
     welch, wilcoxon = (test(owner, later, values, samples.count) for test in (groups.welch, groups.wilcoxon))
     added = whole.where(new[whole.rows]).sizes

@@ -13,6 +13,7 @@ from exceedance.intervals.groups import ratio
 from exceedance.intervals.sides import tails_of
 from exceedance.mortality.forecast import Question
 from exceedance.mortality.models import run
+from exceedance.mortality.models.terms import years_spanned
 from exceedance.mortality.panel import Batch, Panel, extent, last_true
 from exceedance.tables import Tables, stacked
 
@@ -131,7 +132,7 @@ def pooled(tables: Tables, settings: Mortality) -> Tables:
 def _alternatives(panel: Panel, sids: np.ndarray, own: str, question: Question) -> Iterator[pd.DataFrame]:
     """The excess over the monitored period under each reasonable model and each length that the baseline allows."""
     yearly = panel.grid.frequency == "yearly"
-    spanned = (last_true(panel.baseline) - panel.baseline.argmax(1) + 1) / panel.grid.per_year
+    spanned = years_spanned(panel)
     lengths = np.array(LENGTHS[yearly], dtype=float)
     owner, which = np.nonzero(np.append(0, lengths[:-1]) < spanned[:, None] - 0.5)
     years, rows = np.minimum(lengths[which], spanned[owner]), panel.take(owner)

@@ -61,7 +61,7 @@ def _chance(series: pd.DataFrame, settings: Mortality) -> pd.DataFrame:
         {
             "scope": ["latest", "monitored"],
             "tests": [np.count_nonzero(recent), assessed],
-            "flagged": [signal.sum(), series["below" if settings.side == "lower" else "above"].sum()],
+            "flagged": [signal.sum(), series[settings.signal_statuses[0]].sum()],
             "expected_by_chance": [np.minimum(tail * recent, 1).sum(), tail * assessed],
             "discoveries": [(signal & (series["q_value"] <= FALSE_DISCOVERY_RATE)).sum(), np.nan],
         }

@@ -18,10 +18,8 @@ from exceedance.mortality.forecast import Forecast, Question
 from exceedance.mortality.models import run
 from exceedance.mortality.panel import Batch, batches
 from exceedance.mortality.totals import CUMULATIVE, Totals
-from exceedance.tables import Tables, by_series, joined, key_names, random_streams, stacked
+from exceedance.tables import LIMITS, Tables, by_series, joined, key_names, random_streams, stacked
 from exceedance.text import folded
-
-LIMITS = ("expected", "lower", "upper", "mean_lower", "mean_upper")
 
 
 def fit(block: Tables, settings: Mortality) -> Tables:

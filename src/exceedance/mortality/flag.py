@@ -9,14 +9,12 @@ from exceedance.intervals.groups import ratio
 from exceedance.intervals.resampling import caution
 from exceedance.intervals.sides import tails_of
 from exceedance.mortality.episodes import episodes
-from exceedance.mortality.fit import LIMITS
 from exceedance.mortality.panel import PER
 from exceedance.mortality.stretches import Runs, picked
 from exceedance.mortality.suppression import suppressed
 from exceedance.mortality.totals import CUMULATIVE, empty_totals
-from exceedance.tables import STATUSES, Tables, statuses
+from exceedance.tables import ABOVE, BELOW, LIMITS, NOT_ASSESSED, STATUSES, WITHIN, Tables, statuses
 
-WITHIN, ABOVE, BELOW, NOT_ASSESSED = range(len(STATUSES))
 FRONT = (
     "sid",
     "time",

@@ -10,9 +10,7 @@ from exceedance.config.regression import Regression
 from exceedance.estimates import parameter_table, predictive_table
 from exceedance.intervals.linear import Line
 from exceedance.intervals.sides import bounded, tails_of
-from exceedance.tables import Tables, by_series, joined, random_streams
-
-LIMITS = ("expected", "lower", "upper", "mean_lower", "mean_upper")
+from exceedance.tables import LIMITS, Tables, by_series, joined, random_streams
 
 
 def fit(block: Tables, settings: Regression) -> Tables:

@@ -6,8 +6,7 @@ import pandas as pd
 from exceedance.config.regression import Regression
 from exceedance.intervals.resampling import caution
 from exceedance.intervals.sides import tails_of
-from exceedance.regression.fit import LIMITS
-from exceedance.tables import Tables, statuses
+from exceedance.tables import LIMITS, Tables, statuses
 
 NOTES = ("", "no value to compare", "beyond the range of the data", "no line was fitted")
 

@@ -188,8 +188,5 @@ def marked(rows: pd.DataFrame, column: str) -> np.ndarray:
 
 
 def flagged(rows: pd.DataFrame, settings: Any) -> np.ndarray:
-    """The monitored rows that count as exceedances. For deaths, a count below its range is one only on request."""
-    sides = ["above", "below"]
-    if settings.kind == "mortality":
-        sides = ["below" if settings.side == "lower" else "above"]
-    return (rows["status"].isin(sides) & (rows["role"] == "monitored")).to_numpy()
+    """The monitored rows that count as exceedances."""
+    return (rows["status"].isin(settings.signal_statuses) & (rows["role"] == "monitored")).to_numpy()

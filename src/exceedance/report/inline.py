@@ -21,7 +21,7 @@ class Figure:
     title: str
     #: Pairs of a style and its meaning.
     legend: list[list[str]]
-    #: "wide", "half" or "dense".
+    #: "wide", or "dense" for one that scrolls on a phone rather than shrink.
     shape: str
     note: str
     svg: Markup

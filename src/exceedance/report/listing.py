@@ -1,6 +1,6 @@
 """Turn rows of a result table into a table for the page, a column at a time."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import Any, Self
 
 import numpy as np
@@ -51,10 +51,7 @@ class Listing:
         return self.each("Method", "method", words.METHODS.__getitem__, "text")
 
     def outcome(self, heading: str, column: str) -> Self:
-        return self.badges(heading, self.rows[column].tolist()) if column in self.rows else self
-
-    def badges(self, heading: str, keys: Sequence[str]) -> Self:
-        return self._cells(heading, [badge(key) for key in keys], "text")
+        return self._cells(heading, [badge(key) for key in self.rows.get(column, ())], "text")
 
     def time(self, heading: str, column: str = "time") -> Self:
         return self.add(heading, map(words.capital, self._when(column)), "time")
@@ -76,10 +73,6 @@ class Listing:
     def limits(self, heading: str, suffix: str = "") -> Self:
         """The limits, with enough digits to show on which side the observed value lies."""
         return self.add(heading, map(interval, *judged(self.rows, suffix)[1:]), "number")
-
-    def places(self, column: str) -> np.ndarray:
-        """The decimals of a column, for others that should match it: an excess beside an expected count."""
-        return self._rounded(column, None).places
 
     def _rounded(self, column: str, places: Any) -> Rounded:
         return rounded(values(self.rows, column), places)

@@ -166,5 +166,4 @@ def _pruned(given: object) -> object:
     if not isinstance(given, dict):
         return given
     kept = {key: _pruned(value) for key, value in given.items()}
-    kept = {key: value for key, value in kept.items() if value not in (None, [], {})}
-    return kept["name"] if list(given) == ["name"] else kept
+    return {key: value for key, value in kept.items() if value not in (None, [], {})}

@@ -44,9 +44,7 @@ def changed_rows(old: PreviousRows, findings: Findings, labels: Labels) -> Itera
 
 
 def _differences(both: pd.DataFrame, findings: Findings) -> Iterator[tuple[str, pd.DataFrame, Any, Any]]:
-    settings = findings.settings
-    wells = settings.kind == "groundwater"
-    sides = ["above", "below"] if wells else ["below" if getattr(settings, "side", "") == "lower" else "above"]
+    sides = findings.settings.signal_statuses
     monitored, monitored_was = (both[name] == ROLES.index("monitored") for name in ("role", "role_was"))
     flagged, flagged_was = (both[name].isin(map(STATUSES.index, sides)) for name in ("status", "status_was"))
     judged = monitored & ~flagged & (both["status"] != STATUSES.index("not_assessed"))
@@ -65,7 +63,7 @@ def _differences(both: pd.DataFrame, findings: Findings) -> Iterator[tuple[str, 
     rows = both[past & differs & both["suppressed"].ne(True)]
     before, after = (np.array(_values(rows[f"observed{run}"], rows[f"nondetect{run}"])) for run in ("_was", ""))
     yield "revised value", rows, before, after
-    if wells:
+    if findings.settings.kind == "groundwater":
         background = (rows[["role", "role_was"]] == ROLES.index("baseline")).any(axis=1).to_numpy()
         yield "background moved", rows[background], before[background], after[background]
 

@@ -1,4 +1,4 @@
-"""What is assumed of a series before its own counts are seen. benchmarks/constants.py chooses these."""
+"""What is assumed of a series before its own counts are seen. benchmarks/calibration.py scores others."""
 
 from typing import NamedTuple
 

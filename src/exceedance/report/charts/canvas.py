@@ -23,7 +23,7 @@ from exceedance.report.charts.style import AREAS, LINES, MUTED, RC, RULE
 from exceedance.report.inline import HEADER_IDS
 from exceedance.report.numbers import rounded
 
-WIDTHS = {"wide": 648, "dense": 648, "half": 324}
+WIDTH, MOST_TICKS = 648, 7
 LEFT, RIGHT = 54, 20
 PNG_DPI = 144
 #: About the width of a letter at the usual size.
@@ -45,7 +45,7 @@ class Canvas:
         """`slot` is the figure's place in the page, and `subject` names its series in the files' titles."""
         self.slot, self.title, self.subject, self.shape = slot, title, subject, shape
         self.name = slot
-        self.width, self.height = WIDTHS[shape], height
+        self.width, self.height = WIDTH, height
         self.figure = Figure(figsize=(self.width / 72, height / 72))
         self.figure.patch.set_gid(HEADER_IDS[2])
         self.legend: dict[str, str] = {}
@@ -113,11 +113,10 @@ class Canvas:
 
     def along(self, axes: Axes, low: float, high: float, dates: bool = False, title: str = "", unit: str = "") -> None:
         """Set the horizontal axis."""
-        most = 6 if self.shape == "half" else 7
         if dates:
-            marks, labels = times.ticks(low, high, most)
+            marks, labels = times.ticks(low, high, MOST_TICKS)
         else:
-            marks = round_numbers(low, high, most, whole=title == "Sampling event")
+            marks = round_numbers(low, high, MOST_TICKS, whole=title == "Sampling event")
             labels = [text + unit for text in tick_texts(marks)]
         axes.set_xticks(marks, labels)
         axes.set_xlim(low, high)

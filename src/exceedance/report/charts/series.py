@@ -20,8 +20,8 @@ MOST_TIPS = 400
 MOST_LABELS = 8
 
 
-def canvas_for(digest: Digest, slot: str, sid: int, title: str, height: float, shape: str = "wide") -> Canvas:
-    canvas = Canvas(f"{slot}-{sid}", title, height, shape, digest.labels[sid])
+def canvas_for(digest: Digest, slot: str, sid: int, title: str, height: float) -> Canvas:
+    canvas = Canvas(f"{slot}-{sid}", title, height, subject=digest.labels[sid])
     canvas.name = file_name(slot, sid, digest.labels[sid])
     return canvas
 

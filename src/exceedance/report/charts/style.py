@@ -1,6 +1,6 @@
 """Colours and marks. Blue and vermilion stay apart for colour-blind readers, and shapes repeat what colours say.
 
-report.css gives the same names the same look, for the legends and the charts that the page draws itself.
+charts.css gives the same names the same look, for the legends and the charts that the page draws itself.
 """
 
 from typing import Any

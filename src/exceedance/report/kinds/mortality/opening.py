@@ -53,7 +53,7 @@ def period_word(digest: Digest) -> str:
 
 
 def _side(digest: Digest) -> str:
-    return "below" if digest.settings.side == "lower" else "above"
+    return digest.settings.signal_statuses[0]
 
 
 def _verdict(digest: Digest) -> str:
@@ -97,7 +97,7 @@ def _details(digest: Digest, assessed: pd.DataFrame) -> list[str]:
         f"give about {_about(whole.expected_by_chance)}.",
         "" if several else excess_sentence(digest, 0),
         bool(unsettled) * f"The latest {period} is provisional{f' in {unsettled:,} series' * several}.",
-        bool(muted and several) * f"It could not be judged in {muted:,} series.".replace("It", f"The latest {period}"),
+        bool(muted and several) * f"The latest {period} could not be judged in {muted:,} series.",
     ]
 
 
