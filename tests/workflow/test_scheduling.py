@@ -33,3 +33,19 @@ def test_a_forced_rerun_archives_no_duplicate(project):
     project.run("--", "--forceall")
     assert ("deaths", "fit") in project.steps_run()
     assert len(project.runs()) == 1
+
+
+def test_the_closing_line_names_the_analyses_that_could_not_be_assessed(project):
+    short = YEARLY | {"baseline": {"start": 2018, "end": 2019}}
+    closing = project.write(analyses={"whole": YEARLY, "short": short}).run().splitlines()[-1]
+    assert "not assessed, late or stopped in short." in closing
+
+
+def test_the_closing_line_tells_of_a_well_above_its_standard_with_no_increase(project):
+    results = "event,arsenic\n" + "".join(f"{event},{47 + event % 7}\n" for event in range(1, 25))
+    columns = {"time": "event", "value": "arsenic"}
+    site = {"kind": "groundwater", "input": "deaths.csv", "columns": columns, "baseline": {"end": 14}}
+    project.write(results, {"site": site | {"standards": {"arsenic": 10}}})
+    closing = project.run("--fail-on-signal", status=3).splitlines()[-1]
+    assert "no verified increase" in closing
+    assert "1 series is clearly above the protection standard." in closing

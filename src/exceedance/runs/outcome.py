@@ -18,6 +18,9 @@ def announce(plan: Plan) -> bool:
         for name, summary in summaries.items():
             print(f"{name}: {summary['verdict']}")
         overall = f"Signal in {', '.join(signals)}." if signals else "No signal in the latest data."
+        counts = {name: summary["counts"] for name, summary in summaries.items()}
+        if silent := [name for name, each in counts.items() if each["not_assessed"] or each["stopped"]]:
+            overall += f" Some series are not assessed, late or stopped in {', '.join(silent)}."
         print(f"{overall} Report: {plan.latest / 'index.html'}")
 
     stale = [

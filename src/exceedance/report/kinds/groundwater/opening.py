@@ -46,12 +46,12 @@ def headline(digest: Digest) -> Headline:
         verdict = (
             f"The latest results show no {increase} in the {count(judged, 'series')} assessed{common.gaps(digest)}."
         )
+    if over and judged:
+        verdict += f" {count(over, 'series')} {agree(over, 'is', 'are')} clearly above the protection standard."
     repeat = f", and {again:,} of those {agree(again, 'exceeds', 'exceed')} again" if again else ""
     details = [
         bool(earlier)
         * f"{count(earlier, 'series')} had {'a' if site['in_force'] else 'an'} {increase} at an earlier event{repeat}.",
-        bool(over and judged)
-        * f"{count(over, 'series')} {agree(over, 'is', 'are')} clearly above the protection standard.",
         bool(0 < unjudged < judged)
         * f"In {count(unjudged, 'series')} the latest result could not be compared with the limit.",
         bool(site["in_force"] and judged) * site["statement"],
