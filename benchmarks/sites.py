@@ -13,7 +13,7 @@ COLUMNS = {"well": "well", "constituent": "constituent", "time": "event", "value
 SHAPES = {"normal": lambda z: 20 + 3 * z, "lognormal": lambda z: np.exp(1 + 0.6 * z)}
 
 
-def simulate(sites, shape, interwell, model, nondetects=0.0, shift=0.0, background=12, seed=1):
+def simulate(sites, shape, interwell, model, nondetects=0.0, shift=0.0, background=12, seed=1, **keys):
     """The series table of many sites' first monitored year, which are analysed as one site with a smaller design."""
     events = np.r_[1 : background + 1, np.repeat(background + 1 + np.arange(EVENTS), 1 + RESAMPLES)]
     wells = [f"MW-{number}" for number in range(WELLS + UPGRADIENT * interwell)]
@@ -33,6 +33,7 @@ def simulate(sites, shape, interwell, model, nondetects=0.0, shift=0.0, backgrou
         model=model,
         baseline={"end": background, "wells": wells[WELLS:]},
         design={"wells": WELLS, "constituents": CONSTITUENTS, "events_per_year": EVENTS},
+        **keys,
     ).series
     return series[series["position"] == "compliance"]
 

@@ -5,18 +5,7 @@ import pytest
 import exceedance
 from benchmarks import sites
 from exceedance import InputError
-
-BACKGROUND = [10, 12, 9, 11, 10.5, 9.5, 11.5, 8.5, 10.2, 9.8]
-COLUMNS = {"well": "well", "constituent": "constituent", "time": "date", "value": "result"}
-
-
-def well(results, name="MW-1", constituent="Boron"):
-    dates = pd.date_range("2015-01-01", periods=len(results), freq="6MS")
-    return pd.DataFrame({"well": name, "constituent": constituent, "date": dates, "result": list(map(str, results))})
-
-
-def analyse(frame, **keys):
-    return exceedance.analyse(frame, **{"kind": "groundwater", "columns": COLUMNS, "baseline": {"end": 2019}} | keys)
+from tests.groundwater.wells import BACKGROUND, COLUMNS, analyse, well
 
 
 @pytest.mark.parametrize(
@@ -45,19 +34,6 @@ def test_an_exceedance_is_followed_through_its_resamples(plan, results, verdict)
     assert len(result.tables["resamples"]) == (verdict == "awaiting_resample")
 
 
-@pytest.mark.parametrize(
-    ("results", "verdict"),
-    [
-        ([0.3, 0.4], "no_exceedance"),
-        ([12, 13], "verified"),
-        (["12 J", "13 J"], "no_exceedance"),
-        ([12, "<10"], "disconfirmed"),
-    ],
-)
-def test_double_quantification_ignores_a_falling_reporting_limit(results, verdict):
-    assert analyse(well(["<10"] * 10 + results)).series["verdict"][0] == verdict
-
-
 def test_a_high_reporting_limit_in_the_background_never_becomes_the_limit():
     series = analyse(well(["<1"] * 6 + [2, 3, 4, "<100", 5, 6])).series
     assert (series["model"][0], series["upper"][0]) == ("nonparametric", 4)
@@ -81,8 +57,8 @@ def test_series_that_cannot_be_judged_say_why_and_the_others_go_on():
         well([*BACKGROUND, 10], "MW-4")[4:],
     ]
     series = analyse(pd.concat(parts), model="lognormal").series
-    assert series["verdict"].tolist() == ["no_exceedance", *["not_assessed"] * 3]
-    for reason, words in zip(series["reason"][1:], ["constant", "zero or less", "too short"], strict=True):
+    assert series["verdict"].tolist() == ["no_exceedance"] * 2 + ["not_assessed"] * 2
+    for reason, words in zip(series["reason"][2:], ["zero or less", "too short"], strict=True):
         assert words in reason
 
 
@@ -119,7 +95,7 @@ def test_a_plan_that_cannot_meet_its_share_says_what_would():
     tables = analyse(frame, design={"retest": "1-of-2", "wells": 20, "constituents": 10}).tables
     assert tables["site"]["achieved_rate"][0] > 0.9
     assert "would meet the target" in tables["site"]["statement"][0]
-    assert analyse(frame, design={"wells": 2, "constituents": 5}).series["plan"][0] == "1-of-3"
+    assert analyse(frame, design={"wells": 2, "constituents": 5, "retest": "auto"}).series["plan"][0] == "1-of-3"
 
 
 def test_overrides_reach_their_series_alone_and_survive_a_resolved_config():
@@ -152,8 +128,9 @@ def test_a_retest_limit_has_its_confidence(side):
     k = analyse(well([*BACKGROUND, 10]), model="normal", side=side).series["multiplier"][0]
     z = np.random.default_rng(1).normal(size=(100_000, 14))
     new = (z[:, 10:] - z[:, :10].mean(1, keepdims=True)) / z[:, :10].std(1, ddof=1, keepdims=True)
-    outside = (np.abs(new) if side == "two-sided" else new) > k
-    assert outside.reshape(-1, 2, 2).all(2).any(1).mean() == pytest.approx(0.10, abs=0.004)
+    new = new.reshape(-1, 2, 2)
+    verified = (new > k).all(2) | ((side == "two-sided") & (new < -k).all(2))
+    assert verified.any(1).mean() == pytest.approx(0.10, abs=0.004)
 
 
 @pytest.mark.parametrize(
@@ -161,7 +138,7 @@ def test_a_retest_limit_has_its_confidence(side):
     [
         ("normal", True, "normal", 0, 0.06, 0.14),
         ("lognormal", False, "lognormal", 0, 0.06, 0.14),
-        ("lognormal", True, "auto", 0.3, 0.02, 0.15),
+        ("lognormal", True, "lognormal", 0.3, 0.06, 0.15),
     ],
 )
 def test_clean_sites_keep_to_their_false_positive_rate(shape, interwell, model, nondetects, least, most):
@@ -181,8 +158,3 @@ def test_a_leak_that_goes_on_stays_verified_until_a_result_passes():
     ]
     again = analyse(well([*BACKGROUND, 30, 30, 30, 10, 30]))
     assert again.tables["increases"]["outcome"].tolist() == ["verified", "awaiting_resample"]
-
-
-def test_a_wildly_spread_background_gives_no_limit_far_above_all_its_values():
-    values = np.random.default_rng(1).lognormal(0, 2.5, 24).round(4)
-    assert analyse(well([*values, 1]), baseline={"end": 2026}).series["upper"][0] == values.max()

@@ -70,10 +70,14 @@ def test_a_censored_sample(sample):
     informative = values <= values[~nondetect].max()
     logs = censoring.ordered(np.log(values[informative])[None], nondetect[informative][None])
     imputed = np.exp(censoring.imputed(*logs))
+    rising = censoring.ordered(values * 1.0, nondetect)
+    assert censoring.kaplan_meier(*rising)[0] == pytest.approx(censoring.kaplan_meier_filled(*rising).mean())
     found = {
-        "km_restricted": dict(
-            zip(("mean", "sd"), censoring.kaplan_meier(*censoring.ordered(values * 1.0, nondetect)), strict=True)
-        ),
+        "km_restricted": {
+            "mean": censoring.kaplan_meier_filled(*rising).mean(),
+            "sd": censoring.kaplan_meier(*rising)[1],
+            "se.mean": censoring.kaplan_meier_error(*rising),
+        },
         "ros_NADA": {"mean": imputed.mean(), "sd": imputed.std(ddof=1)},
         "shapiro_filled": {"W": normality.shapiro_wilk(filled * 1.0)[0]},
         "kendall_filled": {

@@ -5,19 +5,39 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field, SerializerFunctionWrapHandler, model_serializer, model_validator
 
-from exceedance.config.base import Analysis, Exclusion, Level, Probability, Settings, Several, Side, Window
+from exceedance.config.base import Analysis, Exclusion, Level, Moment, Probability, Settings, Several, Side, Window
 from exceedance.config.reading import GroundwaterReading
 from exceedance.intervals.plans import Plan
 
-PlanName = Annotated[str, AfterValidator(lambda text: Plan.named(text).name)]
+PlanName = Annotated[str, AfterValidator(lambda text: "auto" if text.lower() == "auto" else Plan.named(text).name)]
 Count = Annotated[int, Field(ge=1, le=100_000)]
-AMOUNT = re.compile(r"\s*((?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*([^\d\s.,].*)?")
+Model = Literal[
+    "auto",
+    "ladder",
+    "normal",
+    "lognormal",
+    "gamma",
+    "square-root",
+    "cube-root",
+    "square",
+    "cube",
+    "fourth-power",
+    "fifth-power",
+    "sixth-power",
+    "nonparametric",
+]
+NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+AMOUNT = re.compile(rf"\s*(?:({NUMBER})\s*(?:-|–|to)\s*)?({NUMBER})\s*([^\d\s.,–-].*)?")
+#: 40 CFR 258.53(h)(2) sets the Type I error of a comparison with a standard at 0.01 or more.
+HIGHEST_CONFIDENCE = 0.99
 
 
 class Standard(Settings):
-    """Written as a number in the unit of the data, or with a unit of its own: 10 ug/L."""
+    """Written as a number in the unit of the data, with a unit of its own (10 ug/L), or as a range (6.5-8.5)."""
 
     value: float = Field(gt=0)
+    #: The lower end of a range, whose upper end is `value`.
+    lower: float | None = Field(default=None, ge=0)
     unit: str = ""
 
     @model_validator(mode="before")
@@ -25,9 +45,19 @@ class Standard(Settings):
     def _split(cls, given: Any) -> Any:
         if isinstance(given, dict):
             return given
-        if not (found := AMOUNT.fullmatch(str(given))):
-            raise ValueError(f'"{given}" is not a standard. Write a number such as 0.01, or one with a unit: 10 ug/L')
-        return {"value": found[1], "unit": (found[2] or "").strip()}
+        text = " to ".join(map(str, given)) if isinstance(given, list | tuple) else str(given)
+        if not (found := AMOUNT.fullmatch(text)):
+            raise ValueError(
+                f'"{given}" is not a standard. Write a number such as 0.01, one with a unit such as 10 ug/L, or a '
+                "range such as 6.5-8.5"
+            )
+        return {"lower": found[1], "value": found[2], "unit": (found[3] or "").strip()}
+
+    @model_validator(mode="after")
+    def _in_order(self) -> "Standard":
+        if self.lower is not None and self.lower >= self.value:
+            raise ValueError("a range starts with its lower end, as in 6.5-8.5")
+        return self
 
 
 class Selection(Settings):
@@ -41,15 +71,26 @@ class Removal(Exclusion, Selection):
     """Values kept out of the background, with the reason on record."""
 
 
+class Ruling(Selection):
+    """New outliers that the user accepts into the background."""
+
+    start: Moment
+    end: Moment
+    reason: str | None = None
+
+
 class Background(Window):
     wells: Several[str] = []
     exclude: list[Removal] = []
+    keep: list[Ruling] = []
     minimum: int = Field(default=8, ge=3)
 
 
 class Design(Settings):
     false_positive_rate: float = Field(default=0.10, ge=1e-4, le=0.5)
-    events_per_year: int = Field(default=2, ge=1, le=366)
+    #: From the dates, where it is not given.
+    events_per_year: int | None = Field(default=None, ge=1, le=366)
+    #: 1-of-2, where it is not given.
     retest: PlanName | None = None
     wells: Count | None = None
     constituents: Count | None = None
@@ -64,18 +105,27 @@ class ControlChart(Settings):
 
 
 class Assessment(Settings):
-    confidence: float = Field(default=0.95, gt=0.5, le=0.9999)
+    confidence: float = Field(default=0.95, gt=0.5, lt=1)
     #: The mean, where it is not given.
     percentile: Probability | None = None
     #: How many of the latest monitored values to use. All, where it is not given.
     last: int | None = Field(default=None, ge=4)
+
+    @model_validator(mode="after")
+    def _allowed_by_the_rule(self) -> "Assessment":
+        if self.confidence > HIGHEST_CONFIDENCE:
+            raise ValueError(
+                f"confidence can be at most {HIGHEST_CONFIDENCE}: against a standard, 40 CFR 258.53(h)(2) requires a "
+                "Type I error of 0.01 or more"
+            )
+        return self
 
 
 class Choices(Settings):
     """What may differ from one constituent or well to the next."""
 
     baseline: Background = Background()
-    model: Literal["auto", "normal", "lognormal", "gamma", "nonparametric"] = "auto"
+    model: Model = "auto"
     nondetects: Literal["auto", "half", "kaplan-meier", "ros"] = "auto"
     side: Side | None = None
     level: Annotated[Level, Field(le=1 - 1e-9)] | None = None
@@ -123,7 +173,7 @@ class Groundwater(Analysis, GroundwaterReading, Choices):
         for override in overrides:
             for part in (override, override.baseline):
                 chosen |= {name: getattr(part, name) for name in part.model_fields_set & chosen.keys()}
-        return {name: value for name, value in chosen.items() if name not in ("baseline", "exclude")}
+        return {name: value for name, value in chosen.items() if name not in ("baseline", "exclude", "keep")}
 
     def compares_wells(self) -> bool:
         """Whether one well's values or standard bear on another's, so that they need one unit."""
@@ -148,7 +198,7 @@ class Groundwater(Analysis, GroundwaterReading, Choices):
             "pooled_sd and control charts are for wells that are their own background. Leave out baseline.wells": (
                 (chosen["pooled_sd"] or chart) and chosen["wells"]
             ),
-            "pooled_sd needs the normal or lognormal model, and no adjust": chosen["pooled_sd"]
+            "pooled_sd goes with neither adjust nor the gamma or nonparametric model": chosen["pooled_sd"]
             and (model in ("gamma", "nonparametric") or adjusted),
             "a control chart watches single values for a rise. Leave out mean_of, adjust and side: lower": chart
             and (chosen["mean_of"] > 1 or adjusted or chosen["side"] == "lower"),

@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from exceedance.groundwater.distributions import scaled
+from exceedance.groundwater.samples import Samples
+from exceedance.groundwater.scales import scaled
 from exceedance.groundwater.site import Site
 from exceedance.intervals.groups import moments, ratio
 
@@ -11,13 +12,15 @@ from exceedance.intervals.groups import moments, ratio
 LEAST_DF = 3
 
 
-def allowing_for(kind: str, site: Site, exponent: np.ndarray, source: np.ndarray, rows: np.ndarray) -> pd.DataFrame:
-    """The mean, sd, size and df that backgrounds `source` give at the times of observations `rows`.
+def allowing_for(
+    kind: str, site: Site, samples: Samples, exponent: np.ndarray, source: np.ndarray, rows: np.ndarray
+) -> pd.DataFrame:
+    """The mean, sd, size and df that the samples numbered `source` give at the times of observations `rows`.
 
     `size` is the number of values whose plain mean would be as precise. A row is NaN where no allowance can be made,
     as in a season that the background lacks.
     """
-    used = site.background.informative
+    used = samples.informative
     owner, count, values = used.owner, used.count, scaled(used.halved, exponent[used.owner])
     if kind == "trend":
         n, level, total = moments(owner, values, count)
@@ -27,6 +30,8 @@ def allowing_for(kind: str, site: Site, exponent: np.ndarray, source: np.ndarray
         squares, df = total - slope**2 * spread, n - 2
         squares[squares <= 1e-12 * total] = 0
         mean = level[source] + slope[source] * ahead
+        # A falling line runs on below zero, where no concentration follows it.
+        mean = np.where((samples.nonnegative & (exponent != 0))[source], np.maximum(mean, 0), mean)
         size = 1 / (ratio(np.ones(count), n)[source] + ratio(ahead**2, spread[source]))
     else:
         seasons = site.season.max() + 1

@@ -1,14 +1,18 @@
 """What the design achieves, by constituent and for the site, and what would fix it where it falls short."""
 
 from bisect import bisect_left
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from exceedance.groundwater.design import DEFAULT_PLANS, RULE, Rule, meets_target
+from exceedance.groundwater.design import AUTO_PLANS, RULE, Rule, meets_target
+from exceedance.groundwater.events import events_in_dates
 from exceedance.groundwater.labels import distinct
 from exceedance.groundwater.power import RATED, reference_curve
-from exceedance.groundwater.site import DAYS_PER_YEAR, Site
+from exceedance.groundwater.replay import Replay
+from exceedance.groundwater.site import Site
 from exceedance.intervals.plans import Plan
 from exceedance.text import count
 
@@ -16,8 +20,8 @@ from exceedance.text import count
 MOST_VALUES = 2000
 
 
-def appraise(site: Site, table: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """The `design` and `site` tables, from the backgrounds with their power."""
+def appraise(site: Site, table: pd.DataFrame, replayed: Replay) -> dict[str, pd.DataFrame]:
+    """The `design` and `site` tables, from each background as it is now."""
     part = table[table["budgeted"]]
     part = part.assign(spent=np.log(part["confidence"]), allowed=np.log(part["target_confidence"]))
     sums = part.groupby("constituent")[["wells", "spent", "allowed"]].sum()
@@ -25,7 +29,7 @@ def appraise(site: Site, table: pd.DataFrame) -> dict[str, pd.DataFrame]:
     costliest = part.take(np.argsort(-part["spent"] / part["allowed"], kind="stable")).drop_duplicates("constituent")
     costliest, met = costliest.sort_values("constituent"), meets_target(sums["spent"], sums["allowed"]).to_numpy()
 
-    events = site.settings.design.events_per_year
+    events = int(table["events_per_year"].iloc[0])
     needed = reference_curve(events)[RATED]
     remedies = np.full(len(sums), "", dtype=object)
     weak = (weakest["power_rating"] == "low").to_numpy() & ~weakest["chart"].to_numpy()
@@ -49,65 +53,86 @@ def appraise(site: Site, table: pd.DataFrame) -> dict[str, pd.DataFrame]:
             "remedy": pd.array(remedies, dtype="str"),
         }
     )
-    return {"design": design, "site": _summary(site, table, part, design)}
+    return {"design": design, "site": _summary(site, table, part, design, replayed)}
 
 
-def _summary(site: Site, table: pd.DataFrame, part: pd.DataFrame, design: pd.DataFrame) -> pd.DataFrame:
+def _summary(
+    site: Site, table: pd.DataFrame, part: pd.DataFrame, design: pd.DataFrame, replayed: Replay
+) -> pd.DataFrame:
     given = site.settings.design
-    in_force, target = bool(table["level"].isna().any()), given.false_positive_rate
+    in_force = bool(table["level"].isna().any())
+    events = int(table["events_per_year"].iloc[0])
     # Where the config counts more wells or constituents than the data has, the others are taken to be like these.
     spent = part["spent"].sum() / part["share"].sum() if len(part) else np.nan
-    achieved, met = -np.expm1(spent), not len(part) or bool(meets_target(spent, np.log1p(-target)))
-    over, weak = design[~design["meets_target"]], int((design["power_rating"] == "low").sum())
-    sentences = []
+    judged = ~site.in_pool & site.readable
+    tested = judged & table["budgeted"].to_numpy()[site.source]
+    yearly_tests = events * int((judged & (table["model"] != "").to_numpy()[site.source]).sum())
+    summary = {
+        "in_force": in_force,
+        "target_rate": given.false_positive_rate if in_force else np.nan,
+        "achieved_rate": -np.expm1(spent),
+        "meets_target": not len(part) or bool(meets_target(spent, np.log1p(-given.false_positive_rate))),
+        "wells": given.wells or len(np.unique(site.wells.codes[tested])),
+        "constituents": given.constituents or len(design),
+        "events_per_year": events,
+        "tests": int(tested.sum()),
+        "replay_tests": replayed.tests,
+        "replay_failed": replayed.failed,
+        "replay_rate": 1 - (1 - replayed.failed / replayed.tests) ** yearly_tests if replayed.tests else np.nan,
+    }
     if not in_force:
-        sentences.append("The config gives a level, so the site design is not in force and no exceedance is retested.")
+        sentences = ["The config gives a level, so the site design is not in force and no exceedance is retested."]
     elif not len(part):
-        sentences.append("No series has a limit with a false positive rate to share.")
+        sentences = ["No series has a limit with a false positive rate to share."]
     else:
-        sentences.append(
-            f"On a clean site these limits would verify an increase in {achieved * 100:.3g}% of years, against a "
-            f"target of {target * 100:.3g}%."
-        )
-    if len(over):
+        sentences = [_design_rate(summary), _replayed(summary, yearly_tests), *_shortfalls(site, design)]
+    return pd.DataFrame([summary | {"statement": " ".join(sentences)}])
+
+
+def _design_rate(summary: dict[str, Any]) -> str:
+    return (
+        f"The design false positive rate is {_percent(summary['achieved_rate'])} a year for the site, against a target "
+        f"of {_percent(summary['target_rate'])}. It assumes {count(summary['events_per_year'], 'event')} a year, and "
+        "that clean results are independent, steady and follow the model fitted to their background. Real wells often "
+        "do not."
+    )
+
+
+def _replayed(summary: dict[str, Any], yearly_tests: int) -> str:
+    tests = summary["replay_tests"]
+    failed = summary["replay_failed"]
+    if not tests:
+        return "The method could not be replayed on this site's own background, so the real rate is unknown."
+    seen = f"Replayed on this site's own background, the method failed {failed or 'none'} of {count(tests, 'test')}"
+    if failed:
+        return f"{seen}: at that rate, {_percent(summary['replay_rate'])} of years would have a false increase."
+    # The 95% upper limit of a rate when no failure was seen.
+    at_most = 1 - 0.05 ** (yearly_tests / tests)
+    return f"{seen}, which shows only that the real rate is at most {_percent(at_most)} a year, with 95% confidence."
+
+
+def _shortfalls(site: Site, design: pd.DataFrame) -> Iterator[str]:
+    if len(over := design[~design["meets_target"]]):
         worst = over.loc[over["achieved_rate"].idxmax()]
-        sentences.append(
+        yield (
             f"The plan cannot meet the share of {count(len(over), 'constituent')}. The costliest is "
             f"{worst['constituent']}, at {worst['achieved_rate']:.2%} against {worst['target_rate']:.2%}: "
             f"{worst['remedy']}."
         )
-    if weak:
-        sentences.append(f"Power is under the EPA reference curve for {count(weak, 'constituent')}.")
-    if len(part) and (found := _events_found(site)) and found != given.events_per_year:
-        sentences.append(
-            f"The design assumes {count(given.events_per_year, 'event')} a year, but the monitored data has about "
-            f"{found}: set design.events_per_year to match."
-        )
-    tested = ~site.in_pool & table["budgeted"].to_numpy()[site.source]
-    summary = {
-        "in_force": in_force,
-        "target_rate": target if in_force else np.nan,
-        "achieved_rate": achieved,
-        "meets_target": met,
-        "wells": given.wells or len(np.unique(site.wells.codes[tested])),
-        "constituents": given.constituents or len(design),
-        "events_per_year": given.events_per_year,
-        "tests": int(tested.sum()),
-        "statement": " ".join(sentences),
-    }
-    return pd.DataFrame([summary])
+    if weak := int((design["power_rating"] == "low").sum()):
+        yield f"Power is under the EPA reference curve for {count(weak, 'constituent')}."
+    given = site.settings.design.events_per_year
+    if site.dated and given and (found := events_in_dates(site, np.array([site.now]))[0]) != given:
+        yield f"The recent dates show about {count(found, 'event')} a year: set design.events_per_year to match."
 
 
-def _events_found(site: Site) -> int:
-    """The yearly number of routine monitored events, by the median gap between them. 0 if the data cannot tell."""
-    routine = site.samples(site.has_role("monitored") & ~site.column("resample"))
-    gaps = np.diff(routine.time)[np.diff(routine.owner) == 0]
-    return round(1 / max(float(np.median(gaps)), 1 / DAYS_PER_YEAR)) if site.dated and len(gaps) > 2 else 0
+def _percent(share: float) -> str:
+    return "over 99%" if share > 0.99 else f"{share * 100:.3g}%"
 
 
 def _longer_plans(rule: Rule) -> list[Rule]:
     current = Plan.named(rule.plan)
-    return [rule._replace(plan=name) for name in DEFAULT_PLANS if Plan.named(name).failures > current.failures]
+    return [rule._replace(plan=name) for name in AUTO_PLANS if Plan.named(name).failures > current.failures]
 
 
 def _for_rate(rule: Rule, confidence: float) -> str:

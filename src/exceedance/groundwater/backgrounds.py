@@ -1,120 +1,93 @@
-"""A table with a row for each background: its choices, its model and estimates, and why."""
+"""A table with a row for each basis: its choices, its model and estimates, its plan and multiplier, and why."""
 
 import numpy as np
 import pandas as pd
 
+from exceedance.config.groundwater import ControlChart
 from exceedance.groundwater.adjustment import allowing_for
-from exceedance.groundwater.distributions import DOUBLE_QUANTIFICATION, MANY_NONDETECTS, Description
-from exceedance.groundwater.labels import for_distinct
+from exceedance.groundwater.design import designed, first_multipliers, multipliers
+from exceedance.groundwater.distributions import DOUBLE_QUANTIFICATION, Description, ceilings, describe, survey
+from exceedance.groundwater.explanations import reasons, why
+from exceedance.groundwater.labels import first_label
+from exceedance.groundwater.samples import Samples
 from exceedance.groundwater.site import Site
 from exceedance.intervals.groups import ratio
-from exceedance.text import count
-
-TREATMENTS = {"half": "half their limit", "ros": "regression on order statistics", "kaplan-meier": "Kaplan-Meier"}
-SCALES = {"normal": "the values", "lognormal": "the logarithms", "gamma": "a power of the values"}
 
 
-def tabulate(site: Site, options: pd.DataFrame, description: Description) -> pd.DataFrame:
+def tabulate(samples: Samples, options: pd.DataFrame, chart: ControlChart) -> Description:
+    """`options` has each sample's choices, and its part in the site design."""
+    facts = survey(samples, options)
+    multiplier = first_multipliers(pd.concat([options, facts], axis=1), chart)
+    description = describe(samples, options, facts, np.where(options["side"] == "lower", np.nan, multiplier))
     table = pd.concat([options.rename(columns={"model": "named"}), description.table], axis=1)
-    judged = ~site.in_pool & site.readable
-    table["wells"] = np.bincount(site.source[judged], minlength=len(table))
-    table["reporting_limit"] = site.background.reporting_limit
-    _order_statistics(site, table)
+    table["multiplier"] = multiplier
+    table["ceiling"] = np.where((table["named"] == "auto") & table["parametric"], ceilings(samples), np.inf)
+    table["nonnegative"] = samples.nonnegative
+    table["reporting_limit"] = samples.reporting_limit
+    # Mostly nondetects above every detect: such a background cannot show what is usual under its reporting limit.
+    table["coarse"] = samples.informative.sizes < np.minimum(samples.sizes / 2, table["minimum"])
     table["chart"] = table["parametric"] & (table["test"] == "control-chart")
     table["adjust"] = table["adjust"].astype(object).where(table["parametric"], "none")
+    _order_statistics(samples, table)
     _pool_sds(table)
-    table["reason"] = for_distinct(_reason, table[["reason", "n", "minimum", "background"]], object)
-    facts = ["model", "named", "nondetect_share", "nondetect_method", "pooled_sd", "adjust", "is_ph", "rank", "wild"]
-    table["why"] = for_distinct(_why, table[facts].assign(tested=table["shapiro_p"].notna()), object)
-    return table
+    table = designed(table)
+    table["test"] = first_label({"control-chart": table["chart"], "prediction-limit": table["model"] != ""})
+    return Description(table.assign(reason=reasons(table), why=why(table)), description.fitted)
 
 
-def at_times(site: Site, table: pd.DataFrame, source: np.ndarray, rows: np.ndarray) -> pd.DataFrame:
-    """The backgrounds `source`, with their estimates moved to the times of observations `rows` where they adjust."""
-    found = table.take(source).reset_index(drop=True)
+def at_times(site: Site, samples: Samples, table: pd.DataFrame, basis: np.ndarray, rows: np.ndarray) -> pd.DataFrame:
+    """The bases of these numbers, moved to the times of observations `rows` where they adjust."""
+    found = table.take(basis).reset_index(drop=True)
     for kind in ("trend", "season"):
         if (wanted := (found["adjust"] == kind).to_numpy() & (rows >= 0)).any():
-            allowed = allowing_for(kind, site, table["exponent"].to_numpy(), source[wanted], rows[wanted])
+            allowed = allowing_for(kind, site, samples, table["exponent"].to_numpy(), basis[wanted], rows[wanted])
             found.update(allowed.set_axis(np.flatnonzero(wanted)))
+    if (moving := (found["adjust"] != "none") & found["mean"].notna()).any():
+        found.loc[moving, "multiplier"] = multipliers(found[moving])
     return found
 
 
-def _order_statistics(site: Site, table: pd.DataFrame) -> None:
+def _order_statistics(samples: Samples, table: pd.DataFrame) -> None:
     """Add the limits that need no distribution: `lowest`, `highest`, and the `median` between them."""
-    samples, used = site.background, site.background.informative
-    ranked, rank = (table["model"] == "nonparametric").to_numpy(), table["rank"].to_numpy()
+    used = samples.informative
+    ranked = (table["model"] == "nonparametric").to_numpy()
+    rank = table["rank"].to_numpy()
     lowest, median, highest = np.full((3, len(table)), np.nan)
     possible = ranked & (used.sizes >= np.where(table["side"] == "two-sided", 2 * rank, rank))
     for batch, index in used.alike(possible):
-        rising, each = np.sort(used.value[index], axis=1), np.arange(len(batch))
-        lowest[batch], highest[batch] = rising[each, rank[batch] - 1], rising[each, -rank[batch]]
+        rising = np.sort(used.value[index], axis=1)
+        each = np.arange(len(batch))
+        lowest[batch] = rising[each, rank[batch] - 1]
+        highest[batch] = rising[each, -rank[batch]]
         median[batch] = np.median(rising, axis=1)
     lowest[samples.nondetects > 0] = np.nan
     median[(table["nondetect_share"] >= 0.5).to_numpy()] = np.nan
     # A value counts towards the confidence if any increase is sure to be above it.
-    under = ~(samples.value > np.fmax(samples.largest_detect, samples.reporting_limit)[samples.owner])
+    least_increase = np.fmax(samples.largest_detect, np.where(table["coarse"], samples.reporting_limit, np.nan))
+    under = ~(samples.value > least_increase[samples.owner])
     table["size"] = np.where(ranked, samples.where(under).sizes, table["size"])
 
     undetected = (table["model"] == DOUBLE_QUANTIFICATION).to_numpy()
     highest[undetected] = np.nan_to_num(samples.reporting_limit[undetected])
-    table["lowest"], table["median"], table["highest"] = lowest, median, highest
+    table["lowest"] = lowest
+    table["median"] = median
+    table["highest"] = highest
 
     no_floor = (ranked | undetected) & (table["side"] == "lower").to_numpy() & np.isnan(lowest)
     reason = np.where(no_floor, "the background has nondetects, so it sets no lower limit", table["reason"])
     table["reason"] = np.where(ranked & ~possible, "the background has too few detects for this rank", reason)
-    table.loc[table["reason"] != "", "model"] = ""
+    table["model"] = pd.Categorical(np.where(table["reason"] == "", table["model"], ""))
 
 
 def _pool_sds(table: pd.DataFrame) -> None:
     """Give the wells that ask for it the within-well sd of their constituent. `sd_pool` numbers the pools."""
-    table["pooled_sd"] &= table["model"].isin(["normal", "lognormal"])
+    table["pooled_sd"] &= table["parametric"]
     table["sd_pool"] = -1
     if (members := table["pooled_sd"].to_numpy()).any():
         part = table[members]
-        pool = part.groupby(["constituent", "unit", "model"], sort=False).ngroup().to_numpy()
+        pool = part.groupby(["constituent", "unit", "model", "stage"], sort=False).ngroup().to_numpy()
         df = np.bincount(pool, part["df"])
         sd = np.sqrt(ratio(np.bincount(pool, part["df"] * part["sd"] ** 2), df))
-        table.loc[members, "sd"], table.loc[members, "df"], table.loc[members, "sd_pool"] = sd[pool], df[pool], pool
-
-
-def _reason(reason: str, n: int, minimum: int, background: str) -> str:
-    if reason != "too short":
-        return reason
-    where = f" in this unit from {background}" if background and not n else ""
-    return f"too short: {count(n, 'background value')}{where}, and baseline.minimum is {minimum}"
-
-
-def _why(
-    model: str,
-    named: str,
-    share: float,
-    treatment: str,
-    pooled: bool,
-    adjust: str,
-    is_ph: bool,
-    rank: int,
-    wild: bool,
-    tested: bool,
-) -> str:
-    if not model:
-        return ""
-    if model == DOUBLE_QUANTIFICATION:
-        return "the background is all nondetects, so two quantified results in a row verify an increase"
-    if named != "auto":
-        first = "pH is a logarithm already" if is_ph and model == "normal" else "named in the config"
-    elif model != "nonparametric":
-        first = f"Shapiro-Wilk accepts {SCALES[model]} as normal" if adjust == "none" else "the default with adjust"
-    elif share > MANY_NONDETECTS:
-        first = f"{share:.0%} of the background is nondetects, more than half"
-    elif wild:
-        first = "the values spread so widely that a fitted limit would lie far above them all"
-    else:
-        first = "Shapiro-Wilk rejects every distribution tried" if tested else "too few distinct detects to fit"
-    parts = {
-        first: True,
-        f"{share:.0%} nondetects, by {TREATMENTS.get(treatment)}": treatment,
-        "sd pooled over the wells": pooled,
-        f"allows for a {adjust}": adjust != "none",
-        f"the limit is the value ranked {rank} from the end": model == "nonparametric" and rank > 1,
-    }
-    return "; ".join(text for text, holds in parts.items() if holds)
+        table.loc[members, "sd"] = sd[pool]
+        table.loc[members, "df"] = df[pool]
+        table.loc[members, "sd_pool"] = pool

@@ -1,13 +1,14 @@
 """Give each result its role: background, monitored, or neither and why."""
 
 from collections.abc import Iterator
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
-from exceedance.baseline.windows import ROLES, check_order, ends, inside
+from exceedance.baseline.windows import ROLES, check_order, inside
 from exceedance.config.base import Window
-from exceedance.config.groundwater import Groundwater, Removal
+from exceedance.config.groundwater import Groundwater, Removal, Ruling, Selection
 from exceedance.groundwater.labels import first_label
 from exceedance.groundwater.options import selected
 from exceedance.groundwater.site import Site
@@ -17,26 +18,27 @@ AFTER_BACKGROUND = "after the background period"
 
 
 def baseline(block: Tables, settings: Groundwater) -> Tables:
-    role, note = roles(Site(block, settings))
-    return block | {"observations": block["observations"].assign(role=role, note=note)}
+    return block | {"observations": block["observations"].assign(**roles(Site(block, settings)))}
 
 
-def roles(site: Site) -> tuple[pd.Categorical, pd.Categorical]:
-    """Each observation's role, and for an excluded one the reason."""
+def roles(site: Site) -> dict[str, Any]:
+    """Each observation's `role`, the `note` on why it is excluded, and whether it is `due` a determination.
+
+    Every result that is due is determined. `monitor` only chooses which of them are shown.
+    """
     early, late = _outside_window(site)
     pool = site.in_pool[site.sid]
     supplies = pool | (site.options["background"] == "").to_numpy()[site.sid]
     background = supplies & ~early & ~late
-    # A well judged against other wells is monitored from the start, unless the config says when.
     has_end = np.array([bool(chosen["end"]) for chosen in site.profiles])[site.profile[site.sid]]
-    due = late | (~supplies & (~has_end | bool(site.settings.monitor.start)))
-    monitored = ~pool & due & inside(site.settings.monitor, site.times)
+    due = ~pool & (late | (~supplies & ~has_end))
+    # A well judged against other wells can also be shown for the time before their background was frozen.
+    showable = due | (~supplies & bool(site.settings.monitor.start))
+    monitored = showable & inside(site.settings.monitor, site.times)
 
     reasons: dict[str, np.ndarray] = {}
-    for removal, series in _removals(site):
-        check_order("An exclusion", removal, site.times)
-        rows = np.flatnonzero(series[site.sid] & background)
-        rows = rows[inside(removal, site.times[rows])]
+    for removal, covered in rulings(site, "exclude"):
+        rows = covered & background
         reasons.setdefault(removal.reason or "excluded", np.zeros(len(pool), dtype=bool))[rows] = True
         background[rows] = False
     excluded = ~background & ~monitored
@@ -46,14 +48,13 @@ def roles(site: Site) -> tuple[pd.Categorical, pd.Categorical]:
     codes = np.select(
         [background, monitored], [ROLES.index("baseline"), ROLES.index("monitored")], ROLES.index("excluded")
     )
-    return pd.Categorical.from_codes(codes, ROLES), first_label(reasons)
+    return {"role": pd.Categorical.from_codes(codes, ROLES), "note": first_label(reasons), "due": due}
 
 
 def _outside_window(site: Site) -> tuple[np.ndarray, np.ndarray]:
     """Which observations are before their series' background period, and which after it."""
     early, late = np.zeros((2, len(site.sid)), dtype=bool)
     windows = [(chosen["start"], chosen["end"], bool(chosen["wells"])) for chosen in site.profiles]
-    monitor_start = site.settings.monitor.start
     for window in dict.fromkeys(windows):
         start, end, pooled = window
         rows = np.array([each == window for each in windows])[site.profile[site.sid]]
@@ -62,15 +63,16 @@ def _outside_window(site: Site) -> tuple[np.ndarray, np.ndarray]:
         if end:
             late[rows] = ~inside(Window(end=end), times)
         elif not pooled:
-            after = times >= ends(monitor_start, times)[0] if monitor_start else True
-            late[rows] = after & ~site.in_pool[site.sid[rows]]
+            # A well with no background of its own can still be compared with a standard.
+            late[rows] = ~site.in_pool[site.sid[rows]]
     return early, late
 
 
-def _removals(site: Site) -> Iterator[tuple[Removal, np.ndarray]]:
-    """Each exclusion in the config, and the series that it applies to."""
-    for removal in site.settings.baseline.exclude:
-        yield removal, selected(removal, site.wells, site.constituents)
-    for override in site.settings.overrides:
-        for removal in override.baseline.exclude:
-            yield removal, np.all([selected(each, site.wells, site.constituents) for each in (override, removal)], 0)
+def rulings(site: Site, key: Literal["exclude", "keep"]) -> Iterator[tuple[Removal | Ruling, np.ndarray]]:
+    """Each entry under that key of a baseline in the config, and the observations that it covers."""
+    everywhere = (site.settings.baseline, Selection())
+    for background, scope in (everywhere, *((each.baseline, each) for each in site.settings.overrides)):
+        for ruling in getattr(background, key):
+            check_order(f"An entry of baseline.{key}", ruling, site.times)
+            series = selected(scope, site.wells, site.constituents) & selected(ruling, site.wells, site.constituents)
+            yield ruling, series[site.sid] & inside(ruling, site.times)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from exceedance.groundwater.comparison import Results
-from exceedance.groundwater.distributions import scaled
+from exceedance.groundwater.scales import scaled
 from exceedance.groundwater.site import Site
 from exceedance.tables import NOT_ASSESSED
 
@@ -43,4 +43,4 @@ def control_charts(site: Site, found: Results, status: np.ndarray) -> tuple[pd.D
         "cusum_limit": chart.h,
         "signal": signal,
     }
-    return pd.DataFrame(table), samples.rows[signal]
+    return pd.DataFrame(table)[site.has_role("monitored")[samples.rows]].reset_index(drop=True), samples.rows[signal]

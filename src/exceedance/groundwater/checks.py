@@ -8,10 +8,11 @@ import pandas as pd
 
 from exceedance.groundwater import methods
 from exceedance.groundwater.backgrounds import at_times
-from exceedance.groundwater.design import multipliers
-from exceedance.groundwater.distributions import MANY_NONDETECTS, scaled
+from exceedance.groundwater.distributions import ceilings
 from exceedance.groundwater.labels import first_label
+from exceedance.groundwater.nondetects import MANY_NONDETECTS
 from exceedance.groundwater.samples import Samples
+from exceedance.groundwater.scales import scaled
 from exceedance.groundwater.site import Site
 from exceedance.groundwater.trends import trend_test
 from exceedance.intervals import groups, outliers
@@ -22,10 +23,16 @@ ALPHA, STRICT_ALPHA = 0.05, 0.01
 UNTESTED = "too few values, or too few that differ"
 
 
-def check(site: Site, table: pd.DataFrame, latest: np.ndarray) -> tuple[pd.DataFrame, np.ndarray]:
-    """The `checks` table, and which observations are outliers. `latest` is each background's latest observation."""
-    found, outlier = _outliers(site, table)
-    parts = [found, *_in_time(site, table, latest), *_between_wells(site, table)]
+def check(
+    site: Site, samples: Samples, fitted: Samples, table: pd.DataFrame, latest: np.ndarray
+) -> tuple[pd.DataFrame, np.ndarray]:
+    """The `checks` table, and which observations are outliers.
+
+    The arguments are each background as it is now: its values, those that its limit was fitted to, its row of the
+    table of bases, and its latest observation.
+    """
+    found, outlier = _outliers(site, fitted, table)
+    parts = [found, *_in_time(site, samples, table, latest), *_between_wells(site, samples, fitted, table)]
     return stacked([*(listed(site, part) for part in parts), _autocorrelation(site)]), outlier
 
 
@@ -55,11 +62,8 @@ def listed(site: Site, rows: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame({**keys, **rows.reset_index(drop=True)}).drop_duplicates(["sid", "background", "test"])
 
 
-def _outliers(site: Site, table: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray]:
-    used = site.background.informative
-    # With no model to give a scale, logarithms keep ordinary skew from passing for outliers.
-    logs = ~table["parametric"] & ~table["is_ph"] & (used.smallest(used.value) > 0)
-    values = scaled(used.value, np.where(logs, 0, table["exponent"])[used.owner])
+def _outliers(site: Site, used: Samples, table: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray]:
+    values = used.value
     statistic, critical = np.full((2, used.count), np.nan)
     found = np.zeros(len(values), dtype=bool)
     testable = (used.sizes >= 3) & (table["nondetect_share"] <= MANY_NONDETECTS) & (table["model"] != "")
@@ -73,7 +77,7 @@ def _outliers(site: Site, table: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray
     wells = site.wells.names[site.wells.codes[site.sid[flagged.rows]]]
     named = [
         f"{value:.6g} ({well}, {time})"
-        for value, well, time in zip(flagged.value, wells, site.time_text(flagged.rows), strict=True)
+        for value, well, time in zip(site.value[flagged.rows], wells, site.time_text(flagged.rows), strict=True)
     ]
     for number in np.flatnonzero(flagged.sizes):
         each = named[flagged.starts[number] :][: flagged.sizes[number]]
@@ -87,34 +91,36 @@ def _outliers(site: Site, table: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray
     return rows, np.bincount(flagged.rows, minlength=len(site.sid)) > 0
 
 
-def _in_time(site: Site, table: pd.DataFrame, latest: np.ndarray) -> Iterator[pd.DataFrame]:
-    samples = site.background.comparable
+def _in_time(site: Site, background: Samples, table: pd.DataFrame, latest: np.ndarray) -> Iterator[pd.DataFrame]:
+    samples = background.comparable
     detail = "the background has a trend. Unless the site causes it, adjust: trend allows for it"
     trend = outcomes("trend", "Mann-Kendall", samples.sizes, trend_test(samples), STRICT_ALPHA, detail)
-    yield _with_offer(site, table, latest, trend, "trend")
+    yield _with_offer(site, background, table, latest, trend, "trend")
     result = groups.kruskal_wallis(samples.owner, site.season[samples.rows], samples.halved, samples.count)
     detail = "the background differs by season. adjust: season allows for it"
     season = outcomes("seasonality", "Kruskal-Wallis", samples.sizes, result, ALPHA, detail)
-    yield _with_offer(site, table, latest, season, "season")
+    yield _with_offer(site, background, table, latest, season, "season")
 
 
-def _with_offer(site: Site, table: pd.DataFrame, latest: np.ndarray, rows: pd.DataFrame, kind: str) -> pd.DataFrame:
+def _with_offer(
+    site: Site, background: Samples, table: pd.DataFrame, latest: np.ndarray, rows: pd.DataFrame, kind: str
+) -> pd.DataFrame:
     """Add the limits that `adjust` would give at the latest event."""
     auto = table["named"] == "auto"
     fits = table["parametric"] | (auto & table["shapiro_p"].notna())
     if len(wanted := np.flatnonzero((rows["outcome"] == "flag") & fits & (latest >= 0))):
         blank = table.assign(adjust=kind, parametric=True, exponent=table["exponent"].mask(auto, 1), mean=np.nan)
-        offer = at_times(site, blank, wanted, latest[wanted]).set_axis(wanted).dropna(subset="mean")
-        offer["multiplier"] = multipliers(offer)
+        blank["ceiling"] = np.where(auto, ceilings(background), np.inf)
+        offer = at_times(site, background, blank, wanted, latest[wanted]).set_axis(wanted).dropna(subset="mean")
         limits = methods.in_data_units(offer, methods.frequentist(offer))
         rows.loc[offer.index, ["offered_lower", "offered_upper"]] = limits[1:3].T
     return rows
 
 
-def _between_wells(site: Site, table: pd.DataFrame) -> Iterator[pd.DataFrame]:
+def _between_wells(site: Site, background: Samples, fitted: Samples, table: pd.DataFrame) -> Iterator[pd.DataFrame]:
     several = np.array([len(chosen["wells"]) > 1 for chosen in site.profiles])[site.profile[site.heads]]
     if several.any():
-        samples = site.background.comparable
+        samples = background.comparable
         owner, well = samples.owner, site.wells.codes[site.sid[samples.rows]]
         normal = (table["parametric"] & (table["nondetect_share"] == 0)).to_numpy()
         result = np.where(
@@ -126,13 +132,14 @@ def _between_wells(site: Site, table: pd.DataFrame) -> Iterator[pd.DataFrame]:
         detail = "the background wells differ from each other, which argues for intrawell limits"
         yield outcomes("spatial variation", test, samples.sizes, result, ALPHA, detail)[several]
     if table["pooled_sd"].any():
-        yield _equal_variances(site.background.informative, table)
+        yield _equal_variances(fitted, table)
 
 
 def _equal_variances(samples: Samples, table: pd.DataFrame) -> pd.DataFrame:
     """Levene's test among the wells that pool their sd, listed under the first of them."""
     samples = samples.where(table["pooled_sd"].to_numpy()[samples.owner])
-    values, pools = _on_scale(samples, table), table["sd_pool"].to_numpy()
+    values = samples.value
+    pools = pd.factorize(table["sd_pool"].where(table["pooled_sd"]))[0]
     distance = np.abs(values - groups.moments(samples.owner, values, samples.count)[1][samples.owner])
     pool = pools[samples.owner]
     result = groups.anova(pool, samples.owner, distance, pools.max() + 1)
@@ -155,4 +162,4 @@ def _autocorrelation(site: Site) -> pd.DataFrame:
 
 
 def _on_scale(samples: Samples, table: pd.DataFrame) -> np.ndarray:
-    return scaled(samples.halved, table["exponent"].to_numpy()[samples.owner])
+    return scaled(samples.halved, table["exponent"].fillna(1).to_numpy()[samples.owner])

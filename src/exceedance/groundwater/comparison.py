@@ -1,20 +1,29 @@
-"""Compare each monitored result, or each mean or median of results, with its limits."""
+"""Compare each result, or each mean or median of results, with its limits.
+
+`bases` is a table with a row for each basis, and `basis` is the row of each result.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from exceedance.groundwater.distributions import DOUBLE_QUANTIFICATION, scaled, unscaled
+from exceedance.groundwater.distributions import DOUBLE_QUANTIFICATION
 from exceedance.groundwater.labels import first_label
+from exceedance.groundwater.samples import Samples
+from exceedance.groundwater.scales import scaled, unscaled
 from exceedance.groundwater.site import Site
 from exceedance.tables import ABOVE, BELOW, NOT_ASSESSED, WITHIN, statuses
+
+UNSEEN = "a detect under the background's reporting limit: neither an increase nor a pass"
 
 
 @dataclass(frozen=True)
 class Results:
     """What meets the limit, with an entry per observation. The values of a group all carry the group's result."""
 
+    #: Whether the observation is to be compared at all.
+    wanted: np.ndarray
     value: np.ndarray
     nondetect: np.ndarray
     above_range: np.ndarray
@@ -23,58 +32,93 @@ class Results:
     closing: np.ndarray
 
 
-def results(site: Site) -> Results:
-    value = np.where(site.has_role("monitored"), site.value, np.nan)
-    nondetect, above_range, estimated = (site.column(name).copy() for name in ("nondetect", "above_range", "estimated"))
-    closing = np.where(site.has_role("monitored"), np.arange(len(value)), -1)
-    sizes, exponent = site.series["mean_of"].to_numpy(), site.series["exponent"].to_numpy()
+def single_results(site: Site, rows: np.ndarray, wanted: np.ndarray) -> Results:
+    """These observations, each taken by itself."""
+    return Results(
+        wanted=wanted,
+        value=np.where(wanted, site.value[rows], np.nan),
+        nondetect=site.nondetect[rows],
+        above_range=site.column("above_range")[rows],
+        estimated=site.column("estimated")[rows],
+        closing=np.where(wanted, np.arange(len(rows)), -1),
+    )
+
+
+def results(site: Site, bases: pd.DataFrame, basis: np.ndarray) -> Results:
+    """Every result of a compliance well that is not its own background, whether it is shown or not."""
+    due = site.column("due")
+    wanted = due | ((site.options["background"] != "").to_numpy() & ~site.in_pool)[site.sid]
+    found = single_results(site, np.arange(len(due)), wanted)
+    sizes = bases["mean_of"].to_numpy()
+    exponent = bases["exponent"].where(bases["mean"].notna()).to_numpy()
     for size in np.unique(sizes[sizes > 1]).tolist():
-        grouped = site.samples(site.has_role("monitored") & (sizes == size)[site.sid])
-        rows = grouped.rows[grouped.place < (grouped.sizes // size * size)[grouped.owner]].reshape(-1, size)
-        value[grouped.rows], closing[grouped.rows] = np.nan, -1
-        closing[rows], power = rows[:, -1:], exponent[site.sid[rows[:, :1]]]
-        # Of an even number of values, the lower of the middle two is taken: more than half must exceed.
-        order = np.argsort(np.where(site.nondetect[rows], -np.inf, site.value[rows]), axis=1, kind="stable")
-        median = np.take_along_axis(rows, order[:, (size - 1) // 2, None], axis=1)
-        mean, only_nondetects = _means(site, rows, np.nan_to_num(power, nan=1))
-        ranked = np.isnan(power)
-        value[rows] = np.where(ranked, site.value[median], mean)
-        nondetect[rows] = np.where(ranked, site.nondetect[median], only_nondetects)
-        above_range[rows] = np.where(ranked, above_range[median], above_range[rows].any(axis=1, keepdims=True))
-    return Results(value, nondetect, above_range, estimated, closing)
+        # Groups start afresh where monitoring does.
+        for period in (wanted & ~due, due):
+            _group(site, found, site.samples(period & (sizes == size)[basis]), size, exponent[basis])
+    return found
 
 
-def compare(site: Site, found: Results, lower: np.ndarray, upper: np.ndarray) -> tuple[np.ndarray, pd.Categorical]:
+def compare(
+    found: Results, bases: pd.DataFrame, basis: np.ndarray, lower: np.ndarray, upper: np.ndarray
+) -> tuple[np.ndarray, pd.Categorical]:
     """Each observation's status, as its place in STATUSES, and a note where the rule is not the plain one."""
-    series, value, nondetect = site.series, found.value, found.nondetect
-    monitored, has_limit = site.has_role("monitored"), ~(np.isnan(lower) & np.isnan(upper))
+    value = found.value
+    has_limit = ~(np.isnan(lower) & np.isnan(upper))
     judged = (found.closing >= 0) & has_limit
-    status = statuses(value, lower, upper).codes.copy()
+    nondetect = judged & found.nondetect
+    over_range = judged & found.above_range
+    status = statuses(value, lower, upper).codes
     above = status == ABOVE
-    floor = series["reporting_limit"].to_numpy()[site.sid]
-    censored = (series["nondetect_share"].to_numpy() > 0)[site.sid]
-    undetected = (series["model"] == DOUBLE_QUANTIFICATION).to_numpy()[site.sid]
     open_top = np.isnan(upper)
+
+    censored = (bases["nondetect_share"].to_numpy() > 0)[basis]
+    coarse = bases["coarse"].to_numpy()[basis]
+    undetected = judged & (bases["model"] == DOUBLE_QUANTIFICATION).to_numpy()[basis]
+    reporting_limit = bases["reporting_limit"].to_numpy()[basis]
+    quantified = value >= reporting_limit
+    unquantified = value < reporting_limit
     rules = {
-        "the series has no limit": (monitored & ~has_limit, NOT_ASSESSED),
-        "waits for the rest of its mean or median": (monitored & ~judged, NOT_ASSESSED),
+        "the series has no limit": (found.wanted & ~has_limit, NOT_ASSESSED),
+        "waits for the rest of its mean or median": (found.wanted & ~judged, NOT_ASSESSED),
         "a nondetect whose reporting limit is above the limit: neither a pass nor an exceedance": (
-            judged & nondetect & (above | (open_top & (lower > 0) & ~(value <= lower))),
+            nondetect & (above | (open_top & (lower > 0) & ~(value <= lower))),
             NOT_ASSESSED,
         ),
-        "a nondetect under the lower limit": (judged & nondetect & (value <= lower) & ~censored, BELOW),
-        "a nondetect with no reporting limit": (judged & nondetect & np.isnan(value), WITHIN),
-        "": (judged & nondetect, WITHIN),
-        "over the laboratory's range, which reaches the limit": (judged & found.above_range & (value >= upper), ABOVE),
+        "a nondetect under the lower limit": (nondetect & (value <= lower) & ~censored, BELOW),
+        "a nondetect with no reporting limit": (nondetect & np.isnan(value), WITHIN),
+        "": (nondetect, WITHIN),
+        "over the laboratory's range, which reaches the limit": (over_range & (value >= upper), ABOVE),
         "over the laboratory's range, which ends short of the limit: neither a pass nor an exceedance": (
-            judged & found.above_range & ~(open_top & (value >= lower)),
+            over_range & ~(open_top & (value >= lower)),
             NOT_ASSESSED,
         ),
-        "a detect under the background's own reporting limit: no increase": (above & (value < floor), WITHIN),
-        "an estimated value is not a quantified one": (above & undetected & found.estimated, WITHIN),
+        "quantified at the background's reporting limit": (undetected & (value == reporting_limit), ABOVE),
+        "an estimated value under the background's reporting limit: no increase": (
+            found.estimated & ((undetected & ~quantified) | (above & unquantified)),
+            WITHIN,
+        ),
+        UNSEEN: (unquantified & coarse & (undetected | above), NOT_ASSESSED),
     }
     status = np.select([holds for holds, _ in rules.values()], [code for _, code in rules.values()], status)
     return status, first_label({note: holds for note, (holds, _) in rules.items()})
+
+
+def _group(site: Site, found: Results, grouped: Samples, size: int, exponent: np.ndarray) -> None:
+    """Put the mean of each `size` results in their place, or their median where `exponent` is NaN."""
+    rows = grouped.rows[grouped.place < (grouped.sizes // size * size)[grouped.owner]].reshape(-1, size)
+    found.value[grouped.rows] = np.nan
+    found.closing[grouped.rows] = -1
+    found.closing[rows] = rows[:, -1:]
+    power = exponent[rows[:, -1:]]
+    ranked = np.isnan(power)
+    # Of an even number of values, the lower of the middle two is taken: more than half must exceed.
+    order = np.argsort(np.where(site.nondetect[rows], -np.inf, site.value[rows]), axis=1, kind="stable")
+    median = np.take_along_axis(rows, order[:, (size - 1) // 2, None], axis=1)
+    mean, only_nondetects = _means(site, rows, np.nan_to_num(power, nan=1))
+    found.value[rows] = np.where(ranked, site.value[median], mean)
+    found.nondetect[rows] = np.where(ranked, site.nondetect[median], only_nondetects)
+    any_over_range = found.above_range[rows].any(axis=1, keepdims=True)
+    found.above_range[rows] = np.where(ranked, found.above_range[median], any_over_range)
 
 
 def _means(site: Site, rows: np.ndarray, exponent: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from exceedance.config.groundwater import Groundwater
+from exceedance.config.groundwater import ControlChart, Design
 from exceedance.groundwater.distributions import DOUBLE_QUANTIFICATION
 from exceedance.groundwater.labels import for_distinct
 from exceedance.intervals.multipliers import bonferroni
@@ -13,7 +13,7 @@ from exceedance.intervals.plans import Plan
 from exceedance.intervals.ranks import rank_failure_chance
 from exceedance.intervals.retesting import Comparison, failure_chance, solve_multiplier
 
-DEFAULT_PLANS = ("1-of-2", "1-of-3", "1-of-4")
+AUTO_PLANS = ("1-of-2", "1-of-3", "1-of-4")
 #: For sizes that are not whole, as along a trend, multipliers are found this often in each doubling, and interpolated.
 SIZE_STEPS = 4
 
@@ -48,28 +48,51 @@ class Rule(NamedTuple):
 RULE = list(Rule._fields)
 
 
-def designed(table: pd.DataFrame, settings: Groundwater) -> pd.DataFrame:
-    """The backgrounds with their `share` of the budget, `plan`, `multiplier`, `target_confidence` and `confidence`."""
-    has_rate = table["parametric"] | (table["model"] == "nonparametric")
-    by_design = table["level"].isna()
-    table = table.assign(
-        budgeted=has_rate & by_design & (table["wells"] > 0),
-        two_sided=(table["side"] == "two-sided") & (table["parametric"] | table["lowest"].notna()),
-        multiplier=np.where(table["chart"], settings.control_chart.scl, np.nan),
-        mean_of=table["mean_of"].where(has_rate, 1),
-        confidence=np.nan,
-    )
-    share, wells = _shares(table, settings)
-    table["share"] = share
-    table["occasions"] = np.where(by_design, wells * settings.design.events_per_year, table["future"])
-    target = table["level"].fillna((1 - settings.design.false_positive_rate) ** table["share"])
-    table["target_confidence"] = target.where(has_rate)
+def allotments(options: pd.DataFrame, wells: np.ndarray, events: int, design: Design) -> pd.DataFrame:
+    """Each background's `share` of the site's false positive rate, and the confidence and occasions that follow.
 
+    `wells` counts the series that each background gives a limit with an error rate.
+    """
+    by_design = options["level"].isna().to_numpy()
+    budgeted = by_design & (wells > 0)
+    share, covered = _shares(options, wells, budgeted, design)
+    columns = {
+        "wells": wells,
+        "events_per_year": events,
+        "budgeted": budgeted,
+        "share": share,
+        "occasions": np.where(by_design, covered * events, options["future"]),
+        "target_confidence": np.where(by_design, (1 - design.false_positive_rate) ** share, options["level"]),
+    }
+    return pd.DataFrame(columns)
+
+
+def first_multipliers(table: pd.DataFrame, chart: ControlChart) -> np.ndarray:
+    """The K that each basis would have under a parametric model, with its own sd and before any plan is chosen."""
+    table = table.assign(plan=_plans_named(table), two_sided=table["side"] == "two-sided", multiplier=np.nan)
+    charted = (table["test"] == "control-chart").to_numpy()
+    wanted = table["fittable"].to_numpy() & ~charted
+    found = np.where(charted, chart.scl, np.nan)
+    found[wanted] = multipliers(table[wanted])
+    return found
+
+
+def designed(table: pd.DataFrame) -> pd.DataFrame:
+    """The bases, with their models and first multipliers, given their `plan`, `multiplier` and `confidence`."""
+    has_rate = table["parametric"] | (table["model"] == "nonparametric")
+    table = table.assign(
+        budgeted=table["budgeted"] & has_rate,
+        two_sided=(table["side"] == "two-sided") & (table["parametric"] | table["lowest"].notna()),
+        multiplier=table["multiplier"].where(table["parametric"]),
+        mean_of=table["mean_of"].where(has_rate, 1),
+        target_confidence=table["target_confidence"].where(has_rate),
+    )
     fixed = has_rate & (table["chart"] | ~table["parametric"])
     table["plan"] = _plans(table, fixed)
+    table["confidence"] = table["target_confidence"]
     table.loc[fixed, "confidence"] = 1 - chances(table[fixed])
-    free = has_rate & ~fixed
-    table.loc[free, "multiplier"], table.loc[free, "confidence"] = multipliers(table[free]), target[free]
+    changed = has_rate & ~fixed & (table["pooled_sd"] | (table["plan"] != _plans_named(table)))
+    table.loc[changed, "multiplier"] = multipliers(table[changed])
     return table
 
 
@@ -101,37 +124,46 @@ def meets_target(log_confidence: Any, log_target: Any) -> Any:
     return log_confidence >= log_target * (1 + 1e-9)
 
 
-def _shares(table: pd.DataFrame, settings: Groundwater) -> tuple[np.ndarray, np.ndarray]:
+def _shares(
+    options: pd.DataFrame, wells: np.ndarray, budgeted: np.ndarray, design: Design
+) -> tuple[np.ndarray, np.ndarray]:
     """Each background's share of the site's budget, and the number of wells that its limit must hold for.
 
     With c constituents at w wells, a well's own background takes 1 / (c w) and a pooled one 1 / c.
     """
-    constituent, pooled = table["constituent"].to_numpy(), (table["background"] != "").to_numpy()
-    wells = np.maximum(table["wells"].to_numpy(), 1)
-    tests = np.bincount(constituent, wells * table["budgeted"])
+    constituent = options["constituent"].to_numpy()
+    pooled = (options["background"] != "").to_numpy()
+    wells = np.maximum(wells, 1)
+    tests = np.bincount(constituent, wells * budgeted)
     constituents = int(np.count_nonzero(tests)) or 1
-    usual_wells, own_wells = max(float(tests.sum()) / constituents, 1), np.maximum(tests, 1)[constituent]
+    usual_wells = max(float(tests.sum()) / constituents, 1)
+    own_wells = np.maximum(tests, 1)[constituent]
     weight = np.where(pooled, wells / own_wells * usual_wells, 1)
-    share = (
-        weight / max(weight[table["budgeted"]].sum(), 1) * constituents / (settings.design.constituents or constituents)
-    )
-    if given := settings.design.wells:
+    share = weight / max(weight[budgeted].sum(), 1) * constituents / (design.constituents or constituents)
+    if given := design.wells:
         return np.where(pooled, share, share * usual_wells / given), np.where(pooled, wells * given / own_wells, 1)
     return share, wells
 
 
+def _plans_named(table: pd.DataFrame) -> np.ndarray:
+    """With `auto` as the first plan that it tries."""
+    return np.where(table["retest"] == "auto", AUTO_PLANS[0], table["retest"].to_numpy(dtype=object))
+
+
 def _plans(table: pd.DataFrame, fixed: pd.Series) -> np.ndarray:
-    """The plan named, or else the constituent's smallest default plan that meets its share.
+    """The plan named or, under `auto`, the smallest that meets the constituent's share.
 
     A multiplier meets any share, so only the `fixed` limits can call for more resamples.
     """
-    constituent, named = table["constituent"].to_numpy(), table["retest"].to_numpy(dtype=object)
-    part = table[fixed & table["budgeted"] & (named == "")]
-    count, members = constituent.max() + 1, part["constituent"].to_numpy()
-    allowed = np.bincount(members, np.log(part["target_confidence"]), count)
-    choice = np.full(count, len(DEFAULT_PLANS) - 1)
-    for index in reversed(range(len(DEFAULT_PLANS) - 1)):
-        spent = np.bincount(members, np.log1p(-chances(part.assign(plan=DEFAULT_PLANS[index]))), count)
-        choice[meets_target(spent, allowed)] = index
-    plans = np.where(named == "", np.array(DEFAULT_PLANS, dtype=object)[choice[constituent]], named)
+    plans = _plans_named(table)
+    if (auto := (table["retest"] == "auto").to_numpy()).any():
+        group = table.groupby(["constituent", "stage", "alone"], sort=False).ngroup().to_numpy()
+        deciding = (fixed & table["budgeted"]).to_numpy() & auto
+        count = group.max() + 1
+        allowed = np.bincount(group[deciding], np.log(table["target_confidence"][deciding]), count)
+        choice = np.full(count, AUTO_PLANS[-1], dtype=object)
+        for plan in reversed(AUTO_PLANS[:-1]):
+            spent = np.bincount(group[deciding], np.log1p(-chances(table[deciding].assign(plan=plan))), count)
+            choice[meets_target(spent, allowed)] = plan
+        plans[auto] = choice[group[auto]]
     return np.select([table["model"] == "", table["model"] == DOUBLE_QUANTIFICATION], ["", "1-of-2"], plans)

@@ -1,161 +1,182 @@
-"""Choose each sample's model, and estimate its mean and sd on the scale where it is normal."""
+"""Choose each sample's model in the Guidance's order: normal, then transformations, then nonparametric."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from exceedance.groundwater.labels import first_label
+from exceedance.groundwater.nondetects import MANY_NONDETECTS, estimate, treatments
 from exceedance.groundwater.samples import Samples
-from exceedance.intervals import censoring
+from exceedance.groundwater.scales import LADDER, SCALES, scaled, unscaled
 from exceedance.intervals.groups import moments, ratio
 from exceedance.intervals.normality import gamma_power, shapiro_wilk
 
-PARAMETRIC = ("normal", "lognormal", "gamma")
 DOUBLE_QUANTIFICATION = "double-quantification"
-#: The largest shares of nondetects for which `auto` takes half the limit, and for which it takes a parametric model.
-FEW_NONDETECTS, MANY_NONDETECTS = 0.15, 0.5
-#: Under this coefficient of variation, normal and lognormal limits differ too little for the choice to matter.
-NARROW = 0.05
-#: Past this sd of the logarithms, a lognormal limit lies far above anything ever seen, and would hide a release.
-#: From this many values on, the largest of them can serve instead.
-WILD, ENOUGH_FOR_RANKS = 1.5, 20
-
-
-def scaled(values: np.ndarray, exponent: np.ndarray) -> np.ndarray:
-    """Values on a model's scale: a power, or the logarithm for an exponent of 0. Zero or less is far down."""
-    if np.all(exponent == 1):
-        return values
-    positive = np.maximum(values, 1e-150)
-    return np.select([exponent == 1, exponent == 0], [values, np.log(positive)], positive**exponent)
-
-
-def unscaled(values: np.ndarray, exponent: np.ndarray) -> np.ndarray:
-    powered = np.maximum(values, 0) ** (1 / np.where(exponent == 0, 1, exponent))
-    return np.select([exponent == 1, exponent == 0], [values, np.exp(np.minimum(values, 700))], powered)
+#: Under `auto`, no limit is over this many times the background's largest detect. A test of fit on a dozen values
+#: says nothing about a tail so far out, and a limit there would hide a release.
+CEILING = 3
+#: What a nondetect imputed by default counts for in the degrees of freedom. In simulation, counting it in full gives
+#: up to three times the false positive rate, and not counting it gives limits far too high (docs/validation.md).
+IMPUTED_WORTH = 0.5
+#: The fewest values that Shapiro-Wilk can test.
+LEAST_TESTED = 3
 
 
 @dataclass(frozen=True)
 class Description:
-    """`table` has a row for each sample. `values` are those of `samples.informative`, scaled and filled in."""
-
+    #: A row for each sample.
     table: pd.DataFrame
-    values: np.ndarray
+    #: The values that the test of fit, the outlier test and the limit all see: on the model's scale, and filled in.
+    fitted: Samples
 
 
-def describe(samples: Samples, options: pd.DataFrame, logs_first: bool) -> Description:
-    """`options` has each sample's model, nondetects, minimum, adjust and is_ph.
+def survey(samples: Samples, options: pd.DataFrame) -> pd.DataFrame:
+    """What is known of each sample before any model is tried, which is all that its multiplier depends on.
 
-    A small lognormal sample usually passes for normal, and its normal limit is then far too low. With `logs_first`,
-    `auto` keeps the logarithms unless they are clearly rejected. Without it, the raw values are tried first.
+    `options` has each sample's model, nondetects, minimum, adjust and is_ph.
     """
-    used, named = samples.informative, options["model"].to_numpy(dtype=object)
-    auto, share = named == "auto", ratio(samples.nondetects, samples.sizes)
+    used = samples.informative
     detects = used.where(~used.nondetect)
-    varied = (detects.largest(detects.value) > detects.smallest(detects.value)) & (used.sizes >= 3)
-    positive = used.smallest(used.value) > 0
+    share = ratio(samples.nondetects, samples.sizes)
+    named = options["model"].to_numpy(dtype=object)
+    named_treatment = options["nondetects"].to_numpy(dtype=object)
+    treatment = treatments(named_treatment, share)
+
     enough = samples.sizes >= options["minimum"].to_numpy()
-    fits = enough & varied & (named != "nonparametric") & ~(auto & (share > MANY_NONDETECTS))
-    may_scale = fits & positive & ~options["is_ph"].to_numpy() & ~(auto & (options["adjust"] != "none").to_numpy())
-
-    exponents = np.array([1.0, 0.0, 1.0])[:, None].repeat(samples.count, axis=1)
-    w, p, sd = np.full((3, 3, samples.count), np.nan)
-    w[0], p[0], sd[0] = _shapiro(used, exponents[0], fits & (auto | (named == "normal")))
-    w[1], p[1], sd[1] = _shapiro(used, exponents[1], may_scale & (auto | (named == "lognormal")))
-    alpha = np.where(used.sizes < 20, 0.05, 0.01)
-    try_gamma = may_scale & ((named == "gamma") | (auto & ~(p[:2] >= alpha).any(axis=0)))
-    halved = used.halved
-    for batch, index in used.alike(try_gamma):
-        exponents[2, batch] = gamma_power(halved[index])
-    w[2], p[2], sd[2] = _shapiro(used, exponents[2], try_gamma)
-
-    n, mean, squares = moments(used.owner, halved, samples.count)
-    passes, choosing = p >= alpha, auto & fits
-    keeps_logs = logs_first & (p[1] >= 0.01) & (squares > (n - 1) * (NARROW * mean) ** 2)
-    wild = logs_first & auto & (sd[1] > WILD) & (used.sizes >= ENOUGH_FOR_RANKS)
-    keeps_logs, passes[1:] = keeps_logs & ~wild, passes[1:] & ~wild
-    model = first_label(
-        {
-            "": ~enough,
-            DOUBLE_QUANTIFICATION: share == 1,
-            "normal": (fits & (named == "normal"))
-            | (choosing & ((passes[0] & ~keeps_logs) | (options["adjust"] != "none").to_numpy())),
-            "lognormal": (may_scale & (named == "lognormal")) | (choosing & passes[:2].any(axis=0)),
-            "gamma": try_gamma & (~auto | passes[2]),
-            "nonparametric": (named == "nonparametric") | (auto & (varied | (share > 0))),
-        }
-    )
-    parametric, kind = model.isin(PARAMETRIC), np.select([model == "lognormal", model == "gamma"], [1, 2])
-    # For a nonparametric model, the fit on record is the best of those rejected.
-    shown = np.where(parametric, kind, np.nan_to_num(p, nan=-1).argmax(axis=0)), np.arange(samples.count)
-    exponent = exponents[kind, shown[1]]
-
-    method = options["nondetects"].to_numpy(dtype=object)
-    treatment = first_label(
-        {
-            "": ~parametric | (share == 0),
-            "half": (method == "half") | ((method == "auto") & (share <= FEW_NONDETECTS)),
-            "kaplan-meier": method == "kaplan-meier",
-        },
-        "ros",
-    )
-    estimates, values = _estimate(used, exponent, treatment, parametric)
-    # Imputed values say nothing new about the spread. Counting them raises the false positive rate by half.
-    df = np.where((treatment == "ros") & (method == "auto"), detects.sizes, used.sizes) - 1
-    reason = first_label(
-        {
-            "": model != "",
-            "too short": ~enough,
-            "the background is constant": ~varied & (share == 0),
-            "the background has too few distinct detects for this model: use auto or nonparametric": ~varied,
-        },
-        "the background has values of zero or less, which this model cannot take: use normal or nonparametric",
-    )
-    table = {
-        "model": model,
+    varied = (detects.largest(detects.value) > detects.smallest(detects.value)) & (used.sizes >= LEAST_TESTED)
+    searches = np.isin(named, ("auto", "ladder"))
+    imputed = (treatment == "ros") & (named_treatment == "auto")
+    columns = {
         "n": samples.sizes,
         "nondetect_share": share,
         "nondetect_method": treatment,
-        "shapiro_w": w[shown],
-        "shapiro_p": p[shown],
-        "wild": wild,
-        "exponent": exponent,
-        **estimates,
         "size": used.sizes.astype(float),
-        "df": np.where(parametric, df, np.nan),
+        "df": detects.sizes + np.where(imputed, IMPUTED_WORTH, 1) * used.nondetects - 1.0,
+        "enough": enough,
+        "varied": varied,
+        "fittable": enough & varied & (named != "nonparametric") & ~(searches & (share > MANY_NONDETECTS)),
+    }
+    return pd.DataFrame(columns, copy=False)
+
+
+def describe(
+    samples: Samples, options: pd.DataFrame, facts: pd.DataFrame, multiplier: np.ndarray, tried: Sequence[str] = LADDER
+) -> Description:
+    """Fit the model named, or else the first that passes. `facts` is the survey.
+
+    `multiplier` is the K of the upper limit that is wanted, or NaN. `tried` are the models that `auto` may take.
+    """
+    used = samples.informative
+    named = options["model"].to_numpy(dtype=object)
+    auto = named == "auto"
+    searches = auto | (named == "ladder")
+    # A trend or a season would fail the test, and pH is a logarithm already.
+    adjusted = searches & (options["adjust"] != "none").to_numpy()
+    may_transform = (used.smallest(used.value) > 0) & ~(auto & options["is_ph"].to_numpy())
+    ceiling = np.where(auto, ceilings(samples), np.inf)
+    alpha = _significance_level(used.sizes)
+
+    fits = _Fits(used, facts["nondetect_method"].to_numpy(dtype=object), (options["nondetects"] == "auto").to_numpy())
+    model = np.full(samples.count, "", dtype=object)
+    too_high = np.full(samples.count, "", dtype=object)
+    unsettled = facts["fittable"].to_numpy().copy()
+    for name in dict.fromkeys([*tried, *SCALES]):
+        wanted = (named == name) | (auto & (name in tried)) | ((named == "ladder") & (name in LADDER))
+        trying = unsettled & wanted & (may_transform | (name == "normal"))
+        if not trying.any():
+            continue
+        fits.fit(SCALES[name].exponent, trying)
+        passes = trying & ((fits.p >= alpha) | ~searches | adjusted)
+        over = passes & ~adjusted & (unscaled(fits.mean + multiplier * fits.sd, fits.exponent) > ceiling)
+        too_high[over & (too_high == "")] = name
+        model[passes & ~over] = name
+        unsettled &= model == ""
+
+    parametric = model != ""
+    not_positive = unsettled & ~searches
+    reason = first_label(
+        {
+            "too short": ~facts["enough"],
+            "the background has values of zero or less, which this model cannot take: use normal or nonparametric": (
+                not_positive
+            ),
+        }
+    )
+    unfitted = np.where(facts["nondetect_share"] == 1, DOUBLE_QUANTIFICATION, "nonparametric")
+    model = np.select([parametric, reason == ""], [model, unfitted], "")
+    columns = {
+        "model": pd.Categorical(model),
         "parametric": parametric,
         "reason": reason,
+        "too_high": pd.Categorical(too_high),
+        "nondetect_method": facts["nondetect_method"].where(parametric, ""),
+        "df": facts["df"].where(parametric),
+        **fits.columns(parametric),
     }
-    return Description(pd.DataFrame(table, copy=False), values)
+    # With no model to give a scale, logarithms keep ordinary skew from passing for outliers.
+    unmodelled = scaled(used.halved, np.where(may_transform, 0, 1)[used.owner])
+    fitted = replace(used, value=np.where(parametric[used.owner], fits.values, unmodelled))
+    return Description(facts.assign(**columns), fitted)
 
 
-def _shapiro(used: Samples, exponent: np.ndarray, chosen: np.ndarray) -> np.ndarray:
-    """W, p and the sd on a scale. Nondetects are imputed on it: a stack of equal stand-ins would fail any test."""
-    found = np.full((3, used.count), np.nan)
-    for batch, index in used.alike(chosen):
-        values = scaled(used.value[index], exponent[batch, None])
-        if (censored := used.nondetects[batch] > 0).any():
-            values[censored] = censoring.imputed(*censoring.ordered(values[censored], used.nondetect[index[censored]]))
-        found[:, batch] = *shapiro_wilk(values), values.std(axis=1, ddof=1)
-    return found
+def ceilings(samples: Samples) -> np.ndarray:
+    """The highest upper limit that `auto` allows. A sample with no positive detect has none."""
+    return np.where(samples.largest_detect > 0, CEILING * samples.largest_detect, np.inf)
 
 
-def _estimate(
-    used: Samples, exponent: np.ndarray, treatment: pd.Categorical, parametric: np.ndarray
-) -> tuple[dict[str, np.ndarray], np.ndarray]:
-    """The mean and sd on the model's scale and in the data's unit, and the scaled values behind them."""
-    plain = used.halved.copy()
-    values = scaled(plain, exponent[used.owner]).copy()
-    for batch, index in used.alike(np.asarray(treatment == "ros")):
-        index = np.take_along_axis(index, np.lexsort((~used.nondetect[index], used.value[index])), axis=1)
-        values[index] = censoring.imputed(scaled(used.value[index], exponent[batch, None]), used.nondetect[index])
-        plain[index] = unscaled(values[index], exponent[batch, None])
-    estimates = {}
-    for prefix, filled, power in (("", values, exponent), ("raw_", plain, np.ones(used.count))):
-        n, mean, squares = moments(used.owner, filled, used.count)
+def _significance_level(n: np.ndarray) -> np.ndarray:
+    """The Guidance's levels for a test of fit, which is weak on a small sample and fussy on a large one."""
+    return np.select([n < 10, n < 20], [0.10, 0.05], 0.01)
+
+
+class _Fits:
+    """The latest fit of each sample. Arrays have an entry per sample, but `values` one per value."""
+
+    def __init__(self, used: Samples, treatment: np.ndarray, by_default: np.ndarray) -> None:
+        self.used = used
+        self.treatment = treatment
+        self.by_default = by_default
+        self.values = used.halved
+        self.exponent = np.ones(used.count)
+        self.mean, self.sd, self.w, self.p = np.full((4, used.count), np.nan)
+        self.best_w = np.full(used.count, np.nan)
+        self.best_p = np.full(used.count, np.nan)
+
+    def fit(self, exponent: float, chosen: np.ndarray) -> None:
+        used = self.used
+        for batch, index in used.alike(chosen):
+            values = used.value[index]
+            nondetect = used.nondetect[index]
+            is_gamma = np.isnan(exponent)
+            self.exponent[batch] = gamma_power(np.where(nondetect, values / 2, values)) if is_gamma else exponent
+            found = estimate(values, nondetect, self.exponent[batch], self.treatment[batch], self.by_default[batch])
+            self.values[index], self.mean[batch], self.sd[batch], _ = found
+            self.w[batch], self.p[batch] = shapiro_wilk(found.values)
+        self.best_w = np.fmax(self.best_w, self.w)
+        self.best_p = np.fmax(self.best_p, self.p)
+
+    def columns(self, parametric: np.ndarray) -> dict[str, np.ndarray]:
+        """Where no model was taken, the test on record is the best of those tried."""
+        raw_mean, raw_sd, raw_error = self._in_data_units(parametric)
+        estimates = {"mean": self.mean, "sd": self.sd, "raw_mean": raw_mean, "raw_sd": raw_sd, "raw_error": raw_error}
+        return {
+            "shapiro_w": np.where(parametric, self.w, self.best_w),
+            "shapiro_p": np.where(parametric, self.p, self.best_p),
+            "exponent": np.where(parametric, self.exponent, 1),
+            **{name: np.where(parametric, each, np.nan) for name, each in estimates.items()},
+        }
+
+    def _in_data_units(self, parametric: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The mean, sd and standard error of the untransformed values."""
+        used = self.used
+        plain = np.where(used.nondetect, unscaled(self.values, self.exponent[used.owner]), used.value)
+        n, mean, squares = moments(used.owner, plain, used.count)
         sd = np.sqrt(ratio(squares, n - 1))
-        for batch, index in used.alike(np.asarray(treatment == "kaplan-meier")):
-            sample = censoring.ordered(scaled(used.value[index], power[batch, None]), used.nondetect[index])
-            mean[batch], sd[batch] = censoring.kaplan_meier(*sample)
-        estimates[f"{prefix}mean"], estimates[f"{prefix}sd"] = np.where(parametric, [mean, sd], np.nan)
-    return estimates, values
+        error = ratio(sd, np.sqrt(n))
+        for batch, index in used.alike(parametric & (self.treatment == "kaplan-meier")):
+            sample = used.value[index], used.nondetect[index]
+            found = estimate(*sample, np.ones(len(batch)), self.treatment[batch], self.by_default[batch])
+            _, mean[batch], sd[batch], error[batch] = found
+        return mean, sd, error

@@ -8,98 +8,153 @@ from exceedance.groundwater import methods
 from exceedance.groundwater.appraisal import appraise
 from exceedance.groundwater.backgrounds import at_times, tabulate
 from exceedance.groundwater.checks import check
-from exceedance.groundwater.design import designed, multipliers
-from exceedance.groundwater.distributions import describe
+from exceedance.groundwater.comparison import compare, results
+from exceedance.groundwater.explanations import AT_CEILING
+from exceedance.groundwater.history import History, history
 from exceedance.groundwater.labels import first_label
+from exceedance.groundwater.new_outliers import unruled_outliers
 from exceedance.groundwater.power import power
+from exceedance.groundwater.replay import replay
+from exceedance.groundwater.samples import Samples
 from exceedance.groundwater.site import Site
-from exceedance.tables import LIMITS, Tables, by_series, joined
+from exceedance.tables import ABOVE, BELOW, LIMITS, Tables, by_series, joined
 
+#: The columns that say what a limit rests on.
 BASIS = (
-    *("nondetect_share", "nondetect_method", "shapiro_w", "shapiro_p", "raw_mean", "raw_sd", "exponent", "mean", "sd"),
-    *("df", "side", "adjust", "test", "plan", "mean_of", "lower", "upper", "reporting_limit", "multiplier"),
-    *("confidence", "target_confidence", "power_3sd", "power_4sd", "power_rating", "curve", "caution"),
+    *("background", "model", "n", "baseline_start", "baseline_end", "why", "nondetect_share", "nondetect_method"),
+    *("shapiro_w", "shapiro_p", "raw_mean", "raw_sd", "exponent", "mean", "sd", "df", "side", "adjust", "test"),
+    *("plan", "mean_of", "lower", "upper", "reporting_limit", "multiplier", "confidence", "target_confidence"),
 )
 
 
 def fit(block: Tables, settings: Groundwater) -> Tables:
     site = Site(block, settings)
-    options = site.options.take(site.heads).reset_index(drop=True)
-    description = describe(site.background, options, logs_first=True)
-    plain = designed(tabulate(site, options, description), settings)
-    latest = _latest_rows(site)
-    # A limit that moves with time is described as it stands at the latest event.
-    table = _limits_at(site, plain, np.arange(len(plain)), latest)
-    ratings, curves = power(table, settings.design.events_per_year)
-    table = pd.concat([table, ratings], axis=1)
+    new_outliers = unruled_outliers(site)
+    past = history(site, new_outliers)
+    description = tabulate(past.samples, past.options, settings.control_chart)
+    plain = description.table
+    of_row, current = _without_clearing_outliers(site, past, plain)
+    # A series is described by the basis of its latest result, and a limit that moves as it stands at the latest event.
+    last = site.samples(site.so_far).end_rows()[1]
+    of_series = np.where((last >= 0) & ~site.in_pool, np.append(of_row, 0)[last], current[site.source])
+    latest = _latest_rows(site, last)
+    table = at_times(site, past.samples, plain, np.arange(len(plain)), latest[plain["source"]])
 
     limits, estimates = [], []
     for method in settings.method:
         scaled = methods.frequentist(table)
         if settings.method != ["frequentist"]:
-            found, tables = methods.by_method(site, table, description.values, method)
+            found, tables = methods.by_method(site, table, description.fitted, method, of_series)
             scaled = scaled if method == "frequentist" else found
             estimates.append(tables)
         limits.append(methods.in_data_units(table, scaled))
-    table["lower"], table["upper"] = limits[0][1:3]
+    table = _with_limits(site, past.samples, table, limits[0])
     if "bootstrap" in settings.method:
         table["caution"] = methods.cautions(table, settings.draws)
+    ratings, curves = power(table, of_series[~site.in_pool], current)
+    table = pd.concat([table, ratings], axis=1)
 
-    checks, outlier = check(site, table, latest)
+    now = table.take(current).reset_index(drop=True)
+    samples_now = past.samples.take(current)
+    checks, outlier = check(site, samples_now, description.fitted.take(current), now, latest)
+    replayed = replay(site, samples_now, past.options.take(current).reset_index(drop=True))
+    used, basis = np.unique(of_row, return_inverse=True)
+    observations = site.observations.assign(
+        outlier=outlier | new_outliers, new_outlier=new_outliers, held_out=of_row != past.of_row, basis=basis
+    )
     return block | {
-        "observations": site.observations.assign(outlier=outlier),
-        "series": _series(site, table),
-        "limits": _by_observation(site, plain, limits),
+        "observations": observations,
+        "series": _series(site, table, of_series),
+        "backgrounds": _backgrounds(site, table.take(used)),
+        "limits": _by_observation(site, past.samples, plain, of_row, limits),
         "checks": checks,
         "power": curves,
-        **appraise(site, table),
+        **appraise(site, now, replayed),
         **{name: by_series(each) for name, each in joined(estimates).items()},
     }
 
 
-def _latest_rows(site: Site) -> np.ndarray:
-    """The latest observation among the series of each background, or -1."""
-    last = site.record.end_rows()[1]
-    rows, sampled = np.full(len(site.heads), -1), np.flatnonzero(last >= 0)
+def _without_clearing_outliers(site: Site, past: History, plain: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """The basis of each observation and background, with new outliers held out wherever they would clear a well."""
+    of_row = past.of_row
+    twin = past.twin[of_row]
+    if (twin == of_row).all():
+        return of_row, past.current
+    limits = [methods.in_data_units(plain, methods.frequentist(plain))]
+
+    def exceeds(basis: np.ndarray) -> np.ndarray:
+        bounds = _by_observation(site, past.samples, plain, basis, limits)
+        found = results(site, plain, basis)
+        status, _ = compare(found, plain, basis, bounds["lower"].to_numpy(), bounds["upper"].to_numpy())
+        return np.isin(status, (ABOVE, BELOW))
+
+    cleared = exceeds(twin) & ~exceeds(of_row)
+    # All wells sampled on one day meet the same limit.
+    day = pd.MultiIndex.from_arrays([of_row, site.time])
+    held_out = day.isin(day[cleared]) & ~site.in_pool[site.sid]
+    current = np.where(np.isin(past.current, of_row[held_out & site.so_far]), past.twin[past.current], past.current)
+    return np.where(held_out, twin, of_row), current
+
+
+def _latest_rows(site: Site, last: np.ndarray) -> np.ndarray:
+    """The latest observation among the series of each background, or -1. `last` is that of each series."""
+    rows = np.full(len(site.heads), -1)
+    sampled = np.flatnonzero(last >= 0)
     by_time = sampled[np.argsort(site.time[last[sampled]], kind="stable")]
     found, place = np.unique(site.source[by_time][::-1], return_index=True)
     rows[found] = last[by_time][::-1][place]
     return rows
 
 
-def _limits_at(site: Site, plain: pd.DataFrame, source: np.ndarray, rows: np.ndarray) -> pd.DataFrame:
-    table = at_times(site, plain, source, rows)
-    if (moving := table["adjust"] != "none").any():
-        table.loc[moving, "multiplier"] = multipliers(table[moving])
-    return table
+def _with_limits(site: Site, samples: Samples, table: pd.DataFrame, limits: np.ndarray) -> pd.DataFrame:
+    first, last = samples.end_rows()
+    _, lower, upper, _, _ = limits
+    return table.assign(
+        lower=lower,
+        upper=upper,
+        baseline_start=site.time_of(first),
+        baseline_end=site.time_of(last),
+        exponent=table["exponent"].where(table["parametric"]),
+        why=table["why"].mask(upper == table["ceiling"], table["why"] + f"; {AT_CEILING}"),
+    ).astype(dict.fromkeys(("why", "adjust", "plan", "reason"), "category"))
 
 
-def _by_observation(site: Site, plain: pd.DataFrame, limits: list[np.ndarray]) -> pd.DataFrame:
+def _by_observation(
+    site: Site, samples: Samples, plain: pd.DataFrame, basis: np.ndarray, limits: list[np.ndarray]
+) -> pd.DataFrame:
     """The limits of every observation by the first method, then by the second, and so on."""
-    source = site.source[site.sid]
-    numbers = np.concatenate([each[:, source] for each in limits], axis=1)
-    if len(moving := np.flatnonzero((plain["adjust"] != "none").to_numpy()[source])):
-        table = _limits_at(site, plain, source[moving], moving)
+    numbers = np.concatenate([each[:, basis] for each in limits], axis=1)
+    if len(moving := np.flatnonzero((plain["adjust"] != "none").to_numpy()[basis])):
+        table = at_times(site, samples, plain, basis[moving], moving)
         numbers[:, moving] = methods.in_data_units(table, methods.frequentist(table))
     return pd.DataFrame(dict(zip(LIMITS, numbers, strict=True)), copy=False)
 
 
-def _series(site: Site, table: pd.DataFrame) -> pd.DataFrame:
-    table = table.assign(test=first_label({"control-chart": table["chart"], "prediction-limit": table["model"] != ""}))
-    own = table.take(site.source).reset_index(drop=True)
-    first, last = (rows[site.source] for rows in site.background.end_rows())
+def _series(site: Site, table: pd.DataFrame, basis: np.ndarray) -> pd.DataFrame:
+    shown = [*BASIS, "power_3sd", "power_4sd", "power_rating", "curve", "caution"]
+    own = table.filter([*shown, "reason"]).take(basis).reset_index(drop=True)
     reason = np.select([~site.readable, site.in_pool], [site.series["reason"], "background well"], own["reason"])
     columns = {
         "sid": site.series["sid"],
         "unit": site.series["unit"],
         "position": first_label({"background": site.in_pool}, "compliance"),
-        **{name: own[name] for name in ("background", "model", "n")},
-        "baseline_start": site.time_of(first),
-        "baseline_end": site.time_of(last),
-        "why": own["why"],
-        **{name: own[name] for name in BASIS if name in own},
-        "reason": reason,
+        **own.filter(shown),
+        "reason": pd.Categorical(reason),
         "readable": site.readable,
     }
-    texts = dict.fromkeys(("why", "adjust", "plan", "reason"), "category")
-    return pd.DataFrame(columns, copy=False).astype(texts).assign(exponent=own["exponent"].where(own["parametric"]))
+    return pd.DataFrame(columns, copy=False)
+
+
+def _backgrounds(site: Site, table: pd.DataFrame) -> pd.DataFrame:
+    """The `backgrounds` table: every basis that some result has."""
+    table = table.reset_index(drop=True)
+    heads = site.heads[table["source"]]
+    own_well = site.keys["well"].array.take(heads)
+    columns = {
+        "basis": np.arange(len(table)),
+        "well": pd.Series(own_well).where(table["background"] == "", ""),
+        "constituent": site.keys["constituent"].array.take(heads),
+        "unit": site.series["unit"].array.take(heads),
+        **table[[*BASIS, "coarse", "events_per_year", "occasions"]],
+    }
+    return pd.DataFrame(columns, copy=False)

@@ -1,4 +1,7 @@
-"""Judge the monitored results, follow exceedances to a verdict, and test against standards."""
+"""Judge the results, follow exceedances to a verdict, and test against standards.
+
+Every determination is made on the whole record. Only then does `monitor` choose what is shown.
+"""
 
 import numpy as np
 import pandas as pd
@@ -6,59 +9,88 @@ import pandas as pd
 from exceedance.config.groundwater import Groundwater
 from exceedance.groundwater.assessment import assess
 from exceedance.groundwater.charts import control_charts
-from exceedance.groundwater.comparison import Results, compare, results
-from exceedance.groundwater.retests import AWAITING, SAME_EVENT_DAYS, follow
+from exceedance.groundwater.comparison import UNSEEN, Results, compare, results
+from exceedance.groundwater.retests import AWAITING, SAME_EVENT_DAYS, Retests, follow
 from exceedance.groundwater.site import Site
 from exceedance.groundwater.trends import trends
 from exceedance.groundwater.update import update_checks
-from exceedance.groundwater.verdicts import series_verdicts, well_table
+from exceedance.groundwater.verdicts import series_verdicts, shown_increases, stopped_series, well_table
 from exceedance.tables import ABOVE, NOT_ASSESSED, STATUSES, WITHIN, Tables, by_series, stacked
 
 
 def flag(block: Tables, settings: Groundwater) -> Tables:
     site = Site(block, settings)
-    found, count = results(site), len(site.sid)
+    bases = block["backgrounds"]
+    basis = site.column("basis")
+    found = results(site, bases, basis)
+    count = len(site.sid)
     limits = [block["limits"][index * count : (index + 1) * count] for index in range(len(settings.method))]
     bounds = [(each["lower"].to_numpy(), each["upper"].to_numpy()) for each in limits]
-    compared = [compare(site, found, *each) for each in bounds]
+    compared = [compare(found, bases, basis, *each) for each in bounds]
 
-    status, remarks, tables = compared[0][0], {}, {}
+    status, notes = compared[0]
+    tables = {name: table for name, table in block.items() if name != "observations"} | trends(site)
+    summed = np.zeros(count, dtype=bool)
     if (site.series["test"] == "control-chart").any():
         tables["control_charts"], signals = control_charts(site, found, status)
-        remarks["the cumulative sum is over its limit"] = signals = signals[status[signals] == WITHIN]
-        status[signals] = ABOVE
-    retests = follow(site, found, status, *bounds[0])
-    remarks["a resample that no open exceedance called for: it starts no test"] = retests.spare
-    remarks[f"under {SAME_EVENT_DAYS} days after the last sample: too soon to be a resample"] = retests.too_soon
-    remarks["an outlier, kept in the background"] = np.flatnonzero(site.column("outlier"))
-    kept = np.bincount(site.background.informative.rows, minlength=count) > 0
-    has_detects = (site.series["nondetect_share"] < 1).to_numpy()[site.sid]
-    remarks["its reporting limit is above every detect, so it does not set the limit"] = np.flatnonzero(
-        site.has_role("baseline") & site.nondetect & ~kept & has_detects
-    )
+        summed[signals] = status[signals] == WITHIN
+        status[summed] = ABOVE
+    retests = follow(site, found, status, bases["plan"].array[basis], *bounds[0])
+    stopped = stopped_series(site)
+    increases = shown_increases(site, retests, stopped)
+    series = series_verdicts(site, retests, increases, status != NOT_ASSESSED, np.asarray(notes == UNSEEN), stopped)
 
-    series, latest = series_verdicts(site, retests, status != NOT_ASSESSED)
-    served = np.bincount(retests.resamples, minlength=count) > 0
+    would_clear = site.samples(site.column("held_out") & site.has_role("monitored")).sizes > 0
+    if assessed := assess(site):
+        would_clear |= assessed.held_out
+        # A series with a standard shows the band that decided its outcome, and no other.
+        bands = tables["trend_bands"]
+        tables["trend_bands"] = by_series(stacked([bands[~bands["sid"].isin(assessed.table["sid"])], assessed.bands]))
+        tables["assessment"] = assessed.table
+    held_out = _held_out(site, would_clear)
+
+    remarks = _remarks(site, retests, summed, held_out)
     by_method = [
-        _limits(site, found, index, limits[index], codes, _notes(site, notes, remarks), served)
+        _limits(site, found, index, limits[index], codes, _notes(site, notes, remarks), retests.resamples)
         for index, (codes, notes) in enumerate(compared)
     ]
-    increases = retests.increases
     due = increases[increases["outcome"].array.codes == AWAITING].rename(columns={"resamples": "taken"})
-    checks = stacked([block["checks"], update_checks(site, series["verdict"].array.codes <= AWAITING)])
-    tables |= {
+    unresolved = retests.increases["sid"][retests.increases["outcome"].array.codes <= AWAITING]
+    outliers = {"sid": site.sid.astype(np.int32), "time": site.times, "observed": site.value}
+    return tables | {
         "series": series,
         "limits": by_series(stacked(by_method)),
-        "increases": increases.drop(columns=["remaining", "row", "last"]).assign(latest=latest),
+        "increases": increases.drop(columns=["remaining", "row", "last", "current"]),
         "resamples": due[["sid", "time", "observed", "limit", "plan", "taken", "remaining"]]
         .assign(last_sampled=site.times[due["last"]])
         .reset_index(drop=True),
-        "checks": by_series(checks),
+        "held_out": pd.DataFrame({name: column[held_out] for name, column in outliers.items()}),
+        "checks": by_series(stacked([block["checks"], update_checks(site, np.isin(series["sid"], unresolved))])),
         "wells": well_table(site, series, block.get("wells")),
     }
-    return (
-        {name: table for name, table in block.items() if name != "observations"} | tables | trends(site) | assess(site)
-    )
+
+
+def _held_out(site: Site, would_clear: np.ndarray) -> np.ndarray:
+    """The new outliers in the backgrounds of these series."""
+    background = site.background
+    rows = background.rows[np.isin(background.owner, site.source[would_clear])]
+    return site.column("new_outlier") & site.so_far & (np.bincount(rows, minlength=len(site.sid)) > 0)
+
+
+def _remarks(site: Site, retests: Retests, summed: np.ndarray, held_out: np.ndarray) -> dict[str, np.ndarray]:
+    """What there is to say of single observations. A later remark outranks an earlier one."""
+    informative = np.bincount(site.background.informative.rows, minlength=len(site.sid)) > 0
+    has_detects = (site.series["nondetect_share"] < 1).to_numpy()[site.sid]
+    return {
+        "the cumulative sum is over its limit": summed,
+        "a resample that no open exceedance called for: it starts no test": retests.spare,
+        f"under {SAME_EVENT_DAYS} days after the last sample: too soon to be a resample": retests.too_soon,
+        "an outlier, kept in the background": site.column("outlier"),
+        "a new outlier that would clear a well, held out until it is excluded or kept": held_out,
+        "its reporting limit is above every detect, so it does not set the limit": (
+            site.has_role("baseline") & site.nondetect & ~informative & has_detects
+        ),
+    }
 
 
 def _notes(site: Site, notes: pd.Categorical, remarks: dict[str, np.ndarray]) -> pd.Categorical:
@@ -82,16 +114,18 @@ def _limits(
     served: np.ndarray,
 ) -> pd.DataFrame:
     given = site.observations
+    shown = site.has_role("monitored")
     columns = {
         **{name: given[name] for name in ("sid", "time", "role")},
         "method": pd.Categorical.from_codes(np.full(len(given), method, dtype=np.int8), site.settings.method),
         "observed": site.value,
         **{name: column.to_numpy() for name, column in limits.items()},
-        "status": pd.Categorical.from_codes(status, STATUSES, validate=False),
+        "status": pd.Categorical.from_codes(np.where(shown, status, NOT_ASSESSED), STATUSES, validate=False),
         "note": notes,
-        "compared": found.value,
+        "compared": np.where(shown, found.value, np.nan),
         **{name: given[name] for name in ("nondetect", "estimated", "above_range")},
         "resample": served,
         "outlier": given["outlier"],
+        "basis": given["basis"],
     }
     return pd.DataFrame(columns, copy=False)

@@ -7,7 +7,8 @@ import pandas as pd
 from scipy import special
 
 from exceedance.estimates import parameter_table, predictive_table
-from exceedance.groundwater.distributions import unscaled
+from exceedance.groundwater.samples import Samples
+from exceedance.groundwater.scales import unscaled
 from exceedance.groundwater.site import Site
 from exceedance.intervals.linear import EDGES, Line
 from exceedance.intervals.resampling import caution
@@ -18,39 +19,45 @@ MEAN_LEVEL = 0.95
 
 
 def frequentist(table: pd.DataFrame) -> np.ndarray:
-    """LIMITS x background, on the model's scale."""
+    """LIMITS x basis, on the model's scale."""
     mean, sd, size, df, multiplier = (table[name].to_numpy() for name in ("mean", "sd", "size", "df", "multiplier"))
     reach, error = multiplier * sd, -special.stdtrit(df, _mean_tail(table)) * sd / np.sqrt(np.maximum(size, 1e-12))
     return mean + np.stack([0 * mean, -reach, reach, -error, error])
 
 
 def in_data_units(table: pd.DataFrame, limits: np.ndarray) -> np.ndarray:
-    """LIMITS x background as they are reported. Order statistics take their place, and an open side is NaN."""
+    """LIMITS x basis as they are reported. Order statistics take their place, and an open side is NaN."""
     limits = unscaled(limits, table["exponent"].to_numpy())
     ranked = (~table["parametric"] & (table["model"] != "")).to_numpy()
     limits[:3, ranked] = table.loc[ranked, ["median", "lowest", "highest"]].to_numpy().T
+    # A pooled sd, a trend or another method can still pass the ceiling that the choice of model respects.
+    limits[2] = np.minimum(limits[2], table["ceiling"])
+    limits[3] = np.where(table["nonnegative"], np.maximum(limits[3], 0), limits[3])
     limits[1, (table["side"] == "upper").to_numpy()] = np.nan
     limits[2, (table["side"] == "lower").to_numpy()] = np.nan
     return limits
 
 
-def by_method(site: Site, table: pd.DataFrame, values: np.ndarray, method: str) -> tuple[np.ndarray, Tables]:
-    """LIMITS x background on the model's scale, and the `parameters` and `predictive` tables.
+def by_method(
+    site: Site, table: pd.DataFrame, fitted: Samples, method: str, source: np.ndarray
+) -> tuple[np.ndarray, Tables]:
+    """LIMITS x basis on the model's scale, and the `parameters` and `predictive` tables.
 
     Each method is asked for the chance per comparison that the frequentist multiplier has, so all share one design.
+    `source` is the basis that describes each series.
     """
-    settings, used = site.settings, site.background.informative
+    settings = site.settings
     limits, parameters = np.full((len(LIMITS), len(table)), np.nan), np.full((3, len(table), 2), np.nan)
     edges, shares = np.full((len(table), len(EDGES)), np.nan), np.full((len(table), len(EDGES) - 1), np.nan)
     tails = np.stack([_tail(table), _mean_tail(table)])
     # A pooled background draws the same numbers whichever wells are judged against it.
-    keys = site.keys.take(site.heads).reset_index(drop=True).astype({"well": object})
+    keys = site.keys.take(site.heads[table["source"]]).reset_index(drop=True).astype({"well": object})
     keys["well"] = np.where(table["background"] == "", keys["well"], table["background"])
     mean, sd = table["mean"].to_numpy(), table["sd"].to_numpy()
     for mean_of in table["mean_of"].unique().tolist():
-        for batch, index in used.alike((table["parametric"] & (table["mean_of"] == mean_of)).to_numpy()):
-            # Kaplan-Meier gives a mean and an sd but no values, so the filled-in ones are moved to match.
-            sample = values[index] - values[index].mean(axis=1, keepdims=True)
+        for batch, index in fitted.alike((table["parametric"] & (table["mean_of"] == mean_of)).to_numpy()):
+            # Kaplan-Meier gives its own sd, so the filled-in values are stretched to match.
+            sample = fitted.value[index] - fitted.value[index].mean(axis=1, keepdims=True)
             sample = mean[batch, None] + sample * (sd[batch] / sample.std(axis=1, ddof=1))[:, None]
             streams, ones = partial(random_streams, keys.take(batch), settings.seed), np.ones((index.shape[1], 1))
             line = Line(ones, sample, np.ones(index.shape, dtype=bool), method, settings.draws, streams, settings.prior)
@@ -59,7 +66,7 @@ def by_method(site: Site, table: pd.DataFrame, values: np.ndarray, method: str) 
             limits[:, batch] = [getattr(found, name)[:, 0] for name in LIMITS]
             parameters[:, batch], edges[batch], shares[batch] = found.parameters, found.edges, found.shares
 
-    sids, source = np.arange(site.count), site.source
+    sids = np.arange(site.count)
     tables = {"parameters": parameter_table(sids, method, ["mean", "sigma"], parameters[:, source])}
     if method != "frequentist":
         edges = unscaled(edges, table["exponent"].to_numpy()[:, None])

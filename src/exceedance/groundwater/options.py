@@ -12,6 +12,7 @@ from exceedance.errors import InputError
 from exceedance.text import folded, likely
 
 PH = re.compile(r"(?<![a-z])ph(?![a-z])")
+DEFAULT_PLAN = "1-of-2"
 
 
 class Names:
@@ -67,5 +68,5 @@ def _completed(chosen: dict[str, Any], is_ph: bool, wells: Names) -> dict[str, A
         "model": "normal" if is_ph and chosen["model"] in ("lognormal", "gamma") else chosen["model"],
         "side": chosen["side"] or ("two-sided" if is_ph else "upper"),
         "level": chosen["level"] or np.nan,
-        "retest": "none" if chosen["level"] else chosen["retest"] or "",
+        "retest": "none" if chosen["level"] else chosen["retest"] or DEFAULT_PLAN,
     }

@@ -18,11 +18,17 @@ def reference_curve(events_per_year: int) -> np.ndarray:
     return np.array([rule.chance(shift) for shift in SHIFTS])
 
 
-def power(table: pd.DataFrame, events_per_year: int) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Each background's `curve`, power at 3 and 4 sd and rating; and the table of the curves."""
-    rated = (table["confidence"].notna() & (table["wells"] > 0)).to_numpy()
+def power(table: pd.DataFrame, of_series: np.ndarray, current: np.ndarray) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The `curve`, power at 3 and 4 sd and rating of the bases in force; and the table of the curves.
+
+    `of_series` is the basis of each judged series, and `current` that of each background.
+    """
+    events_per_year = int(table["events_per_year"].iloc[current[0]])
+    series = np.bincount(of_series, minlength=len(table))
+    in_force = (series > 0) | np.isin(np.arange(len(table)), current)
+    rated = (table["confidence"].notna() & (table["wells"] > 0)).to_numpy() & in_force
     rows, numbers = distinct(table.loc[rated, RULE].assign(occasions=events_per_year))
-    users = np.bincount(numbers, table["wells"][rated], len(rows)).astype(int)
+    users = np.bincount(numbers, series[rated], len(rows)).astype(int)
     order = np.argsort(-users, kind="stable")
     rules, reference = [Rule(*rows[number]) for number in order], reference_curve(events_per_year)
     curves = np.array([[np.nan] * len(SHIFTS), *([rule.chance(shift) for shift in SHIFTS] for rule in rules)])

@@ -24,9 +24,9 @@ def prepare(tables: Tables, settings: Groundwater) -> Tables:
 
     if site.in_pool.all():
         raise InputError("baseline.wells lists every well, so none is left to judge.\nList only the upgradient wells.")
-    has_standards = not np.isnan(fixed_standards(site)[0]).all()
-    has_background = (roles(site)[0] == "baseline").any()
-    if settings.monitor.start or any(chosen["end"] or chosen["wells"] for chosen in site.profiles):
+    has_standards = not np.isnan(fixed_standards(site)[["standard", "standard_lower"]].to_numpy()).all()
+    has_background = (roles(site)["role"] == "baseline").any()
+    if any(chosen["end"] or chosen["wells"] for chosen in site.profiles):
         if len(site.times) and not has_background:
             first, last = site.time_text(np.array([site.time.argmin(), site.time.argmax()]))
             raise InputError(

@@ -6,6 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
+from exceedance.tables import ranges
+
 #: The most numbers in one batch, which bounds the memory of tests that compare every pair of values.
 BATCH = 2**21
 #: A reporting limit above every detect is the sample's own when this share of its values, and at least two, have one
@@ -52,6 +54,19 @@ class Samples:
         parts = (self.owner, self.rows, self.time, self.value, self.nondetect)
         return Samples(self.count, *(part[kept] for part in parts))
 
+    def take(self, numbers: np.ndarray, sizes: np.ndarray | None = None) -> "Samples":
+        """The samples of these numbers, which may repeat. With `sizes`, only the first so many values of each."""
+        sizes = self.sizes[numbers] if sizes is None else sizes
+        index = ranges(self.starts[numbers], sizes)
+        owner = np.repeat(np.arange(len(numbers)), sizes)
+        return Samples(
+            len(numbers), owner, self.rows[index], self.time[index], self.value[index], self.nondetect[index]
+        )
+
+    def last(self, most: int) -> "Samples":
+        """The latest so many values of each sample."""
+        return self.where(self.sizes[self.owner] - self.place <= most)
+
     def largest(self, values: np.ndarray) -> np.ndarray:
         """Each sample's maximum of the values that are not NaN."""
         found = np.full(self.count, np.nan)
@@ -87,7 +102,14 @@ class Samples:
 
     @cached_property
     def reporting_limit(self) -> np.ndarray:
-        """Each sample's own reporting limit: its highest, rare ones above every detect aside. NaN if it has none."""
+        """Each sample's latest reporting limit, rare ones above every detect aside. NaN if it has none."""
+        usual = self.where(self.nondetect & (self.value <= self.highest_limit[self.owner]))
+        latest = usual.where(usual.time == usual.largest(usual.time)[usual.owner])
+        return latest.smallest(latest.value)
+
+    @cached_property
+    def highest_limit(self) -> np.ndarray:
+        """Each sample's highest reporting limit, rare ones above every detect aside. NaN if it has none."""
         limits = np.where(self.nondetect, self.value, np.nan)
         own = self.largest(np.where(limits <= self.largest_detect[self.owner], limits, np.nan))
         for batch, index in self.alike(self.nondetects > 0):
@@ -95,6 +117,11 @@ class Samples:
             enough = min(max(2, int(np.ceil(COMMON_LIMIT_SHARE * size))), size)
             own[batch] = np.fmax(own[batch], -np.sort(-limits[index], axis=1)[:, enough - 1])
         return own
+
+    @cached_property
+    def nonnegative(self) -> np.ndarray:
+        """Which samples are of a concentration. Redox potentials and net radioactivity can be negative."""
+        return ~(self.smallest(self.value) < 0)
 
     @cached_property
     def informative(self) -> "Samples":
@@ -105,8 +132,8 @@ class Samples:
 
     @cached_property
     def comparable(self) -> "Samples":
-        """Censored afresh at each sample's own reporting limit, so that a falling limit does not look like a change."""
-        limit = self.reporting_limit
+        """Censored afresh at each sample's highest limit, so that a falling limit does not look like a change."""
+        limit = self.highest_limit
         ceiling = np.fmax(limit, self.largest_detect)[self.owner]
         limit = np.where(np.isnan(limit), self.smallest(self.value), limit)[self.owner]
         under = self.nondetect | (self.value < limit)

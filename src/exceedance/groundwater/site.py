@@ -5,12 +5,16 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from exceedance.baseline.windows import inside
+from exceedance.config.base import Window
 from exceedance.config.groundwater import Groundwater
 from exceedance.groundwater.options import Names, resolve
 from exceedance.groundwater.samples import Samples
 from exceedance.tables import Tables, ranges
 
 DAYS_PER_YEAR = 365.25
+#: The least that 40 CFR 257.94(b) and 258.54(b) allow, taken where neither the config nor any dates give the rate.
+SEMIANNUAL = 2
 #: Series share a pooled background, and so a limit, only where they agree on all but these.
 OWN_CHOICES = ("start", "end", "wells", "standard")
 
@@ -60,6 +64,16 @@ class Site:
         return self._samples(self.count, self.sid, np.arange(len(self.sid)))
 
     @cached_property
+    def so_far(self) -> np.ndarray:
+        """Which observations were known by the end of the reporting period."""
+        return inside(Window(end=self.settings.monitor.end), self.times)
+
+    @cached_property
+    def now(self) -> float:
+        """The time that the report speaks of: that of the last observation so far."""
+        return float(self.time.max(initial=-np.inf, where=self.so_far))
+
+    @cached_property
     def usual_gap(self) -> np.ndarray:
         """The median time between each series' routine samples, or NaN."""
         routine, found = self.record.where(~self.column("resample")), np.full(self.count, np.nan)
@@ -100,6 +114,12 @@ class Site:
         return np.unique(self.source, return_index=True)[1]
 
     @cached_property
+    def is_open(self) -> np.ndarray:
+        """Which backgrounds are pooled and have no end, and so grow with each event."""
+        endless = np.array([bool(chosen["wells"]) and not chosen["end"] for chosen in self.profiles])
+        return np.bincount(self.source, endless[self.profile]) > 0
+
+    @cached_property
     def background(self) -> Samples:
         return self.pooled(self.has_role("baseline"))
 
@@ -125,7 +145,7 @@ class Site:
         """Each observation's quarter of the year, or its event's place in the year, from 0."""
         if self.dated:
             return self.times.astype("datetime64[M]").astype(np.int64) % 12 // 3
-        return np.floor(self.time).astype(np.int64) % self.settings.design.events_per_year
+        return np.floor(self.time).astype(np.int64) % (self.settings.design.events_per_year or SEMIANNUAL)
 
     def _samples(self, count: int, owner: np.ndarray, rows: np.ndarray) -> Samples:
         return Samples(count, owner, rows, self.time[rows], self.value[rows], self.nondetect[rows])

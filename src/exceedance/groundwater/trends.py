@@ -25,7 +25,7 @@ def trend_test(samples: Samples) -> np.ndarray:
 
 
 def trends(site: Site) -> Tables:
-    samples = site.samples(~site.column("resample")).comparable.thinned(MOST_VALUES)
+    samples = site.samples(~site.column("resample") & site.so_far).comparable.thinned(MOST_VALUES)
     z, p = trend_test(samples)
     slopes, bands = np.full((3, site.count), np.nan), np.full((3, len(samples.owner)), np.nan)
     values, real = samples.halved, p < ALPHA
@@ -33,6 +33,7 @@ def trends(site: Site) -> Tables:
         slopes[:, batch] = theil_sen(samples.time[index], values[index])
         batch, index = batch[real[batch]], index[real[batch]]
         bands[:, index] = theil_sen_band(samples.time[index], values[index], slopes[:, batch])
+    bands = np.where(samples.nonnegative[samples.owner], np.maximum(bands, 0), bands)
 
     table = {
         "sid": site.series["sid"],

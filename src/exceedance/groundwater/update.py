@@ -5,8 +5,8 @@ import pandas as pd
 
 from exceedance.groundwater.baseline import AFTER_BACKGROUND
 from exceedance.groundwater.checks import ALPHA, STRICT_ALPHA, listed, outcomes
-from exceedance.groundwater.distributions import scaled
 from exceedance.groundwater.labels import first_label
+from exceedance.groundwater.scales import scaled
 from exceedance.groundwater.site import Site
 from exceedance.groundwater.trends import trend_test
 from exceedance.intervals import groups
@@ -16,8 +16,9 @@ LEAST_NEW = 4
 
 def update_checks(site: Site, unresolved: np.ndarray) -> pd.DataFrame:
     """Rows of `checks`. `unresolved` marks the series with an exceedance that is verified or awaits its resample."""
-    own = site.has_role("monitored") & ~site.column("resample")
+    own = site.column("due") & ~site.column("resample")
     new = own | (site.observations["note"] == AFTER_BACKGROUND).to_numpy()
+    new &= site.so_far
     whole = site.pooled(new | site.has_role("baseline"))
     samples, basis = whole.comparable, site.series.take(site.heads)
     owner, later, exponent = samples.owner, new[samples.rows], basis["exponent"].to_numpy()

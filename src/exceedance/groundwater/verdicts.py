@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from exceedance.groundwater.events import events_per_year
 from exceedance.groundwater.labels import first_label
 from exceedance.groundwater.retests import AWAITING, NO_EXCEEDANCE, UNASSESSED, VERDICTS, Retests
 from exceedance.groundwater.site import Site
@@ -11,25 +12,56 @@ from exceedance.groundwater.site import Site
 SILENT_GAPS = 1.5
 
 
-def series_verdicts(site: Site, retests: Retests, assessed: np.ndarray) -> tuple[pd.DataFrame, np.ndarray]:
-    """The `series` table, and which increases belong to the latest event. `assessed` marks judged observations."""
-    sid, outcome = retests.increases["sid"].to_numpy(), retests.increases["outcome"].array.codes
-    monitored, last = site.samples(site.has_role("monitored")), site.record.end_rows()[1]
-    verdict = np.where(retests.last_counted >= 0, NO_EXCEEDANCE, UNASSESSED)
+def shown_increases(site: Site, retests: Retests, stopped: np.ndarray) -> pd.DataFrame:
+    """The exceedances that reach into the reporting period, or that were still open or going on when it ended.
+
+    `current` marks those that hold their series' last counted result, and `latest` the same in live series.
+    """
+    table = retests.increases
+    sid, row, last = (table[name].to_numpy() for name in ("sid", "row", "last"))
+    last_counted = site.samples(retests.counted & site.so_far).end_rows()[1][sid]
+    current = (row <= last_counted) & (last_counted <= last)
+    # An increase from before the background was frozen gives way to the one that monitoring has found since.
+    current &= ~table[["sid", "direction"]].assign(current=current).duplicated(keep="last").to_numpy()
+    shown_before = np.append(0, np.cumsum(site.has_role("monitored")))
+    in_period = shown_before[last + 1] > shown_before[row]
+    standing = current & (table["outcome"].array.codes <= AWAITING)
+    table = table.assign(current=current, latest=current & ~stopped[sid])
+    return table[in_period | standing].reset_index(drop=True)
+
+
+def series_verdicts(
+    site: Site, retests: Retests, increases: pd.DataFrame, assessed: np.ndarray, unseen: np.ndarray, stopped: np.ndarray
+) -> pd.DataFrame:
+    """The `series` table. `assessed` marks judged observations, and `unseen` detects too low for their background."""
+    shown = site.has_role("monitored")
+    monitored = site.samples(shown)
+    passed = site.samples(shown & retests.counted).sizes > 0
+    too_coarse = site.samples(shown & unseen).sizes > 0
     # The row after the last stands for "no row".
     latest_judged = np.append(assessed, False)[monitored.end_rows()[1]] | (site.series["mean_of"].to_numpy() > 1)
-    latest_verdict = np.where(latest_judged, verdict, UNASSESSED)
-    np.minimum.at(verdict, sid, outcome)
-    is_last = retests.increases["last"].to_numpy() == retests.last_counted[sid]
-    latest_verdict[sid[is_last]] = outcome[is_last]
 
-    stopped = _stopped(site, last)
+    sid = increases["sid"].to_numpy()
+    outcome = increases["outcome"].array.codes
+    verdict = np.where(passed & ~too_coarse, NO_EXCEEDANCE, UNASSESSED)
+    np.minimum.at(verdict, sid, outcome)
+    latest_verdict = np.where(passed & latest_judged, NO_EXCEEDANCE, UNASSESSED)
+    # An exceedance that was cleared says nothing about a later result that could not be judged.
+    speaks = increases["current"].to_numpy() & ((outcome <= AWAITING) | latest_judged[sid])
+    np.minimum.at(latest_verdict, sid[speaks], outcome[speaks])
+
+    last = _last_rows(site)
     reason = site.series["reason"].to_numpy(dtype=object)
     lacking = first_label(
-        {"": verdict != UNASSESSED, "no value in the monitored period": monitored.sizes == 0},
+        {
+            "": verdict != UNASSESSED,
+            "no value in the monitored period": monitored.sizes == 0,
+            "it has detects under the background's reporting limit: the background was measured too coarsely to tell, "
+            "and needs renewing": too_coarse,
+        },
         "no monitored value could be compared with the limit: see the notes in the limits table",
     )
-    table = site.series.drop(columns=["reason", "readable"]).assign(
+    return site.series.drop(columns=["reason", "readable"]).assign(
         n_monitored=monitored.sizes,
         verdict=pd.Categorical.from_codes(verdict, VERDICTS),
         reason=pd.Categorical(np.where(reason == "", lacking, reason)),
@@ -40,7 +72,6 @@ def series_verdicts(site: Site, retests: Retests, assessed: np.ndarray) -> tuple
         signal=(latest_verdict <= AWAITING) & ~stopped,
         stopped=stopped,
     )
-    return table, is_last & ~stopped[sid]
 
 
 def well_table(site: Site, series: pd.DataFrame, known: pd.DataFrame | None) -> pd.DataFrame:
@@ -79,8 +110,12 @@ def well_table(site: Site, series: pd.DataFrame, known: pd.DataFrame | None) -> 
     return table
 
 
-def _stopped(site: Site, last: np.ndarray) -> np.ndarray:
-    silence = site.time.max(initial=-np.inf) - np.append(site.time, np.nan)[last]
-    return silence > SILENT_GAPS * np.fmax(
-        site.usual_gap, 1 / site.settings.design.events_per_year if site.dated else 1
-    )
+def _last_rows(site: Site) -> np.ndarray:
+    """Each series' last observation so far, or -1."""
+    return site.record.where(site.so_far).end_rows()[1]
+
+
+def stopped_series(site: Site) -> np.ndarray:
+    silence = site.now - np.append(site.time, np.nan)[_last_rows(site)]
+    between_events = 1 / events_per_year(site, np.array([site.now]))[0] if site.dated else 1
+    return silence > SILENT_GAPS * np.fmax(site.usual_gap, between_events)

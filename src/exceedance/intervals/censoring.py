@@ -29,6 +29,27 @@ def kaplan_meier(values: Floats, nondetect: Flags) -> tuple[Floats, Floats]:
     return mean, np.sqrt((mass * (values - mean[:, None]) ** 2).sum(axis=1) * np.where(plain, n / (n - 1), 1))
 
 
+def kaplan_meier_error(values: Floats, nondetect: Flags) -> Floats:
+    """The standard error of the Kaplan-Meier mean (Kaplan and Meier 1958, section 6).
+
+    variance = m / (m - 1) sum A_i^2 / (i (i - 1)), over the detects. A_i is the area under the distribution function
+    up to the i-th smallest value, and m counts the values that carry mass. With no nondetects this is sd^2 / n.
+    """
+    area = np.cumsum(_product_limit(nondetect)[:, :-1] * np.diff(values), axis=1)
+    at_or_below = np.arange(2, values.shape[1] + 1)
+    variance = (area**2 / (at_or_below * (at_or_below - 1))).sum(axis=1, where=~nondetect[:, 1:])
+    with_mass = (~nondetect | (values == values[:, :1])).sum(axis=1)
+    return np.sqrt(variance * with_mass / (with_mass - 1))
+
+
+def kaplan_meier_filled(values: Floats, nondetect: Flags) -> Floats:
+    """Each nondetect at the Kaplan-Meier mean of what lies under its limit. The row keeps its mean."""
+    share_below = _product_limit(nondetect)
+    mass = np.diff(share_below, axis=1, prepend=0)
+    mean_below = np.cumsum(mass * values, axis=1) / share_below
+    return np.where(nondetect, mean_below, values)
+
+
 def normal_scores(values: Floats, nondetect: Flags) -> Floats:
     """Normal quantiles at the plotting positions of Hirsch and Stedinger.
 

@@ -9,10 +9,11 @@ from scipy import special
 Floats = NDArray[np.float64]
 
 ALPHA = 0.05
-#: Dixon's (1953) critical ratios at one end, for 3 to 24 values.
+#: For 3 to 24 normal values, the 95% point of the larger of Dixon's (1953) two ratios, from 1.5 million simulated
+#: samples of each size. His own 5% table is for an end chosen in advance, and used on both it flags nearly 10%.
 DIXON = np.r_[
-    [0.941, 0.765, 0.642, 0.560, 0.507, 0.554, 0.512, 0.477, 0.576, 0.546, 0.521],
-    [0.546, 0.525, 0.507, 0.490, 0.475, 0.462, 0.450, 0.440, 0.430, 0.421, 0.413],
+    [0.970, 0.829, 0.711, 0.628, 0.570, 0.608, 0.564, 0.530, 0.620, 0.591, 0.566],
+    [0.586, 0.564, 0.545, 0.529, 0.514, 0.501, 0.489, 0.478, 0.468, 0.459, 0.451],
 ]
 MOST_FOR_DIXON = len(DIXON) + 2
 

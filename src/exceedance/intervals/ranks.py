@@ -17,6 +17,9 @@ def rank_failure_chance(
     The share of the population beyond the limit is Beta(j, n + 1 - j), where j counts the ranks of both sides. A
     `shift` is in standard deviations of a normal population, and is set against the nearer limit alone.
     """
+    if two_sided and not shift and (plan.samples > 1 or median_of > 1):
+        # Each side is a test of its own, and the two are all but independent.
+        return 1 - (1 - rank_failure_chance(n, rank, plan, occasions, median_of)) ** 2
     j = rank * 2 if two_sided and not shift else rank
     a, b = j, n + 1 - j
     low, high = special.logit([special.betaincinv(a, b, NEGLIGIBLE), special.betaincinv(b, a, NEGLIGIBLE)])
@@ -25,8 +28,8 @@ def rank_failure_chance(
     weights = np.exp(log_weights - log_weights.max())
     q = special.ndtr(special.ndtri(special.expit(odds)) + shift)
     majority = median_of // 2 + 1
-    # A median is outside only when most of its values are outside on one side. Counting both sides errs high.
-    return float((any_failure(at_least(majority, median_of, q), plan, occasions) * weights).sum() / weights.sum())
+    test_fails = plan.fails(at_least(majority, median_of, q))
+    return float((any_failure(test_fails, occasions) * weights).sum() / weights.sum())
 
 
 def percentile_rank(n: int, percentile: float, confidence: float) -> tuple[int, float]:

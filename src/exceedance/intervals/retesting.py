@@ -29,20 +29,22 @@ class Comparison(NamedTuple):
     two_sided: bool = False
 
 
-def any_failure(q: Any, plan: Plan, occasions: float) -> Any:
-    """1 - (1 - f(q))^r, without losing small chances to rounding."""
-    return -np.expm1(occasions * np.log1p(-np.minimum(plan.fails(q), 1 - NEGLIGIBLE)))
+def any_failure(test_fails: Any, occasions: float) -> Any:
+    """1 - (1 - f)^r, without losing small chances to rounding."""
+    return -np.expm1(occasions * np.log1p(-np.minimum(test_fails, 1 - NEGLIGIBLE)))
 
 
 def failure_chance(comparison: Comparison, multiplier: float, shift: float = 0) -> float:
     """The chance that some occasion fails when the mean has risen by `shift` standard deviations."""
     error, spread, weights = _nodes(comparison.n, comparison.df, comparison.mean_of)
     root = np.sqrt(comparison.mean_of)
-    centre, reach = root * (shift - error), root * multiplier * spread
-    q = special.ndtr(centre - reach)
+    centre = root * (shift - error)
+    reach = root * multiplier * spread
+    test_fails = comparison.plan.fails(special.ndtr(centre - reach))
     if comparison.two_sided:
-        q = np.minimum(q + special.ndtr(-centre - reach), 1)
-    return float((any_failure(q, comparison.plan, comparison.occasions) * weights).sum())
+        # Resamples verify only on the side of the first exceedance, so each side is a test of its own.
+        test_fails = test_fails + comparison.plan.fails(special.ndtr(-centre - reach))
+    return float((any_failure(test_fails, comparison.occasions) * weights).sum())
 
 
 def solve_multiplier(comparison: Comparison, level: float) -> float:

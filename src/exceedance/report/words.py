@@ -17,6 +17,8 @@ OUTCOMES = {
     "background": ("Background well", "plain"),
     "above_standard": ("Above the standard", "alarm"),
     "below_standard": ("Below the standard", "clear"),
+    "outside_range": ("Outside the standard", "alarm"),
+    "inside_range": ("Within the standard", "clear"),
     "undecided": ("Undecided", "watch"),
     "pass": ("Pass", "clear"),
     "flag": ("Flag", "watch"),

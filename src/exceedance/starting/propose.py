@@ -76,7 +76,7 @@ def _tried(proposal: Proposal, path: Path) -> str:
     """Read the file as proposed, and settle what needs its contents."""
     keys = proposal.keys
     if keys["kind"] == "groundwater":
-        propose_background(proposal, read(parse_analysis(keys | {"input": path})))
+        propose_background(proposal, read(parse_analysis(keys | {"input": path})), path)
     blocks = steps.ingest(settings := parse_analysis(keys | {"input": path}))
     if keys["kind"] == "mortality" and set(blocks[0]["observations"]["time"].dt.day_of_week) == {SATURDAY}:
         keys["calendar"], proposal.doubts["calendar"] = "mmwr", "the dates are Saturdays, which end MMWR weeks"

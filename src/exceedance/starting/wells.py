@@ -1,11 +1,17 @@
 """Propose the keys of a groundwater analysis."""
 
 import re
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from exceedance.config.groundwater import Groundwater
+from exceedance.groundwater.baseline import baseline as with_roles
+from exceedance.groundwater.events import events_in_dates
+from exceedance.groundwater.options import DEFAULT_PLAN
+from exceedance.groundwater.site import Site
 from exceedance.ingest.oversights import FEW, fraction_of, holds_units, marks_nondetects
 from exceedance.ingest.qualifiers import UNKNOWN, meaning_of
 from exceedance.starting.survey import Proposal, Survey
@@ -91,7 +97,7 @@ def _upgradient(survey: Survey, well: str | None) -> list[str]:
     return []
 
 
-def propose_background(proposal: Proposal, tables: Tables) -> None:
+def propose_background(proposal: Proposal, tables: Tables, path: Path) -> None:
     """With the results read: how long the background runs, and how often the site is sampled."""
     rows = tables["observations"]
     dated, baseline = rows["time"].dtype.kind == "M", proposal.keys["baseline"]
@@ -109,7 +115,10 @@ def propose_background(proposal: Proposal, tables: Tables) -> None:
         proposal.doubts["baseline"] = (
             "each well was unaffected up to then. To use upgradient wells: {wells: [MW-1, MW-2]}"
         )
-    gaps = rows["time"].diff()[(rows["sid"].diff() == 0) & (rows["time"] >= rows["time"].quantile(0.6))]
-    days = gaps.median().days if dated and len(gaps) else 0
-    proposal.keys["design"] = {"events_per_year": max(round(365 / days), 1) if days else 2}
-    proposal.doubts["design"] = "the routine sampling events in a year"
+    settings = Groundwater.model_validate(proposal.keys | {"input": path})
+    site = Site(with_roles(tables, settings), settings)
+    proposal.keys["design"] = {
+        "events_per_year": int(events_in_dates(site, np.array([site.now]))[0]),
+        "retest": DEFAULT_PLAN,
+    }
+    proposal.doubts["design"] = "the routine sampling events in a year, and the retesting plan in the permit"

@@ -37,7 +37,8 @@ def _series(axes: Axes, sid: int) -> Canvas | None:
     few, band = len(digest.drawn) <= FEW, digest.rows("trend_bands", sid)
     canvas = canvas_for(digest, "series", sid, "Results and their limit", 250 if few else 172)
     height = canvas.height - (46 if axes.dates else 62)
-    standard = values(digest.rows("assessment", sid), "standard")
+    assessed = digest.rows("assessment", sid)
+    standard = np.append(values(assessed, "standard"), values(assessed, "standard_lower"))
     # A standard far above every result would flatten the chart.
     near = standard[standard <= 3 * extent(values(rows, "observed"), values(rows, "upper"))[1]]
     plot = Plot(canvas, canvas.panel(22, height, axes.measure(sid)), axes, rows).frame(near, room=0.18)
@@ -46,8 +47,13 @@ def _series(axes: Axes, sid: int) -> Canvas | None:
     plot.limits("Within the limit", "Interval for the background’s mean" * few, "Typical background")
     for side in ("lower", "upper"):
         canvas.line(plot.panel, "limit", plot.x, values(rows, side), "Limit")
-    if len(near):
-        canvas.line(plot.panel, "standard", plot.panel.get_xlim(), near.repeat(2), f"Standard: {number(near[0])}")
+    for level in near:
+        meaning = f"Standard: {' to '.join(number(each) for each in np.sort(near))}"
+        canvas.line(plot.panel, "standard", plot.panel.get_xlim(), [level, level], meaning)
+    if len(near) and not len(band) and assessed[["lower", "upper"]].notna().all(axis=None):
+        span = assessed.melt(["lower", "upper"], ["start", "end"], value_name="time")
+        meaning = f"Confidence limits of the {assessed['parameter'].iloc[0]}"
+        canvas.band(plot.panel, "trend-band", axes.positions(span), span["lower"], span["upper"], meaning)
     if len(band):
         canvas.line(plot.panel, "trend", axes.positions(band), band["fit"], "Trend, with its band")
         canvas.band(plot.panel, "trend-band", axes.positions(band), band["lower"], band["upper"])

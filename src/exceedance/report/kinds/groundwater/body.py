@@ -71,26 +71,42 @@ def _standards(digest: Digest) -> list[Part]:
     if rows.empty:
         return []
     counts = rows["outcome"].value_counts()
-    rows = rows.assign(unit=digest.text("unit")[rows["sid"]], ratio=-rows["estimate"] / rows["standard"])
-    rows = rows[rows["outcome"].isin(["above_standard", "undecided"])].sort_values(["outcome", "ratio"], kind="stable")
+    listed = rows["outcome"].isin(["above_standard", "undecided"]) | rows["latest_fails"]
+    rows = rows.assign(ratio=-rows["estimate"] / rows["standard"])[listed]
+    rows = rows.sort_values(["outcome", "latest_fails", "ratio"], ascending=[True, False, True], kind="stable")
     return present(
         Text(
-            f"Of {count(int(counts.sum()), 'series')} with a protection standard, {counts.get('above_standard', 0):,} "
-            f"are clearly above it and {counts.get('below_standard', 0):,} clearly below; "
-            f"{counts.get('undecided', 0):,} are undecided, and {counts.get('not_assessed', 0):,} have too few results "
-            "to tell. A well fails when its lower confidence limit is above the standard, and is shown to be clean "
-            "when its upper one is below it."
+            f"Of {count(int(counts.sum()), 'series')} with a protection standard, those that clearly fail it number "
+            f"{counts.get('above_standard', 0):,} and those that clearly meet it {counts.get('below_standard', 0):,}, "
+            f"with {counts.get('undecided', 0):,} undecided and {counts.get('not_assessed', 0):,} too short to tell. "
+            "A well fails when its lower confidence limit is above the standard, or its latest four results all are. "
+            "It meets the standard when neither its upper limit nor any of those results is above it."
         ),
-        Listing(digest, rows, 40)
-        .series()
-        .number("Standard", "standard")
+        _assessed(digest, rows, MOST_INCREASES, named=True).table(
+            "Failing the standard, or undecided", source="assessment.csv"
+        ),
+    )
+
+
+def _assessed(digest: Digest, rows: pd.DataFrame, most: int, named: bool) -> Listing:
+    if rows.empty:
+        return Listing(digest, rows)
+    outcome = rows["outcome"].astype("str")
+    of_range = outcome.replace({"above_standard": "outside_range", "below_standard": "inside_range"})
+    rows = rows.assign(
+        unit=digest.text("unit")[rows["sid"]], outcome=outcome.where(rows["standard_lower"].isna(), of_range)
+    )
+    listing = Listing(digest, rows, most)
+    return (
+        (listing.series() if named else listing)
+        .range("Standard", "standard_lower", "standard")
         .each("From", "source", lambda source: source.replace("column", "data file"), "text")
         .number("Level", "estimate")
         .text("As", "parameter")
         .range("Confidence limits", "lower", "upper")
+        .each("At", "confidence", percent)
         .text("Unit", "unit")
         .outcome("Outcome", "outcome")
-        .table("Above the standard, or undecided", source="assessment.csv"),
     )
 
 
@@ -109,6 +125,9 @@ def card(digest: Digest, sid: int) -> list[Part]:
         len(digest.drawn) <= 4
         and followed(digest, digest.rows("increases", sid), 12, named=False).table(
             "Exceedances", source="increases.csv"
+        ),
+        _assessed(digest, digest.rows("assessment", sid), 1, named=False).table(
+            "Against the standard", sentences(*map(sentence, digest.rows("assessment", sid).get("note", ())))
         ),
         Text(sentences(_basis(digest, sid, row), *remarks), style="note"),
         *common.methods_compared(digest, sid, f"at {digest.span(last['time'])}", Listing(digest, last)),

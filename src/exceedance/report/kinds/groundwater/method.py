@@ -12,15 +12,17 @@ from exceedance.text import count
 
 MOST_LIMITS = 120
 RULES = (
-    "A result equal to its limit passes. A detect under the background’s own reporting limit is no increase. A "
-    "nondetect whose reporting limit is above the limit is neither a pass nor an exceedance. Blanks and rejected "
-    "results are left out, and a field duplicate is never a resample."
+    "A result equal to its limit passes, and a resample verifies only on the same side. A nondetect whose reporting "
+    "limit is above the limit is neither a pass nor an exceedance, and nor is a detect too low for a background of "
+    "nondetects to have seen. Blanks and rejected results are left out, and a field duplicate is never a resample."
 )
 CHOICE = (
-    "Each background’s model is chosen by its share of nondetects and the Shapiro-Wilk test. Up to 15% nondetects are "
-    "taken at half their limit, and up to 50% are estimated by robust regression on order statistics. With more, or "
-    "where no distribution fits or the values spread very widely, the limit is the largest background value. Where the "
-    "background is all nondetects, two quantified results in a row verify an increase (the double quantification rule)."
+    "Each background takes the first model that the Shapiro-Wilk test accepts: normal, then the ladder of powers "
+    "(square root, square, cube root, cube, logarithm, and the fourth to sixth powers). A model whose limit would be "
+    "over three times the background’s largest value is passed over. Up to 15% nondetects are taken at half their "
+    "limit, and up to 50% are estimated by robust regression on order statistics. With more, or where no model is "
+    "left, the limit is the largest background value. Where the background is all nondetects, two results in a row at "
+    "or above its latest reporting limit verify an increase (the double quantification rule)."
 )
 
 
@@ -46,6 +48,10 @@ def _narrative(digest: Digest) -> list[Part]:
                     pooled.any()
                     and f"{count(int(pooled.sum()), 'series')} use the pooled background of "
                     f"{listed(judged.loc[pooled, 'background'].astype('str').unique().tolist())} (interwell).",
+                    pooled.any()
+                    and not settings.baseline.end
+                    and "That background grows, and each result is judged by the values known on its day, or by the "
+                    "first background that was long enough.",
                     (~pooled).any()
                     and f"In {count(int((~pooled).sum()), 'series')}, the well’s own past is its background "
                     "(intrawell).",
@@ -60,7 +66,8 @@ def _narrative(digest: Digest) -> list[Part]:
                 "Distributions.",
             ),
             Text(
-                f"The limits share a site-wide false positive rate of {percent(site['target_rate'])} a year, over "
+                f"The limits are designed for a site-wide false positive rate of {percent(site['target_rate'])} "
+                "a year, over "
                 f"{count(site['constituents'], 'constituent')}, {count(site['wells'], 'well')} and "
                 f"{count(site['events_per_year'], 'event')} a year. Retesting is {listed(plans, 6) or 'not used'}. "
                 "Under 1-of-m, an increase is verified only if the result and all of its m − 1 resamples exceed the "
@@ -86,7 +93,7 @@ def _design(digest: Digest) -> list[Part]:
         .each("Constituent", "constituent", str, "name")
         .each("Plan", "plan", str, "time")
         .each("Its share", "target_rate", percent)
-        .each("Achieved", "achieved_rate", percent)
+        .each("By design", "achieved_rate", percent)
         .each("Power, 3 sd", "power_3sd", percent)
         .each("4 sd", "power_4sd", percent)
         .each("What would fix it", "remedy", sentence, "prose")
@@ -102,12 +109,16 @@ def _limits(digest: Digest) -> list[Part]:
     ]
     shared = (rows["background"] != "").all()
     rows = (
-        rows.drop_duplicates(["constituent", "background", "model", "lower", "upper"])
+        rows.sort_values(["constituent", "baseline_end"]).drop_duplicates(
+            ["constituent", "background", "n", "model", "lower", "upper"]
+        )
         if shared
         else digest.by_rank(rows)
     )
     listing = Listing(digest, rows, MOST_LIMITS)
     (listing.each("Constituent", "constituent", str, "name") if shared else listing.series()).number("n", "n")
+    if shared:
+        listing.time("Up to", "baseline_end")
     listing.each("Not detected", "nondetect_share", lambda share: f"{share:.0%}")
     listing.each("Model", "model", lambda name: capital(name.replace("double-quantification", "all nondetect")), "text")
     listing.each("Shapiro-Wilk p", "shapiro_p", p_value).each("K", "multiplier", lambda each: number(each, 2))
@@ -143,7 +154,8 @@ def _checks(digest: Digest) -> list[Part]:
     return present(
         Text(
             "These checks change no limit by themselves. An outlier stays in its background until it is excluded with "
-            "a reason, and a background is updated only when its end is moved. A pooled background is listed under its "
+            "a reason, unless it is new and would clear a well. A frozen background is "
+            "updated only when its end is moved. A pooled background is listed under its "
             "first well."
         ),
         len(rows) > 12

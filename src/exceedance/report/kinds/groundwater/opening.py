@@ -5,6 +5,7 @@ import pandas as pd
 from exceedance.report.digest import Digest
 from exceedance.report.kinds import common
 from exceedance.report.listing import Listing
+from exceedance.report.numbers import number
 from exceedance.report.parts import Headline, Table, Tile
 from exceedance.report.words import agree, listed
 from exceedance.text import count
@@ -31,8 +32,7 @@ def headline(digest: Digest) -> Headline:
 
     if compared and not judged:
         verdict = (
-            f"Of {count(compared, 'series')} compared with a standard, {over:,} {agree(over, 'is', 'are')} clearly "
-            "above it."
+            f"Of {count(compared, 'series')} compared with a standard, {over:,} {agree(over, 'fails', 'fail')} it."
         )
     elif not judged:
         verdict = common.nothing_assessed(digest)
@@ -47,13 +47,25 @@ def headline(digest: Digest) -> Headline:
             f"The latest results show no {increase} in the {count(judged, 'series')} assessed{common.gaps(digest)}."
         )
     if over and judged:
-        verdict += f" {count(over, 'series')} {agree(over, 'is', 'are')} clearly above the protection standard."
+        verdict += f" {count(over, 'series')} {agree(over, 'fails', 'fail')} the protection standard."
+    assessment = digest.table("assessment")
+    doubtful = (
+        int((assessment["latest_fails"] & (assessment["outcome"] != "above_standard")).sum()) if len(assessment) else 0
+    )
+    if doubtful:
+        verdict += f" In {count(doubtful, 'series')} the latest result is beyond its standard, with no decision yet."
+    held_out = digest.table("held_out")
+    if len(held_out):
+        verdict += (
+            f" {count(len(held_out), 'new background outlier')} {agree(len(held_out), 'awaits', 'await')} a ruling."
+        )
     repeat = f", and {again:,} of those {agree(again, 'exceeds', 'exceed')} again" if again else ""
     details = [
         bool(earlier)
         * f"{count(earlier, 'series')} had {'a' if site['in_force'] else 'an'} {increase} at an earlier event{repeat}.",
         bool(0 < unjudged < judged)
         * f"In {count(unjudged, 'series')} the latest result could not be compared with the limit.",
+        _held_out(digest, held_out),
         bool(site["in_force"] and judged) * site["statement"],
     ]
     tiles = [
@@ -75,11 +87,30 @@ def headline(digest: Digest) -> Headline:
         f"{count(constituents, 'constituent')} at {count(wells, 'well')}"
         + (f", sampled up to {digest.span([digest.latest])}." if digest.latest is not None else "."),
         verdict,
-        "alarm" if verified or again or over else "watch" if awaiting else "clear" if judged > unjudged else "unknown",
+        "alarm"
+        if verified or again or over
+        else "watch"
+        if awaiting or doubtful
+        else "clear"
+        if judged > unjudged
+        else "unknown",
         [text for text in details if text],
         [*tiles, Tile(f"{judged:,}", "series assessed"), *common.gap_tiles(digest)],
         increases(digest, "Exceedances at the latest event", latest=True, most=10),
         terms[: 2 + site["in_force"] + ("Power" in site["statement"])],
+    )
+
+
+def _held_out(digest: Digest, rows: pd.DataFrame) -> str:
+    if rows.empty:
+        return ""
+    named = [
+        f"{number(value)} ({digest.labels[sid]}, {when})"
+        for sid, value, when in zip(rows["sid"], rows["observed"], digest.when(rows["time"].to_numpy()), strict=True)
+    ]
+    return (
+        f"Held out of the background, since {agree(len(rows), 'it', 'they')} would clear a well: {listed(named, 5)}. "
+        "List each under baseline.exclude with a reason, or accept it under baseline.keep."
     )
 
 

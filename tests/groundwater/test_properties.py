@@ -1,0 +1,120 @@
+"""What must hold on any site. The sites are synthetic and untidy: nondetects, outliers, gaps and late wells."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.groundwater.wells import COLUMNS, analyse
+
+GRAVITY = {"no_exceedance": 0, "not_assessed": 0, "disconfirmed": 1, "awaiting_resample": 2, "verified": 3}
+KEY = ["well", "constituent"]
+BASELINES = {
+    "open": {"wells": ["UP-0", "UP-1"]},
+    "frozen": {"wells": ["UP-0", "UP-1"], "end": 2014},
+    "intrawell": {"end": 2014},
+}
+each_site = pytest.mark.parametrize(("seed", "baseline"), [(seed, name) for seed in range(3) for name in BASELINES])
+
+
+def site(seed):
+    random = np.random.default_rng(seed)
+    events = pd.Timestamp("2010-01-15") + pd.to_timedelta(np.cumsum(random.choice([91, 182, 182], 24)), "D")
+    rows = []
+    for constituent in range(8):
+        spread, limit = random.choice([0.1, 0.5, 1.5]), random.choice([0, 0.5, 1.2, 5])
+        for number, name in enumerate(["UP-0", "UP-1", *(f"MW-{each}" for each in range(5))]):
+            release = random.choice([1, 1, 3, 20]) if "MW" in name else 1
+            values = random.lognormal(0, spread, 24) * np.where(np.arange(24) > random.integers(12, 24), release, 1)
+            values *= np.where(random.random(24) < 0.04, 12, 1)
+            limits = limit * np.where(np.arange(24) < 16, 1, 0.4)
+            sampled = (random.random(24) < 0.93) & (np.arange(24) >= (17 if number == 6 else 0))
+            part = {
+                "date": events + pd.Timedelta(days=number % 3),
+                "value": np.maximum(values, limits).round(3) + 0.001,
+            }
+            rows.append(
+                pd.DataFrame(part).assign(
+                    well=name, constituent=f"C{constituent}", mark=np.where(values < limits, "U", "")
+                )[sampled]
+            )
+    return pd.concat(rows, ignore_index=True)
+
+
+def run(frame, baseline, scale=1, **keys):
+    standards = dict.fromkeys(frame["constituent"].unique(), 2.0005 * scale)
+    columns = COLUMNS | {"value": "value", "qualifier": "mark"}
+    frame = frame.assign(value=frame["value"] * scale)
+    return analyse(frame, columns=columns, baseline=BASELINES[baseline], standards=standards, **keys)
+
+
+def decided(result):
+    table = result.tables["increases"].query("outcome != 'awaiting_resample'")
+    return set(table[[*KEY, "time", "outcome", "decided"]].itertuples(index=False))
+
+
+def judged(result):
+    return result.limits.query("status != 'not_assessed'").set_index([*KEY, "time"])[["upper", "status"]]
+
+
+@each_site
+def test_raising_a_compliance_result_never_improves_a_verdict(seed, baseline):
+    frame = site(seed)
+    random = np.random.default_rng(seed)
+    chosen = frame["well"].str.startswith("MW") & (frame["date"] > "2015") & (frame["mark"] == "")
+    factor = np.where(chosen & (random.random(len(frame)) < 0.3), random.choice([1.1, 2, 50], len(frame)), 1)
+    before, after = (
+        run(each, baseline).series["verdict"].map(GRAVITY)
+        for each in (frame, frame.assign(value=frame["value"] * factor))
+    )
+    assert (after >= before).all()
+    assert (after > before).any()
+
+
+@each_site
+def test_a_new_event_never_changes_what_was_decided(seed, baseline):
+    frame = site(seed)
+    whole = run(frame, baseline)
+    for cut in frame["date"].quantile([0.6, 0.75, 0.9], interpolation="lower"):
+        earlier = run(frame[frame["date"] <= cut], baseline)
+        assert decided(earlier) <= decided(whole)
+        pd.testing.assert_frame_equal(judged(earlier), judged(whole).loc[judged(earlier).index])
+    assert decided(earlier)
+
+
+@each_site
+def test_a_reporting_period_only_chooses_what_is_shown(seed, baseline):
+    frame = site(seed)
+    whole = run(frame, baseline)
+    for monitor in ({"start": 2017}, {"end": 2017}, {"start": "2016-05", "end": "2018-02"}):
+        part = run(frame, baseline, monitor=monitor)
+        assert decided(part)
+        assert decided(part) <= decided(whole)
+        pd.testing.assert_frame_equal(judged(part), judged(whole).loc[judged(part).index])
+        if "end" not in monitor:
+            assert part.series["signal"].equals(whole.series["signal"])
+            assert part.tables["assessment"].equals(whole.tables["assessment"])
+
+
+def test_showing_the_time_before_a_frozen_background_changes_nothing_after_it():
+    plain, longer = run(site(0), "frozen"), run(site(0), "frozen", monitor={"start": 2010})
+    assert decided(plain) < decided(longer)
+
+
+@each_site
+def test_the_unit_changes_no_verdict(seed, baseline):
+    plain = run(site(seed), baseline)
+    for scale in (1000, 1e-6):
+        other = run(site(seed), baseline, scale)
+        for table, columns in (("series", ["model", "verdict"]), ("limits", ["status"]), ("assessment", ["outcome"])):
+            assert other.tables[table][columns].equals(plain.tables[table][columns])
+
+
+@each_site
+def test_no_limit_towers_over_its_background_and_no_estimate_is_negative(seed, baseline):
+    result = run(site(seed), baseline)
+    group = KEY if baseline == "intrawell" else "constituent"
+    largest = result.limits.query("role == 'baseline'").groupby(group)["observed"].max().rename("largest")
+    rows = result.limits.join(largest, on=group)
+    assert not (rows["upper"] > 3 * rows["largest"]).any()
+    for table, columns in (("limits", ["expected"]), ("series", ["raw_mean"]), ("assessment", ["estimate", "lower"])):
+        assert not (result.tables[table][columns] < 0).any(axis=None)
