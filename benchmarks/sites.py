@@ -13,7 +13,7 @@ COLUMNS = {"well": "well", "constituent": "constituent", "time": "event", "value
 SHAPES = {"normal": lambda z: 20 + 3 * z, "lognormal": lambda z: np.exp(1 + 0.6 * z)}
 
 
-def simulate(sites, shape, interwell, model, nondetects=0.0, shift=0.0, background=12, seed=1, **keys):
+def simulate(sites, shape, interwell, model, censored=0.0, shift=0.0, background=12, seed=1, **keys):
     """The series table of many sites' first monitored year, which are analysed as one site with a smaller design."""
     events = np.r_[1 : background + 1, np.repeat(background + 1 + np.arange(EVENTS), 1 + RESAMPLES)]
     wells = [f"MW-{number}" for number in range(WELLS + UPGRADIENT * interwell)]
@@ -22,7 +22,7 @@ def simulate(sites, shape, interwell, model, nondetects=0.0, shift=0.0, backgrou
     )
     frame = frame.to_frame(index=False)
     z = np.random.default_rng(seed).normal(size=len(frame)) + shift * (frame["event"] > background)
-    limit = np.quantile(np.random.default_rng(0).normal(size=10**6), nondetects) if nondetects else -np.inf
+    limit = np.quantile(np.random.default_rng(0).normal(size=10**6), censored) if censored else -np.inf
     frame["result"] = SHAPES[shape](np.maximum(z, limit))
     resample = frame.duplicated(["well", "constituent", "event"])
     frame["mark"] = pd.Categorical.from_codes((z < limit) + 2 * resample, ["", "U", "resample", "U, resample"])
@@ -41,6 +41,20 @@ def simulate(sites, shape, interwell, model, nondetects=0.0, shift=0.0, backgrou
 def false_positive_rate(series):
     site = series["constituent"].astype(int) // CONSTITUENTS
     return (series["verdict"] == "verified").groupby(site).any().mean()
+
+
+def imputation(sites=600):
+    """What counting imputed values in the degrees of freedom costs, on lognormal wells with their own background."""
+    print(
+        "| Background | Nondetects | `auto`: each counts as half | `ros`: in full | `kaplan-meier` |\n|---|---|---|---|---|"
+    )
+    for seed, (background, share) in enumerate(product((8, 24), (0.2, 0.45))):
+        rates = []
+        for name in ("auto", "ros", "kaplan-meier"):
+            series = simulate(sites, "lognormal", False, "lognormal", share, 0, background, seed, nondetects=name)
+            verified = (series.loc[series["model"] == "lognormal", "verdict"] == "verified").mean()
+            rates.append(f"{1 - (1 - verified) ** (WELLS * CONSTITUENTS):.0%}")
+        print(f"| {background} | {share:.0%} | {' | '.join(rates)} |", flush=True)
 
 
 def main(sites=1500):
@@ -67,3 +81,4 @@ def main(sites=1500):
 
 if __name__ == "__main__":
     main()
+    imputation()

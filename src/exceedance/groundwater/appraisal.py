@@ -108,6 +108,8 @@ def _replayed(summary: dict[str, Any], yearly_tests: int) -> str:
         return f"{seen}: at that rate, {_percent(summary['replay_rate'])} of years would have a false increase."
     # The 95% upper limit of a rate when no failure was seen.
     at_most = 1 - 0.05 ** (yearly_tests / tests)
+    if at_most > 0.5:
+        return f"{seen}, which is too few to tell the real rate."
     return f"{seen}, which shows only that the real rate is at most {_percent(at_most)} a year, with 95% confidence."
 
 

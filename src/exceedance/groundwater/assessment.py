@@ -15,6 +15,7 @@ from exceedance.groundwater.standards import fixed_standards, with_background
 
 #: From the gravest. Against a range, the first stands for "outside it" and the third for "inside it".
 OUTCOMES = ("above_standard", "undecided", "below_standard", "not_assessed")
+FAILS, UNDECIDED, MEETS, UNASSESSED = range(len(OUTCOMES))
 
 
 class Assessed(NamedTuple):
@@ -75,10 +76,14 @@ def _judged(
     latest_fail, latest_meet = _against(latest, standards)
     # A few high results say nothing about a low quantile.
     latest_fail &= (wanted.percentile or 0.5) >= 0.5
+    too_few = whole[["lower", "upper"]].isna().all(axis=1).to_numpy()
     overruled = {
         f"the latest {LEAST_VALUES} results all fail the standard": latest_fail & ~whole_fails,
         f"the record as a whole meets the standard, but the latest {LEAST_VALUES} results do not bear that out": (
             whole_meets & ~latest_meet
+        ),
+        f"too few results for this confidence, and not all of the latest {LEAST_VALUES} meet the standard": (
+            enough & too_few & ~latest_meet
         ),
         "the trend line has run below zero, and no longer describes the well": whole["overshoots"].to_numpy(),
     }
@@ -106,7 +111,9 @@ def _judged(
         "start": site.time_of(np.where(by_latest, recent.end_rows()[0], first)),
         "end": site.time_of(last),
         **limits,
-        "outcome": pd.Categorical.from_codes(np.select([fails, meets, enough], [0, 2, 1], 3), OUTCOMES),
+        "outcome": pd.Categorical.from_codes(
+            np.select([fails, meets, by_latest | ~too_few], [FAILS, MEETS, UNDECIDED], UNASSESSED), OUTCOMES
+        ),
         "latest_fails": (last_detect > standards["standard"]) | (last_detect < standards["standard_lower"]),
         "note": first_label(notes),
     }
