@@ -45,9 +45,8 @@ def false_positive_rate(series):
 
 def imputation(sites=600):
     """What counting imputed values in the degrees of freedom costs, on lognormal wells with their own background."""
-    print(
-        "| Background | Nondetects | `auto`: each counts as half | `ros`: in full | `kaplan-meier` |\n|---|---|---|---|---|"
-    )
+    print("| Background | Nondetects | `auto`: each counts as half | `ros`: in full | `kaplan-meier` |")
+    print("|---|---|---|---|---|")
     for seed, (background, share) in enumerate(product((8, 24), (0.2, 0.45))):
         rates = []
         for name in ("auto", "ros", "kaplan-meier"):

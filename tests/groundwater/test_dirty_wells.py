@@ -92,7 +92,7 @@ def test_a_new_outlier_that_would_clear_a_well_is_held_out_until_ruled_on():
     before, after = interwell(STEADY, dirty[:10]), interwell([*STEADY, 3100], dirty)
     assert after.series["latest_verdict"][0] == "verified"
     assert after.limits["upper"][:10].tolist() == before.limits["upper"][:10].tolist()
-    assert after.tables["held_out"][["well", "observed"]].to_numpy().tolist() == [["UP", 3100]]
+    assert after.tables["outliers"][["well", "observed"]].to_numpy().tolist() == [["UP", 3100]]
 
     frame = pd.concat([well(dirty), well([*STEADY, 3100], "UP")])
     settings = parse_analysis({"kind": "groundwater", "columns": COLUMNS, "baseline": {"wells": ["UP"]}})
@@ -102,14 +102,14 @@ def test_a_new_outlier_that_would_clear_a_well_is_held_out_until_ruled_on():
 
     kept = interwell([*STEADY, 3100], dirty, baseline={"keep": [{"start": day(10), "end": day(10)}]})
     assert kept.series[["verdict", "latest_verdict"]].iloc[0].tolist() == ["verified", "no_exceedance"]
-    assert kept.tables["held_out"].empty
+    assert kept.tables["outliers"].empty
 
 
 def test_repeated_outliers_do_not_mask_each_other_and_harmless_ones_stay_in():
     assert interwell([*STEADY, 3100, 3000, 3050], [950] * 13).series["latest_verdict"][0] == "verified"
     harmless = interwell([*STEADY, 3100], [300] * 11)
     assert harmless.series["n"][0] == 11
-    assert harmless.tables["held_out"].empty
+    assert harmless.tables["outliers"].empty
 
 
 def test_a_new_outlier_does_not_raise_a_standard_over_a_well():
@@ -243,3 +243,40 @@ def test_the_replay_shows_what_drift_costs(drift, least, most):
     assert least <= site["replay_failed"] / site["replay_tests"] <= most
     assert "design false positive rate" in site["statement"]
     assert "Replayed" in site["statement"]
+
+
+def test_an_outlier_among_the_first_values_is_held_out_of_an_open_background_and_named_in_a_frozen_one():
+    background, results = [*STEADY[:7], 5000, *STEADY], [300] * 14 + [900] * 4
+    for baseline, verdict in (({}, "verified"), ({"end": day(11)}, "no_exceedance")):
+        result = interwell(background, results, baseline=baseline, standards={"Boron": 500})
+        assert result.series["verdict"][0] == verdict
+        assert result.tables["outliers"]["observed"].tolist() == [5000]
+        assert result.tables["assessment"][["standard", "outcome"]].iloc[0].tolist() == [500, "above_standard"]
+
+
+def test_a_diluted_nondetect_makes_no_room_for_an_outlier():
+    result = interwell(["<1"] * 8 + ["<100", 90] + ["<1"] * 6, ["<1"] * 12 + [60, 70, 80, 75])
+    assert result.series["verdict"][0] == "verified"
+
+
+def test_j_is_no_excuse_above_a_background_of_detects():
+    background = [1.2, 1.5, "<1", 1.1, 1.3, 1.4, 1.6, 1.2] + ["<100"] * 4
+    assert interwell(background, [1.2] * 10 + ["50 J", "60 J"]).series["verdict"][0] == "verified"
+
+
+@pytest.mark.parametrize(("result", "outcome"), [(">10", "above_standard"), (">8", "undecided")])
+def test_a_result_over_the_laboratorys_range_meets_no_standard(result, outcome):
+    assert interwell(LOW, [result] * 6, standards={"Boron": 10}).tables["assessment"]["outcome"][0] == outcome
+
+
+@pytest.mark.parametrize(
+    ("background", "outcome"), [(["<1"] * 10 + ["<100"] * 4, "above_standard"), (["<100"] * 14, "undecided")]
+)
+def test_a_reporting_limit_that_stands_in_for_a_standard_clears_no_detect(background, outcome):
+    results = ["<1"] * 8 + [50, 60, 55, 65, 70, 62]
+    assert interwell(background, results, assessment={}).tables["assessment"]["outcome"][0] == outcome
+
+
+def test_a_trend_that_has_left_the_water_behind_gives_way_to_the_latest_results():
+    row = interwell(LOW, [5] * 12 + [80, 90, 100, 120], standards={"Boron": 125}).tables["assessment"].iloc[0]
+    assert (row["lower"], row["upper"]) == (80, 120)

@@ -72,7 +72,7 @@ class Removal(Exclusion, Selection):
 
 
 class Ruling(Selection):
-    """New outliers that the user accepts into the background."""
+    """Outliers that the user accepts into the background."""
 
     start: Moment
     end: Moment

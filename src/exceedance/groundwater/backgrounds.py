@@ -85,7 +85,7 @@ def _pool_sds(table: pd.DataFrame) -> None:
     table["sd_pool"] = -1
     if (members := table["pooled_sd"].to_numpy()).any():
         part = table[members]
-        pool = part.groupby(["constituent", "unit", "model", "stage"], sort=False).ngroup().to_numpy()
+        pool = part.groupby(["constituent", "unit", "model", "stage", "alone"], sort=False).ngroup().to_numpy()
         df = np.bincount(pool, part["df"])
         sd = np.sqrt(ratio(np.bincount(pool, part["df"] * part["sd"] ** 2), df))
         table.loc[members, "sd"] = sd[pool]

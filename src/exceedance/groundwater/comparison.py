@@ -94,7 +94,7 @@ def compare(
         ),
         "quantified at the background's reporting limit": (undetected & (value == reporting_limit), ABOVE),
         "an estimated value under the background's reporting limit: no increase": (
-            found.estimated & ((undetected & ~quantified) | (above & unquantified)),
+            found.estimated & ((undetected & ~quantified) | (above & unquantified & coarse)),
             WITHIN,
         ),
         UNSEEN: (unquantified & coarse & (undetected | above), NOT_ASSESSED),

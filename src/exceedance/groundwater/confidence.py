@@ -69,7 +69,7 @@ def extremes(samples: Samples, wanted: Assessment) -> pd.DataFrame:
     percentile = wanted.percentile or 0.5
     limits = np.full((3, samples.count), np.nan)
     least, most = _bounds(samples)
-    halved = np.nan_to_num(samples.halved)
+    halved = _halved(samples)
     for batch, index in samples.alike(samples.sizes == LEAST_VALUES):
         limits[:, batch] = np.quantile(halved[index], percentile, axis=1), least[index].min(1), most[index].max(1)
     limits[np.isinf(limits)] = np.nan
@@ -111,7 +111,7 @@ def _by_rank(samples: Samples, chosen: np.ndarray, wanted: Assessment) -> tuple[
     confidence = np.full(samples.count, np.nan)
     least, most = _bounds(samples)
     percentile = wanted.percentile or 0.5
-    halved = np.nan_to_num(samples.halved)
+    halved = _halved(samples)
     for batch, index in samples.alike(chosen):
         low, low_level = percentile_rank(index.shape[1], percentile, wanted.confidence)
         high, high_level = percentile_rank(index.shape[1], 1 - percentile, wanted.confidence)
@@ -121,6 +121,11 @@ def _by_rank(samples: Samples, chosen: np.ndarray, wanted: Assessment) -> tuple[
         confidence[batch] = min(low_level, high_level) if low or high else np.nan
     limits[np.isinf(limits)] = np.nan
     return limits, confidence
+
+
+def _halved(samples: Samples) -> np.ndarray:
+    """For an estimate. A nondetect with no limit counts as half the sample's smallest value."""
+    return np.where(np.isnan(samples.value), samples.smallest(samples.value)[samples.owner] / 2, samples.halved)
 
 
 def _bounds(samples: Samples) -> tuple[np.ndarray, np.ndarray]:

@@ -12,11 +12,11 @@ from exceedance.groundwater.comparison import compare, results
 from exceedance.groundwater.explanations import AT_CEILING
 from exceedance.groundwater.history import History, history
 from exceedance.groundwater.labels import first_label
-from exceedance.groundwater.new_outliers import unruled_outliers
 from exceedance.groundwater.power import power
 from exceedance.groundwater.replay import replay
 from exceedance.groundwater.samples import Samples
 from exceedance.groundwater.site import Site
+from exceedance.groundwater.unruled import unruled_outliers
 from exceedance.tables import ABOVE, BELOW, LIMITS, Tables, by_series, joined
 
 #: The columns that say what a limit rests on.
@@ -29,11 +29,11 @@ BASIS = (
 
 def fit(block: Tables, settings: Groundwater) -> Tables:
     site = Site(block, settings)
-    new_outliers = unruled_outliers(site)
-    past = history(site, new_outliers)
+    unruled = unruled_outliers(site)
+    past = history(site, unruled)
     description = tabulate(past.samples, past.options, settings.control_chart)
     plain = description.table
-    of_row, current = _without_clearing_outliers(site, past, plain)
+    of_row, current, cleared = _without_clearing_outliers(site, past, plain)
     # A series is described by the basis of its latest result, and a limit that moves as it stands at the latest event.
     last = site.samples(site.so_far).end_rows()[1]
     of_series = np.where((last >= 0) & ~site.in_pool, np.append(of_row, 0)[last], current[site.source])
@@ -59,9 +59,7 @@ def fit(block: Tables, settings: Groundwater) -> Tables:
     checks, outlier = check(site, samples_now, description.fitted.take(current), now, latest)
     replayed = replay(site, samples_now, past.options.take(current).reset_index(drop=True))
     used, basis = np.unique(of_row, return_inverse=True)
-    observations = site.observations.assign(
-        outlier=outlier | new_outliers, new_outlier=new_outliers, held_out=of_row != past.of_row, basis=basis
-    )
+    observations = site.observations.assign(outlier=outlier | unruled, unruled=unruled, cleared=cleared, basis=basis)
     return block | {
         "observations": observations,
         "series": _series(site, table, of_series),
@@ -74,12 +72,15 @@ def fit(block: Tables, settings: Groundwater) -> Tables:
     }
 
 
-def _without_clearing_outliers(site: Site, past: History, plain: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-    """The basis of each observation and background, with new outliers held out wherever they would clear a well."""
+def _without_clearing_outliers(site: Site, past: History, plain: pd.DataFrame) -> tuple[np.ndarray, ...]:
+    """The basis of each observation and of each background, and the results that an unruled outlier would clear.
+
+    Such an outlier is held out of an open background. A frozen one is the user's own choice of values, and keeps it.
+    """
     of_row = past.of_row
     twin = past.twin[of_row]
     if (twin == of_row).all():
-        return of_row, past.current
+        return of_row, past.current, np.zeros(len(of_row), dtype=bool)
     limits = [methods.in_data_units(plain, methods.frequentist(plain))]
 
     def exceeds(basis: np.ndarray) -> np.ndarray:
@@ -90,10 +91,11 @@ def _without_clearing_outliers(site: Site, past: History, plain: pd.DataFrame) -
 
     cleared = exceeds(twin) & ~exceeds(of_row)
     # All wells sampled on one day meet the same limit.
-    day = pd.MultiIndex.from_arrays([of_row, site.time])
-    held_out = day.isin(day[cleared]) & ~site.in_pool[site.sid]
+    held_out = (twin != of_row) & (site.is_open[site.source] & ~site.in_pool)[site.sid]
+    day = pd.MultiIndex.from_arrays([of_row[held_out], site.time[held_out]])
+    held_out[held_out] = day.isin(day[cleared[held_out]])
     current = np.where(np.isin(past.current, of_row[held_out & site.so_far]), past.twin[past.current], past.current)
-    return np.where(held_out, twin, of_row), current
+    return np.where(held_out, twin, of_row), current, cleared
 
 
 def _latest_rows(site: Site, last: np.ndarray) -> np.ndarray:

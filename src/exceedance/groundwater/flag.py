@@ -40,16 +40,16 @@ def flag(block: Tables, settings: Groundwater) -> Tables:
     increases = shown_increases(site, retests, stopped)
     series = series_verdicts(site, retests, increases, status != NOT_ASSESSED, np.asarray(notes == UNSEEN), stopped)
 
-    would_clear = site.samples(site.column("held_out") & site.has_role("monitored")).sizes > 0
+    would_clear = site.samples(site.column("cleared") & site.has_role("monitored")).sizes > 0
     if assessed := assess(site):
-        would_clear |= assessed.held_out
+        would_clear |= assessed.cleared
         # A series with a standard shows the band that decided its outcome, and no other.
         bands = tables["trend_bands"]
         tables["trend_bands"] = by_series(stacked([bands[~bands["sid"].isin(assessed.table["sid"])], assessed.bands]))
         tables["assessment"] = assessed.table
-    held_out = _held_out(site, would_clear)
+    clearing = _clearing_outliers(site, would_clear)
 
-    remarks = _remarks(site, retests, summed, held_out)
+    remarks = _remarks(site, retests, summed, clearing)
     by_method = [
         _limits(site, found, index, limits[index], codes, _notes(site, notes, remarks), retests.resamples)
         for index, (codes, notes) in enumerate(compared)
@@ -64,20 +64,20 @@ def flag(block: Tables, settings: Groundwater) -> Tables:
         "resamples": due[["sid", "time", "observed", "limit", "plan", "taken", "remaining"]]
         .assign(last_sampled=site.times[due["last"]])
         .reset_index(drop=True),
-        "held_out": pd.DataFrame({name: column[held_out] for name, column in outliers.items()}),
+        "outliers": pd.DataFrame({name: column[clearing] for name, column in outliers.items()}),
         "checks": by_series(stacked([block["checks"], update_checks(site, np.isin(series["sid"], unresolved))])),
         "wells": well_table(site, series, block.get("wells")),
     }
 
 
-def _held_out(site: Site, would_clear: np.ndarray) -> np.ndarray:
-    """The new outliers in the backgrounds of these series."""
+def _clearing_outliers(site: Site, would_clear: np.ndarray) -> np.ndarray:
+    """The unruled outliers in the backgrounds of these series."""
     background = site.background
     rows = background.rows[np.isin(background.owner, site.source[would_clear])]
-    return site.column("new_outlier") & site.so_far & (np.bincount(rows, minlength=len(site.sid)) > 0)
+    return site.column("unruled") & site.so_far & (np.bincount(rows, minlength=len(site.sid)) > 0)
 
 
-def _remarks(site: Site, retests: Retests, summed: np.ndarray, held_out: np.ndarray) -> dict[str, np.ndarray]:
+def _remarks(site: Site, retests: Retests, summed: np.ndarray, clearing: np.ndarray) -> dict[str, np.ndarray]:
     """What there is to say of single observations. A later remark outranks an earlier one."""
     informative = np.bincount(site.background.informative.rows, minlength=len(site.sid)) > 0
     has_detects = (site.series["nondetect_share"] < 1).to_numpy()[site.sid]
@@ -86,7 +86,7 @@ def _remarks(site: Site, retests: Retests, summed: np.ndarray, held_out: np.ndar
         "a resample that no open exceedance called for: it starts no test": retests.spare,
         f"under {SAME_EVENT_DAYS} days after the last sample: too soon to be a resample": retests.too_soon,
         "an outlier, kept in the background": site.column("outlier"),
-        "a new outlier that would clear a well, held out until it is excluded or kept": held_out,
+        "an outlier that can clear a well: it awaits a ruling": clearing,
         "its reporting limit is above every detect, so it does not set the limit": (
             site.has_role("baseline") & site.nondetect & ~informative & has_detects
         ),

@@ -27,12 +27,12 @@ class History:
     #: The basis of each observation, and the one that each background has now.
     of_row: np.ndarray
     current: np.ndarray
-    #: For each basis, its twin without the new outliers. One that has none is its own twin.
+    #: For each basis, its twin without the unruled outliers. One that has none is its own twin.
     twin: np.ndarray
 
 
 def history(site: Site, outliers: np.ndarray) -> History:
-    """`outliers` marks the observations that are new outliers."""
+    """`outliers` marks the observations that are unruled outliers."""
     background = site.background
     count = background.count
     ready = _ready(site)
@@ -68,9 +68,13 @@ def history(site: Site, outliers: np.ndarray) -> History:
     samples = background.take(design["source"].to_numpy(), sizes[every])
     if len(twinned):
         samples = samples.where(~(outliers[samples.rows] & (samples.owner >= len(distinct))))
-    # Frozen backgrounds of one constituent choose a plan together. Each basis of an open one chooses alone.
-    alone = np.where(growing[design["source"]], np.arange(len(every)), -1)
+    # Frozen backgrounds of one constituent share a plan and a pooled sd. Twins, and open ones, stand alone.
+    is_twin = np.arange(len(every)) >= len(distinct)
+    alone = np.where(growing[design["source"]] | is_twin, np.arange(len(every)), -1)
     options = pd.concat([options, design], axis=1).assign(alone=alone)
+    # A twin that lacks an outlier is still long enough.
+    shortened = is_twin & (sizes[every] >= options["minimum"])
+    options["minimum"] = options["minimum"].mask(shortened, np.minimum(options["minimum"], samples.sizes))
     return History(options, samples, basis[: len(site.sid)], basis[len(site.sid) : len(source)], twin)
 
 

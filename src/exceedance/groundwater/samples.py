@@ -108,6 +108,10 @@ class Samples:
         return latest.smallest(latest.value)
 
     @cached_property
+    def lowest_limit(self) -> np.ndarray:
+        return self.smallest(np.where(self.nondetect, self.value, np.nan))
+
+    @cached_property
     def highest_limit(self) -> np.ndarray:
         """Each sample's highest reporting limit, rare ones above every detect aside. NaN if it has none."""
         limits = np.where(self.nondetect, self.value, np.nan)

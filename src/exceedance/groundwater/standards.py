@@ -55,6 +55,7 @@ def with_background(site: Site, fixed: pd.DataFrame, background: Samples) -> pd.
     from_background = (raises | stands_in) & upper_only
     return fixed.assign(
         standard=fixed["standard"].mask(from_background, limit),
+        fixed_standard=fixed["standard"],
         source=fixed["source"].mask(from_background, "background"),
         **tolerance.drop(columns="detected"),
     )
@@ -63,6 +64,9 @@ def with_background(site: Site, fixed: pd.DataFrame, background: Samples) -> pd.
 def _tolerance_limits(site: Site, samples: Samples) -> pd.DataFrame:
     """Each background's upper tolerance limit, its model, and the share of the population that it covers."""
     options = site.options.take(site.heads).assign(adjust="none")
+    # A background that has lost an outlier is still long enough.
+    long_enough = site.background.sizes >= options["minimum"]
+    options["minimum"] = options["minimum"].mask(long_enough, np.minimum(options["minimum"], samples.sizes))
     facts = survey(samples, options)
     fittable = facts["fittable"].to_numpy()
     multiplier = np.full(samples.count, np.nan)
@@ -74,7 +78,7 @@ def _tolerance_limits(site: Site, samples: Samples) -> pd.DataFrame:
     kinds = [table["parametric"], table["model"] == "nonparametric", table["model"] == DOUBLE_QUANTIFICATION]
     of_largest = maximum_coverage(np.maximum(table["size"], 1), TOLERANCE)
     columns = {
-        "tolerance_limit": np.select(kinds, [normal, samples.largest_detect, samples.reporting_limit], np.nan),
+        "tolerance_limit": np.select(kinds, [normal, samples.largest_detect, samples.lowest_limit], np.nan),
         "tolerance_coverage": np.select(kinds[:2], [TOLERANCE, of_largest], np.nan),
         "tolerance_model": table["model"],
         "detected": samples.nondetects < samples.sizes,

@@ -38,8 +38,11 @@ def series_verdicts(
     monitored = site.samples(shown)
     passed = site.samples(shown & retests.counted).sizes > 0
     too_coarse = site.samples(shown & unseen).sizes > 0
+    # A value that waits for the rest of its mean leaves the last verdict standing, unless it is itself too high.
+    high = monitored.last(1).largest_detect > site.series["upper"].to_numpy()
+    waits_quietly = (site.series["mean_of"].to_numpy() > 1) & ~high
     # The row after the last stands for "no row".
-    latest_judged = np.append(assessed, False)[monitored.end_rows()[1]] | (site.series["mean_of"].to_numpy() > 1)
+    latest_judged = np.append(assessed, False)[monitored.end_rows()[1]] | waits_quietly
 
     sid = increases["sid"].to_numpy()
     outcome = increases["outcome"].array.codes

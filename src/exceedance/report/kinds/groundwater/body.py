@@ -72,6 +72,9 @@ def _standards(digest: Digest) -> list[Part]:
         return []
     counts = rows["outcome"].value_counts()
     listed = rows["outcome"].isin(["above_standard", "undecided"]) | rows["latest_fails"]
+    raised = rows[(rows["source"] == "background") & rows["fixed_standard"].notna()]
+    raised = raised.assign(constituent=digest.keys["constituent"].to_numpy()[raised["sid"]])
+    raised = raised.assign(unit=digest.text("unit")[raised["sid"]]).drop_duplicates(["constituent", "standard"])
     rows = rows.assign(ratio=-rows["estimate"] / rows["standard"])[listed]
     rows = rows.sort_values(["outcome", "latest_fails", "ratio"], ascending=[True, False, True], kind="stable")
     return present(
@@ -85,6 +88,12 @@ def _standards(digest: Digest) -> list[Part]:
         _assessed(digest, rows, MOST_INCREASES, named=True).table(
             "Failing the standard, or undecided", source="assessment.csv"
         ),
+        Listing(digest, raised, MOST_CONSTITUENTS)
+        .each("Constituent", "constituent", str, "name")
+        .number("Fixed standard", "fixed_standard")
+        .number("Raised to", "standard")
+        .text("Unit", "unit")
+        .table("Standards raised to the background’s tolerance limit", source="assessment.csv"),
     )
 
 

@@ -154,7 +154,7 @@ def _checks(digest: Digest) -> list[Part]:
     return present(
         Text(
             "These checks change no limit by themselves. An outlier stays in its background until it is excluded with "
-            "a reason, unless it is new and would clear a well. A frozen background is "
+            "a reason, unless it would clear a well in an open one. A frozen background is "
             "updated only when its end is moved. A pooled background is listed under its "
             "first well."
         ),

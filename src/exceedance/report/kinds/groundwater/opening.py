@@ -54,18 +54,19 @@ def headline(digest: Digest) -> Headline:
     )
     if doubtful:
         verdict += f" In {count(doubtful, 'series')} the latest result is beyond its standard, with no decision yet."
-    held_out = digest.table("held_out")
-    if len(held_out):
-        verdict += (
-            f" {count(len(held_out), 'new background outlier')} {agree(len(held_out), 'awaits', 'await')} a ruling."
-        )
+    if left := int((digest.stopped & series["latest_verdict"].isin(["verified", "awaiting_resample"])).sum()):
+        verdict += f" {count(left, 'series')} stopped with a verified increase or an open exceedance."
+    outliers = digest.table("outliers")
+    if len(outliers):
+        awaits = agree(len(outliers), "awaits", "await")
+        verdict += f" {count(len(outliers), 'background outlier')} that can clear a well {awaits} a ruling."
     repeat = f", and {again:,} of those {agree(again, 'exceeds', 'exceed')} again" if again else ""
     details = [
         bool(earlier)
         * f"{count(earlier, 'series')} had {'a' if site['in_force'] else 'an'} {increase} at an earlier event{repeat}.",
         bool(0 < unjudged < judged)
         * f"In {count(unjudged, 'series')} the latest result could not be compared with the limit.",
-        _held_out(digest, held_out),
+        _outliers(digest, outliers),
         bool(site["in_force"] and judged) * site["statement"],
     ]
     tiles = [
@@ -83,17 +84,16 @@ def headline(digest: Digest) -> Headline:
         ),
         ("Power", "The chance of finding a real rise."),
     ]
+    tones = {
+        "alarm": verified or again or over,
+        "watch": awaiting or doubtful or left or len(outliers),
+        "clear": judged > unjudged,
+    }
     return Headline(
         f"{count(constituents, 'constituent')} at {count(wells, 'well')}"
         + (f", sampled up to {digest.span([digest.latest])}." if digest.latest is not None else "."),
         verdict,
-        "alarm"
-        if verified or again or over
-        else "watch"
-        if awaiting or doubtful
-        else "clear"
-        if judged > unjudged
-        else "unknown",
+        next((tone for tone, holds in tones.items() if holds), "unknown"),
         [text for text in details if text],
         [*tiles, Tile(f"{judged:,}", "series assessed"), *common.gap_tiles(digest)],
         increases(digest, "Exceedances at the latest event", latest=True, most=10),
@@ -101,7 +101,7 @@ def headline(digest: Digest) -> Headline:
     )
 
 
-def _held_out(digest: Digest, rows: pd.DataFrame) -> str:
+def _outliers(digest: Digest, rows: pd.DataFrame) -> str:
     if rows.empty:
         return ""
     named = [
@@ -109,8 +109,9 @@ def _held_out(digest: Digest, rows: pd.DataFrame) -> str:
         for sid, value, when in zip(rows["sid"], rows["observed"], digest.when(rows["time"].to_numpy()), strict=True)
     ]
     return (
-        f"Held out of the background, since {agree(len(rows), 'it', 'they')} would clear a well: {listed(named, 5)}. "
-        "List each under baseline.exclude with a reason, or accept it under baseline.keep."
+        f"Background outliers that can clear a well: {listed(named, 5)}. Such a value is held out of a standard and of "
+        "an open background, but a frozen background keeps it. List each under baseline.exclude with a reason, or "
+        "accept it under baseline.keep."
     )
 
 
