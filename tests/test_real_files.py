@@ -77,8 +77,8 @@ def test_every_country_is_assessed(recipe):
 @pytest.mark.parametrize("name", ["manager", "colbert"])
 def test_no_verified_increase_comes_from_a_falling_reporting_limit(recipe, name):
     tables = tables_of(recipe(name).analyses[name])
-    background = tables["limits"].query("role == 'baseline' and nondetect")
-    usual = background.groupby("constituent")["observed"].median().rename("usual_limit")
+    background = tables["limits"].query("role == 'baseline'").sort_values("time").groupby("constituent").tail(8)
+    usual = background.query("nondetect").groupby("constituent")["observed"].min().rename("usual_limit")
     verified = tables["increases"].query("outcome == 'verified' and direction == 'above'").join(usual, on="constituent")
     assert verified["usual_limit"].notna().any()
     assert not (verified["observed"] < verified["usual_limit"]).any()

@@ -1,5 +1,8 @@
 """No default may clear a dirty well. Some of the values are from the Environmental Integrity Project's Ashtracker."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -280,3 +283,11 @@ def test_a_reporting_limit_that_stands_in_for_a_standard_clears_no_detect(backgr
 def test_a_trend_that_has_left_the_water_behind_gives_way_to_the_latest_results():
     row = interwell(LOW, [5] * 12 + [80, 90, 100, 120], standards={"Boron": 125}).tables["assessment"].iloc[0]
     assert (row["lower"], row["upper"]) == (80, 120)
+
+
+@pytest.mark.parametrize(
+    ("scorer", "words"), [("sites", ["coal_ash_sites.csv"]), ("ambient", ["ambient_panel.csv", "auto"])]
+)
+def test_the_defaults_meet_their_targets_on_real_wells(shared, scorer, words):
+    command = [sys.executable, shared / f"tools/{scorer}.py", shared / "data/groundwater" / words[0], *words[1:]]
+    assert "every target met" in subprocess.run(command, capture_output=True, text=True).stdout

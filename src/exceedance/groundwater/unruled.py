@@ -36,12 +36,12 @@ def unruled_outliers(site: Site) -> np.ndarray:
 
 
 def _towers(samples: Samples) -> np.ndarray:
-    """Which values are over CEILING times every other detect of their sample, and its lowest reporting limit."""
+    """Which values are over CEILING times every other detect of their sample. A lone detect has none to tower over."""
     is_largest = ~samples.nondetect & (samples.value == samples.largest_detect[samples.owner])
     alone = samples.where(is_largest).sizes == 1
     next_detect = samples.largest(np.where(samples.nondetect | is_largest, np.nan, samples.value))
     highest = np.fmax(next_detect, samples.lowest_limit)
-    return is_largest & (alone & (highest > 0) & (samples.largest_detect > CEILING * highest))[samples.owner]
+    return is_largest & (alone & (next_detect > 0) & (samples.largest_detect > CEILING * highest))[samples.owner]
 
 
 def _stand_apart(samples: Samples, testable: np.ndarray) -> np.ndarray:

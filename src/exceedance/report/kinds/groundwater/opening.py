@@ -30,9 +30,13 @@ def headline(digest: Digest) -> Headline:
         digest.table("assessment").get("outcome", pd.Series()).ne("not_assessed").sum(),
     )
 
+    assessment = digest.table("assessment")
+    beyond = "outside" if "standard_lower" in assessment and assessment["standard_lower"].notna().any() else "above"
+
     if compared and not judged:
         verdict = (
-            f"Of {count(compared, 'series')} compared with a standard, {over:,} {agree(over, 'fails', 'fail')} it."
+            f"Of {count(compared, 'series')} compared with a standard, {over:,} {agree(over, 'is', 'are')} "
+            f"clearly {beyond} it."
         )
     elif not judged:
         verdict = common.nothing_assessed(digest)
@@ -47,8 +51,7 @@ def headline(digest: Digest) -> Headline:
             f"The latest results show no {increase} in the {count(judged, 'series')} assessed{common.gaps(digest)}."
         )
     if over and judged:
-        verdict += f" {count(over, 'series')} {agree(over, 'fails', 'fail')} the protection standard."
-    assessment = digest.table("assessment")
+        verdict += f" {count(over, 'series')} {agree(over, 'is', 'are')} clearly {beyond} the protection standard."
     doubtful = (
         int((assessment["latest_fails"] & (assessment["outcome"] != "above_standard")).sum()) if len(assessment) else 0
     )
