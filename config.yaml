@@ -11,7 +11,7 @@ analyses:
     input: resources/norway_annual.csv
     columns: {year: year, value: deaths, population: population, by: [age]}
     baseline: {start: 2000, end: 2019}
-    model: linear                # fitted to deaths per 100,000, since there is a population
+    model: linear                # on deaths per 100,000; the report sets the default model, calibrated, beside it
     method: [frequentist, bootstrap, bayesian]   # the first decides the flags
 
   # A weekly bulletin: the latest year of each age group, and of all ages, against the years before it.

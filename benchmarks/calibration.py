@@ -74,7 +74,7 @@ def held_out_scores(panel):
     last = np.broadcast_to(grid.years == 2019, counts.shape)
     whole = Panel(grid, counts, None, ~last & ~np.isnan(counts), last)
     shocks = find_shocks(whole)
-    whole = replace(whole, baseline=whole.baseline & (shocks.sign == 0) & ~shocks.outdated)
+    whole = replace(whole, baseline=whole.baseline & (shocks.sign == 0) & ~shocks.outdated, weight=shocks.weight)
 
     multiples = np.random.default_rng(1).choice(MULTIPLES, (TRIALS, len(CHOSEN)))
     tried = [CHOSEN, *(Constants(*each) for each in (multiples * CHOSEN).round(5).tolist())]

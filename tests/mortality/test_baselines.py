@@ -152,7 +152,7 @@ def test_series_that_cannot_be_judged_say_why(analyse, model):
         baseline={"end": 2018},
         backtest=True,
     ).series
-    assert (series["verdict"] == "not_assessed").tolist() == [False, model != "farrington", True, True]
+    assert (series["verdict"] == "not_assessed").tolist() == [False, False, True, True]
     assert ((series["reason"] != "") == (series["verdict"] == "not_assessed")).all()
 
 

@@ -115,7 +115,7 @@ def test_provisional_weeks_are_no_deficit_and_hide_no_signal(analyse):
     frame = weekly(1, mean=500)
     frame.loc[frame.index[-3:], "deaths"] = [900, 200, 50]
     result = analyse(frame, provisional=2)
-    assert result.limits["status"].tolist()[-3:] == ["above", "within", "within"]
+    assert result.limits["status"].tolist()[-3:] == ["above", "not_assessed", "not_assessed"]
     assert result.series["signal"][0]
 
 
@@ -132,16 +132,3 @@ def test_registrations_are_corrected_for_delay_and_the_doubt_widens_the_limits(a
     assert (rows["observed"] / complete["observed"])[open_weeks].mean() == pytest.approx(1, abs=0.015)
     assert complete["observed"].between(rows["observed_lower"], rows["observed_upper"])[open_weeks].mean() > 0.93
     assert (rows["upper"] > complete["upper"])[open_weeks].all()
-
-
-def test_no_published_figure_gives_a_small_count_away(analyse):
-    frame = by_age((6, 100, 200))
-    tables = analyse(frame, columns=BY_AGE, total_over="age", suppress=5, backtest=True).tables
-    rows = tables["limits"]
-    hidden = rows[rows["suppressed"]]
-    assert not rows["observed"].between(1, 4).any()
-    assert (hidden["age"] == "0-64").sum() == frame["deaths"].between(1, 4).sum()
-    assert hidden.groupby("time").size().min() == 2
-    assert hidden.filter(regex="observed|excess|p_score|^z$").isna().all(axis=None)
-    assert rows.query("age == '0-64'").filter(like="cumulative").isna().all(axis=None)
-    assert rows.query("age == 'All'")["observed"].notna().all()

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from pydantic import AfterValidator, Field, model_validator
 
 from exceedance.config.base import Analysis, Exclusion, Level, Moment, Side, Window
-from exceedance.config.mortality_models import AUTO, MODELS
+from exceedance.config.mortality_models import AUTO, MODELS, WITH_PRIOR
 from exceedance.config.reading import MortalityReading
 from exceedance.config.strata import Strata
 from exceedance.text import folded
@@ -25,13 +25,19 @@ def _checked_lag(text: str) -> str:
     return text.strip().casefold()
 
 
+#: From the month in which the World Health Organization declared it, to the last year that EuroMOMO leaves out.
+PANDEMIC = Exclusion(start="2020-03", end="2022-12", reason="the COVID-19 pandemic")
+
+
 class Baseline(Window):
     #: The length of the baseline, in place of `start`. Without `end`, it rolls forward with the data.
     years: int | None = Field(default=None, ge=1, le=1000)
     #: How far the baseline ends before the latest period, or before the monitored period where that has a start.
     lag: Annotated[str, AfterValidator(_checked_lag)] | None = None
     exclude: list[Exclusion] = []
-    #: Spans that stay in the baseline even where they look like a shock.
+    #: Known shocks, which every model leaves out by the calendar.
+    shocks: list[Exclusion] = [PANDEMIC]
+    #: Spans that stay in the baseline even where they are a known shock, or look like one.
     keep: list[Window] = []
 
     @model_validator(mode="after")
@@ -62,8 +68,14 @@ class Mortality(Analysis, MortalityReading, Strata):
         """A count below its range is a signal only on request."""
         return ("below" if self.side == "lower" else "above",)
 
-    def model_for(self, frequency: str) -> str:
-        return AUTO[frequency == "yearly"] if self.model == "auto" else self.model
+    @property
+    def chosen_model(self) -> str:
+        return self.model if self.model != "auto" else WITH_PRIOR if self.prior else AUTO
+
+    @property
+    def age_key(self) -> str | None:
+        """The key that holds age groups."""
+        return self.columns.age or (self.standardise.age if self.standardise else None)
 
     @model_validator(mode="before")
     @classmethod
@@ -74,8 +86,8 @@ class Mortality(Analysis, MortalityReading, Strata):
 
     @model_validator(mode="after")
     def _suits_the_model(self) -> "Mortality":
-        # What `auto` stands for depends on the data, so its methods are checked once that is read.
-        if self.model != "auto" and (fault := self.method_fault(self.model)):
+        # Yearly counts have the most methods. Other frequencies are checked once the data is read.
+        if fault := self.method_fault("yearly"):
             raise ValueError(fault)
         if self.prior and (self.model not in ("auto", "linear") or len(self.prior.mean) != 2):
             raise ValueError("prior needs model: linear, and two means: the intercept, then the slope per year")
@@ -87,30 +99,31 @@ class Mortality(Analysis, MortalityReading, Strata):
     @model_validator(mode="after")
     def _suits_the_columns(self) -> "Mortality":
         keys, age = [folded(name) for name in self.columns.by], [self.standardise.age] if self.standardise else []
-        stray = next((name for name in [*self.total_over, *age] if folded(name) not in keys), None)
+        stray = next(
+            (name for name in filter(None, [*self.total_over, *age, self.columns.age]) if folded(name) not in keys),
+            None,
+        )
         faults = {
-            f'total_over and standardise need columns that are listed under columns.by, and "{stray}" is not': stray,
+            f'total_over, standardise and age need columns listed under columns.by, and "{stray}" is not': stray,
             "total_over takes at most 4 keys": len(self.total_over) > 4,
             "standardise needs a population": age and not (self.population or self.columns.population),
             "population and columns.population both give the population. Keep one": self.population
             and self.columns.population,
             "a list of individuals has no counts. Leave out columns.value, or individuals": self.individuals
             and (self.columns.value or self.columns.population or self.columns.released or self.across),
-            f"suppress cannot hide counts under model {self.model}, whose expected values repeat them": self.suppress
-            and self.model in ("naive", "drift"),
         }
         if fault := next((text for text, holds in faults.items() if holds), None):
             raise ValueError(fault)
         return self
 
-    def method_fault(self, model: str) -> str:
+    def method_fault(self, frequency: str) -> str:
         """Why the model cannot be had by the methods asked for, or ""."""
-        valid = MODELS[model].methods
+        valid = MODELS[self.chosen_model].methods_for(frequency)
         for method in self.method:
             if method not in valid:
-                others = [name for name, other in MODELS.items() if method in other.methods]
+                others = [name for name, other in MODELS.items() if method in other.methods_for(frequency)]
                 return (
-                    f"model {model} has no {method} method. Use method: {' or '.join(valid)}, "
+                    f"model {self.chosen_model} has no {method} method. Use method: {' or '.join(valid)}, "
                     f"or one of these models: {', '.join(others)}"
                 )
         return ""

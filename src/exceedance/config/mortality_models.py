@@ -11,7 +11,11 @@ class Model(NamedTuple):
     #: The model in plain words, for the report.
     summary: str
     methods: tuple[str, ...] = ("frequentist",)
+    #: Its methods for yearly counts, where they differ.
+    yearly_methods: tuple[str, ...] | None = None
     frequencies: tuple[str, ...] = (*SEASONAL, "yearly")
+    #: The fewest yearly counts that it can be fitted to.
+    fewest_yearly: int = 3
     #: The usual length of its baseline, as years plus periods. None lets the data choose.
     history: tuple[int, int] | None = None
     #: The periods that it monitors when the config names no window. None is the latest year.
@@ -23,6 +27,14 @@ class Model(NamedTuple):
     waves: bool = False
     #: Columns of its own in the limits table.
     columns: tuple[str, ...] = ()
+    #: In place of `summary`, for yearly counts.
+    yearly_summary: str | None = None
+
+    def methods_for(self, frequency: str) -> tuple[str, ...]:
+        return self.yearly_methods if frequency == "yearly" and self.yearly_methods else self.methods
+
+    def summary_for(self, frequency: str) -> str:
+        return self.yearly_summary if frequency == "yearly" and self.yearly_summary else self.summary
 
 
 MODELS = {
@@ -33,7 +45,11 @@ MODELS = {
         "seasonal pattern learnt from the baseline, in proportion to the population where there is one. The range adds "
         "three things: chance; the further variation that this series has shown at this time of year, which reaches "
         "further up than down; and the doubt about the trend, which grows with each year ahead.",
-        frequencies=SEASONAL,
+        yearly_methods=EVERY_METHOD,
+        yearly_summary="Expected deaths follow a trend whose level and slope may wander, in proportion to the "
+        "population where there is one, so recent years count for most. The range adds three things: chance; good "
+        "and bad years about the trend; and the doubt about the trend, which grows quickly with each year ahead, as "
+        "real death rates leave any straight line.",
     ),
     "linear": Model(
         "Linear trend",
@@ -48,6 +64,7 @@ MODELS = {
         "Expected deaths are the average for the same time of year in the baseline, as a rate where there is a "
         "population. It allows for no trend, so it shows false excess where mortality is rising and hides excess where "
         "it is falling.",
+        fewest_yearly=2,
         history=(5, 0),
     ),
     "naive": Model(
@@ -61,6 +78,7 @@ MODELS = {
         "Expected deaths are those of the last baseline year, moved by the baseline's average yearly change, as a rate "
         "where there is a population. It is a benchmark that a better model should beat.",
         frequencies=("yearly",),
+        fewest_yearly=4,
     ),
     "quasi-poisson": Model(
         "Quasi-Poisson regression",
@@ -68,6 +86,7 @@ MODELS = {
         "proportion to the population where there is one. Counts vary by chance and by a further factor measured in "
         "the baseline. The limits allow for both, and for the uncertainty of the fit.",
         methods=EVERY_METHOD,
+        fewest_yearly=4,
         waves=True,
     ),
     "negative-binomial": Model(
@@ -76,6 +95,7 @@ MODELS = {
         "proportion to the population where there is one. Counts vary by chance and by a further percentage measured "
         "in the baseline. The limits allow for both, and for the uncertainty of the fit.",
         methods=EVERY_METHOD,
+        fewest_yearly=4,
         waves=True,
     ),
     "farrington": Model(
@@ -110,5 +130,5 @@ MODELS = {
     ),
 }
 
-#: What `auto` means, by whether the series is yearly.
-AUTO = {True: "linear", False: "calibrated"}
+#: What `auto` means; and what it means with a prior, which only a straight line can take.
+AUTO, WITH_PRIOR = "calibrated", "linear"

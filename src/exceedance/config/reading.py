@@ -1,7 +1,7 @@
 """How to read an analysis's table."""
 
 import re
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import field_validator, model_validator
 
@@ -9,6 +9,7 @@ from exceedance.config.base import File, Settings, Several
 
 Meaning = Literal["accepted", "nondetect", "estimated", "above_range", "rejected", "blank", "duplicate", "resample"]
 PLACEHOLDER = re.compile(r"\{(\w*)\}")
+AGE = re.compile(r"(?<![a-z])ages?(?:[ _-]?(?:group|grp|band|class)s?)?(?![a-z])", re.IGNORECASE)
 DELAYS = ("registered", "released")
 PARTS_OF_A_YEAR = ("week", "month", "quarter", "period")
 
@@ -45,12 +46,25 @@ class PopulationColumns(TimedColumns):
 
 
 class MortalityColumns(PopulationColumns):
+    #: The key that holds age groups. Not given, it is the one with the word "age" in its name.
+    age: str | None = None
     population: str | None = None
     provisional: str | None = None
     #: The date on which the row's deaths were registered.
     registered: str | None = None
     #: The date of the release that gave the row's count so far.
     released: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _age_by_its_name(cls, given: Any) -> Any:
+        if not isinstance(given, dict) or "age" in given:
+            return given
+        keys = given.get("by") if isinstance(given.get("by"), list | tuple) else [given.get("by")]
+        return given | {"age": next((name for name in keys or () if AGE.search(str(name))), None)}
+
+    def names(self) -> list[str]:
+        return list(dict.fromkeys(super().names()))
 
     @model_validator(mode="after")
     def _one_kind_of_delay(self) -> "MortalityColumns":

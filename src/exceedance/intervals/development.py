@@ -14,8 +14,10 @@ LOOKS, FEWEST_LOOKS = 10, 2
 LUMPINESS, LATE = 0.25, 0.01
 
 
-def completed(known: np.ndarray, tail: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For each series and age: the share reported, the estimate, and how far its limits lie from it. NaN if unknown."""
+def completed(known: np.ndarray, tail: float) -> tuple[np.ndarray, ...]:
+    """For each series and age, or NaN where unknown: the share reported, the estimate, how far its limits lie from it,
+    and the least that the count can become.
+    """
     now, ages = known[..., 0], known.shape[1]
     # Axis 2 runs over the earlier periods that have been this age.
     looks = np.arange(1, known.shape[2])
@@ -44,8 +46,12 @@ def completed(known: np.ndarray, tail: float) -> tuple[np.ndarray, np.ndarray, n
     awaited = np.maximum(estimate - now, 0)
     variance = seen * estimate**2 + awaited * (2 - share) + (LUMPINESS * awaited) ** 2 + LATE * estimate
     reach = -special.stdtrit(np.maximum(tried - 1, 1), tail) * np.sqrt(variance)
+    # Deaths once reported stay, but for the largest share that a revision has yet taken back at this age or later.
+    taken_back = np.nan_to_num((young - now[:, earlier]) / np.maximum(young, 1)).max(2)
+    taken_back = np.maximum.accumulate(np.maximum(taken_back, LATE)[:, ::-1], axis=1)[:, ::-1]
+    least = now * (1 - taken_back)
     unknown = (paired.sum(2) < FEWEST_LOOKS) & (np.arange(ages) < ages - LOOKS)
-    return tuple(np.where(unknown, np.nan, each) for each in (share, estimate, reach))  # type: ignore[return-value]
+    return tuple(np.where(unknown, np.nan, each) for each in (share, estimate, reach, least))
 
 
 def _blended(reported: np.ndarray, share: np.ndarray, previous: np.ndarray) -> np.ndarray:

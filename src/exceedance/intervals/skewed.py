@@ -30,10 +30,18 @@ class Skewed:
         return np.minimum(self.third / (6 * self.sd * self.sd * self.sd), MOST_BEND)
 
     def quantile(self, tail: float) -> np.ndarray:
-        z, small = special.ndtri(tail), self.mean < SMALL
-        found = np.maximum(self.mean + self.sd * (z + self.bend * (z * z - 1 if z > 0 else -2 * z - 1)), 0)
+        return self.at_score(special.ndtri(tail))
+
+    def at_score(self, z: np.ndarray) -> np.ndarray:
+        """The count that a standard normal value maps to."""
+        small = self.mean < SMALL
+        found = self.continuous(z)
+        tail = special.ndtr(np.broadcast_to(z, small.shape)[small] if np.ndim(z) else z)
         found[small] = counts.quantile(tail, self.mean[small], self.variance[small])
         return found
+
+    def continuous(self, z: np.ndarray) -> np.ndarray:
+        return np.maximum(self.mean + self.sd * (z + self.bend * np.where(z > 0, z * z - 1, -2 * z - 1)), 0)
 
     def score(self, count: np.ndarray) -> np.ndarray:
         """The standard normal value that maps to each count."""

@@ -17,76 +17,95 @@ class Pace(NamedTuple):
 
     level: np.ndarray
     slope: np.ndarray
+    first_slope: float = FIRST_SLOPE
+    fading: float = FADING
 
 
-class Prediction(NamedTuple):
+class State(NamedTuple):
+    """What is known of the level and the slope. Arrays are alternative x series."""
+
     level: np.ndarray
+    slope: np.ndarray
     p11: np.ndarray
     p12: np.ndarray
-    #: The years since the last step, which are 0 until a series' first value.
-    elapsed: np.ndarray
+    p22: np.ndarray
+
+    @classmethod
+    def first(cls, level: np.ndarray, variance: float, pace: Pace) -> "State":
+        zero = 0 * level * pace.level * pace.slope
+        return cls(zero + level, zero, zero + variance, zero, zero + pace.first_slope**2)
+
+    def advanced(self, years: np.ndarray, pace: Pace) -> "State":
+        kept = 1 - years * pace.fading
+        return State(
+            self.level + years * self.slope,
+            self.slope * kept,
+            self.p11 + years * (2 * self.p12 + years * self.p22 + pace.level**2),
+            kept * (self.p12 + years * self.p22),
+            kept * kept * self.p22 + years * pace.slope**2,
+        )
+
+    def updated(self, value: np.ndarray, precision: np.ndarray) -> "State":
+        widening = 1 + self.p11 * precision
+        step = (value - self.level) * precision / widening
+        return State(
+            self.level + self.p11 * step,
+            self.slope + self.p12 * step,
+            self.p11 / widening,
+            self.p12 / widening,
+            self.p22 - self.p12 * self.p12 * precision / widening,
+        )
 
 
-def _filtered(values: np.ndarray, precision: np.ndarray, years: float, pace: Pace) -> Iterator[Prediction]:
-    """Predict each step (step x series) from the earlier ones, which lie `years` apart. A gap has no precision."""
-    level = (values * precision).sum(0) / np.maximum(precision.sum(0), 1e-300) + 0 * pace.level
-    slope, p11, p12, p22 = 0 * level, 0 * level + 1, 0 * level, 0 * level + FIRST_SLOPE**2
-    dt = np.zeros(values.shape[1])
+class Smoothed(NamedTuple):
+    """The trend under each alternative, as step x alternative x series, and each alternative's probability."""
+
+    levels: np.ndarray
+    variances: np.ndarray
+    belief: np.ndarray
+    #: Each value less its prediction from the earlier ones, over the sd of that prediction.
+    innovations: np.ndarray
+
+    def averaged(self) -> tuple[np.ndarray, np.ndarray]:
+        """The level and its variance, as series x step."""
+        level = (self.belief * self.levels).sum(1)
+        variance = (self.belief * (self.variances + (self.levels - level[:, None]) ** 2)).sum(1)
+        return level.T, variance.T
+
+
+def _filtered(
+    values: np.ndarray, precision: np.ndarray, years: float, pace: Pace
+) -> Iterator[tuple[State, np.ndarray]]:
+    """Predict each step from the earlier ones, which lie `years` apart, and give the years since the last."""
+    state = State.first((values * precision).sum(0) / np.maximum(precision.sum(0), 1e-300), 1, pace)
+    elapsed = np.zeros(values.shape[-1])
     for value, weight in zip(values, precision, strict=True):
-        kept = 1 - dt * FADING
-        level, slope = level + dt * slope, slope * kept
-        p11 = p11 + dt * (2 * p12 + dt * p22 + pace.level**2)
-        p12, p22 = kept * (p12 + dt * p22), kept * kept * p22 + dt * pace.slope**2
-        yield Prediction(level, p11, p12, dt)
-        widening = 1 + p11 * weight
-        step = (value - level) * weight / widening
-        level, slope = level + p11 * step, slope + p12 * step
-        p11, p12, p22 = p11 / widening, p12 / widening, p22 - p12 * p12 * weight / widening
+        state = state.advanced(elapsed, pace)
+        yield state, elapsed
+        state = state.updated(value, weight)
         # Time stands still until the first value, so that it does not matter how early the grid starts.
-        dt = np.where(weight > 0, years, dt)
+        elapsed = np.where(weight[0] > 0, years, elapsed)
 
 
-def smoothed(values: np.ndarray, precision: np.ndarray, years: float, pace: Pace) -> tuple[np.ndarray, np.ndarray]:
-    """The level and its variance at every step (series x step), averaged over the paces by their likelihood."""
-    values, precision = np.ascontiguousarray(values.T), np.ascontiguousarray(precision.T)
+def smoothed(values: np.ndarray, precision: np.ndarray, years: float, pace: Pace) -> Smoothed:
+    """`values` are series x step. `precision` is too, or alternative x series x step, and is 0 in a gap."""
+    values = np.ascontiguousarray(values.T)[:, None]
+    precision = np.ascontiguousarray(np.moveaxis(precision.reshape(-1, *precision.shape[-2:]), 2, 0))
     predictions = list(_filtered(values, precision, years, pace))
-    levels, variances = np.empty((2, len(values), *predictions[0].level.shape))
-    deviance = r1 = r2 = n11 = n12 = n22 = 0 * predictions[0].level
-    for t, (level, p11, p12, dt) in reversed(list(enumerate(predictions))):
-        surprise, widening = values[t] - level, 1 + p11 * precision[t]
+    levels, variances, innovations = np.empty((3, len(values), *predictions[0][0].level.shape))
+    deviance = r1 = r2 = n11 = n12 = n22 = np.zeros(levels.shape[1:])
+    for t, ((level, _, p11, p12, _), dt) in reversed(list(enumerate(predictions))):
+        surprise = values[t] - level
+        widening = 1 + p11 * precision[t]
         trust = precision[t] / widening
-        deviance = deviance + np.log(widening) + surprise * surprise * trust
+        innovations[t] = surprise * np.sqrt(trust)
+        deviance = deviance + np.log(widening / np.where(precision[t] > 0, precision[t], 1)) + innovations[t] ** 2
         left, k2 = 1 / widening, p12 * trust
         r1, carried = left * r1 - k2 * r2 + surprise * trust, left * n12 - k2 * n22
         n11, n12 = trust + left * (left * n11 - k2 * n12) - k2 * carried, carried
         levels[t] = level + p11 * r1 + p12 * r2
         variances[t] = p11 - p11 * (p11 * n11 + 2 * p12 * n12) - p12 * p12 * n22
-        kept = 1 - dt * FADING
+        kept = 1 - dt * pace.fading
         r2, n22, n12 = kept * r2 + dt * r1, kept * kept * n22 + dt * (2 * kept * n12 + dt * n11), kept * n12 + dt * n11
     belief = np.exp((deviance.min(0) - deviance) / 2)
-    belief /= belief.sum(0)
-    level = (belief * levels).sum(1)
-    return level.T, (belief * (np.maximum(variances, 0) + (levels - level[:, None]) ** 2)).sum(1).T
-
-
-def stretch_scores(values: np.ndarray, precision: np.ndarray, years: float, pace: Pace) -> np.ndarray:
-    """For every stretch of steps, the z-score of a shift in it alone: series x first step x step after the last.
-
-    With Q the precision matrix of the values, free of any straight line, a stretch s scores s'Qy / sqrt(s'Qs).
-    """
-    time = np.arange(values.shape[1]) * years
-    early, late = np.minimum.outer(time, time), np.maximum.outer(time, time)
-    wander = pace.level**2 * early + pace.slope**2 * early**2 * (3 * late - early) / 6
-    root = np.sqrt(precision)[..., None]
-    q = root * np.linalg.inv(root * wander * root.mT + np.eye(len(time))) * root.mT
-    line = np.column_stack([np.ones(len(time)), time])
-    on_line = q @ line
-    q -= on_line @ np.linalg.pinv(line.T @ on_line, hermitian=True) @ on_line.mT
-    score = np.pad((q @ values[..., None])[..., 0].cumsum(1), [(0, 0), (1, 0)])
-    sums = np.pad(q.cumsum(1).cumsum(2), [(0, 0), (1, 0), (1, 0)])
-    own = np.einsum("sii->si", sums)
-    variance = own[:, None] + own[..., None] - 2 * sums
-    # A stretch that holds no value, or all of them, has only rounding error in both parts.
-    return (score[:, None] - score[..., None]) / np.sqrt(
-        np.abs(variance) + 1e-9 * precision.sum(1)[:, None, None] + 1e-9
-    )
+    return Smoothed(levels, np.maximum(variances, 0), belief / belief.sum(0), innovations)

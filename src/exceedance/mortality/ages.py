@@ -25,13 +25,18 @@ def age_span(label: str) -> tuple[int, int] | None:
     text = folded(label)
     numbers = [int(each) for each in re.findall(r"\d+", text.removesuffix(".0"))]
     if len(numbers) == 2:
-        return (numbers[0], numbers[1] - text.endswith(")")) if numbers[0] <= numbers[1] else None
+        stops_short = re.search(
+            rf"(?:(?:<|under|below|less than) ?0*{numbers[1]}\b|[\[(].*, ?0*{numbers[1]}[)\[])", text
+        )
+        return (numbers[0], numbers[1] - bool(stops_short)) if numbers[0] <= numbers[1] else None
     if len(numbers) != 1 or re.search("month|week|day", text):
         return None
-    if re.search(r"\+|plus|over|older|above|more|ge|inf|>|≥|-$", text.replace("age", "")):
+    if re.search(r"(?:and|or|&) (?:under|younger|less|below)|<=|≤|up to|y_le", text):
+        return 0, numbers[0]
+    if re.search(r"under|younger|less|below|(?<![a-z])lt|<", text):
+        return 0, numbers[0] - 1
+    if re.search(r"\+|plus|over|older|above|more|and up|(?<![a-z])(?:ge|inf)|>|≥|-$", text):
         return numbers[0], OLDEST
-    if re.search(r"under|less|below|lt|<|≤", text):
-        return 0, numbers[0] - (not re.search("<=|≤|(?:and|or) under", text))
     return numbers[0], numbers[0]
 
 

@@ -1,6 +1,6 @@
 """Replay each series' own history under every model, and redo its total excess under other baselines."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -8,39 +8,70 @@ import pandas as pd
 from scipy import special
 
 from exceedance.config.mortality import Mortality
-from exceedance.config.mortality_models import MODELS
+from exceedance.config.mortality_models import AUTO, MODELS
 from exceedance.intervals.groups import ratio
-from exceedance.intervals.sides import tails_of
+from exceedance.intervals.sides import bounded, tails_of
 from exceedance.mortality.forecast import Question
 from exceedance.mortality.models import run
 from exceedance.mortality.models.terms import years_spanned
 from exceedance.mortality.panel import Batch, Panel, extent, last_true
-from exceedance.tables import Tables, stacked
+from exceedance.mortality.stretches import NOT_A_TIME
+from exceedance.tables import Tables, stacked, statuses
 
 #: At most this many of the baseline's last years are replayed, each from at least so many before it.
 REPLAYS, FEWEST_YEARS = {True: 10, False: 4}, {True: 5, False: 3}
 #: Other lengths of baseline, in years, and the models that are reasonable beside any other. All by whether yearly.
 LENGTHS = {True: (5, 10, 15, 20), False: (3, 5, 7, 10)}
-REASONABLE = {True: ("linear", "quasi-poisson", "drift"), False: ("calibrated", "quasi-poisson", "mean")}
+REASONABLE = {True: ("calibrated", "linear", "quasi-poisson", "drift"), False: ("calibrated", "quasi-poisson", "mean")}
 SEASONS = ("all year", "Jan–Mar", "Apr–Jun", "Jul–Sep", "Oct–Dec", "yearly total")
 #: The shares of counts that should lie under each of these limits, for the calibration plot.
 CLAIMS = np.array([0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.975, 0.99])
 POWER = 0.8
+FURTHEST_AHEAD = 5
 
 
-def replayed(batch: Batch, series: pd.DataFrame, settings: Mortality) -> Iterator[Tables]:
-    """`series` are the batch's."""
+def replayed(batch: Batch, series: pd.DataFrame, season: np.ndarray | bool, settings: Mortality) -> Iterator[Tables]:
+    """`series` are the batch's, and `season` says whether its model fits seasonal waves to each."""
     chosen = np.flatnonzero(series["replayed"].to_numpy() & (batch.panel.baseline.sum(1) > batch.grid.per_year))
     if not len(chosen):
         return
     panel, sids = batch.panel.take(chosen), series["sid"].to_numpy()[chosen]
-    yearly, question = panel.grid.frequency == "yearly", Question(tails_of(settings.level, "two-sided"))
+    yearly = panel.grid.frequency == "yearly"
+    season = season[chosen] if isinstance(season, np.ndarray) else season
+    plain = Question(tails_of(settings.level, "two-sided"))
+
+    def question(model: str, owner: np.ndarray) -> Question:
+        """The model in use is replayed as it is used."""
+        if model != batch.model:
+            return plain
+        return replace(plain, season=season[owner] if isinstance(season, np.ndarray) else season)
+
     valid = [name for name, model in MODELS.items() if panel.grid.frequency in model.frequencies]
     trials, owner = _trials(panel)
     for model in valid if settings.backtest else dict.fromkeys([batch.model, *REASONABLE[yearly]]):
         if len(owner):
-            yield _scored(model, trials, sids[owner], question)
-    yield {"sensitivity": stacked(list(_alternatives(panel, sids, batch.model, question)))}
+            yield _scored(model, trials, sids[owner], question(model, owner))
+    finished = ~batch.spread("unfinished", False)[chosen]
+    yield {"sensitivity": stacked(list(_alternatives(panel, finished, sids, batch.model, question)))}
+    if yearly and batch.model != AUTO:
+        yield {"second_opinion": _second_opinion(batch, chosen, series.iloc[chosen], settings)}
+
+
+def _second_opinion(batch: Batch, chosen: np.ndarray, series: pd.DataFrame, settings: Mortality) -> pd.DataFrame:
+    """The monitored years under the default model, whose limits hold further ahead than a line's."""
+    panel = batch.panel.take(chosen)
+    forecast = run(AUTO, panel, Question(tails_of(settings.level, settings.side)))
+    limits = bounded({name: getattr(forecast, name) for name in ("expected", "lower", "upper")}, settings.side)
+    cells = panel.monitored & ~np.isnan(panel.counts + forecast.expected) & ~batch.spread("unfinished", False)[chosen]
+    table = {
+        "sid": series["sid"].to_numpy()[np.nonzero(cells)[0]],
+        "time": batch.spread("time", NOT_A_TIME)[chosen][cells],
+        "observed": panel.counts[cells],
+        **{name: each[cells] for name, each in limits.items()},
+    }
+    if settings.suppress:
+        table["hidden"] = batch.spread("hidden", 0)[chosen][cells]
+    return pd.DataFrame(table).assign(status=statuses(table["observed"], table["lower"], table["upper"]))
 
 
 def _as_usual(model: str, panel: Panel) -> Panel:
@@ -59,13 +90,16 @@ def _trials(panel: Panel) -> tuple[Panel, np.ndarray]:
     back = (last_true(panel.baseline)[:, None] - np.arange(part.start, part.stop)) // step
     used = panel.baseline[:, None, part]
     year = np.arange(REPLAYS[yearly])[:, None]
-    before, during = used & (back[:, None] > year), used & (back[:, None] == year)
+    # Yearly counts are replayed as far ahead as they are monitored, which is where a straight line fails.
+    ahead = np.clip(last_true(panel.monitored) - last_true(panel.baseline), 1, FURTHEST_AHEAD if yearly else 1)
+    before = used & (back[:, None] > year)
+    during = used & (back[:, None] <= year) & (back[:, None] > year - ahead[:, None, None])
     owner, trial = np.nonzero((before.sum(2) >= 0.95 * FEWEST_YEARS[yearly] * step) & (during.sum(2) > step / 2))
     counts, population = panel.counts[owner, part], None if panel.population is None else panel.population[owner, part]
     before, during = before[owner, trial], during[owner, trial]
-    return Panel(
-        replace(grid, numbers=grid.numbers[part]), counts, population, before, during, ~before & ~during
-    ), owner
+    weight = None if panel.weight is None else panel.weight[owner, part]
+    grid = replace(grid, numbers=grid.numbers[part])
+    return Panel(grid, counts, population, before, during, ~before & ~during, weight), owner
 
 
 def _scored(model: str, trials: Panel, sids: np.ndarray, question: Question) -> Tables:
@@ -129,7 +163,9 @@ def pooled(tables: Tables, settings: Mortality) -> Tables:
     return {name: each for name, each in tables.items() if name != "trials"} | {"backtest": table, "calibration": curve}
 
 
-def _alternatives(panel: Panel, sids: np.ndarray, own: str, question: Question) -> Iterator[pd.DataFrame]:
+def _alternatives(
+    panel: Panel, finished: np.ndarray, sids: np.ndarray, own: str, question: Callable[[str, np.ndarray], Question]
+) -> Iterator[pd.DataFrame]:
     """The excess over the monitored period under each reasonable model and each length that the baseline allows."""
     yearly = panel.grid.frequency == "yearly"
     spanned = years_spanned(panel)
@@ -140,10 +176,10 @@ def _alternatives(panel: Panel, sids: np.ndarray, own: str, question: Question) 
         np.arange(rows.counts.shape[1]) > (last_true(rows.baseline) - np.rint(years * panel.grid.per_year))[:, None]
     )
     rows = replace(rows, baseline=rows.baseline & recent)
-    judged = rows.monitored & ~np.isnan(rows.counts)
+    judged = rows.monitored & ~np.isnan(rows.counts) & finished[owner]
     # An average has no trend, so it is reasonable over a few years only.
     for model in dict.fromkeys([*([] if MODELS[own].history else [own]), *REASONABLE[yearly]]):
-        expected = run(model, rows, question).expected.sum(1, where=judged)
+        expected = run(model, rows, question(model, owner)).expected.sum(1, where=judged)
         excess = rows.counts.sum(1, where=judged) - expected
         table = {"sid": sids[owner], "model": model, "years": years.round(1), "expected": expected, "excess": excess}
         yield pd.DataFrame(table | {"p_score": 100 * ratio(excess, expected)})[

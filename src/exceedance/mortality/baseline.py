@@ -1,20 +1,27 @@
 """Give every period of every series a row and a role, and say why a period is left out."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
 from exceedance import periods
 from exceedance.baseline.windows import ROLES, touched
+from exceedance.config.base import Window
 from exceedance.config.mortality import Mortality
+from exceedance.config.mortality_models import MODELS
 from exceedance.intervals.groups import ratio
+from exceedance.mortality.models.terms import TREND_YEARS
 from exceedance.mortality.panel import batches
 from exceedance.mortality.schedule import FAR, Clock, left_to_the_data, schedule, sets_shocks_aside, unsuited
 from exceedance.mortality.selection import BEFORE, DIP, NOTES, OUTDATED, SHOCK, select
-from exceedance.mortality.stretches import NOT_A_TIME, Runs, consecutive
+from exceedance.mortality.stretches import NOT_A_TIME, Runs, by_frequency, consecutive
 from exceedance.tables import Tables, by_series, ranges, stacked
 
 BASELINE, EXCLUDED, MONITORED = (ROLES.index(role) for role in ("baseline", "excluded", "monitored"))
 OUTSIDE, PROVISIONAL = "outside the baseline and the monitored period", "provisional"
+BY_CALENDAR = "left out by the calendar: "
+KNOWN_SHOCK = " Known shocks are left out of it by the calendar."
 CHANGED = " It starts after a lasting change of level."
 SHOCKED = " Periods far from an ordinary year are left out of it."
 
@@ -22,7 +29,8 @@ SHOCKED = " Periods far from an ordinary year are left out of it."
 def baseline(block: Tables, settings: Mortality) -> Tables:
     series, observations = _numbered(block["series"], block["observations"], settings)
     observations = _with_gaps(series, observations, settings)
-    block = block | {"series": series, "observations": _with_roles(series, observations, settings)}
+    series, observations = _with_roles(series, observations, settings)
+    block = block | {"series": series, "observations": observations}
     block, ordinary = _selected(block, settings)
     return block | _described(block["series"], block["observations"], ordinary, settings)
 
@@ -42,8 +50,8 @@ def _numbered(series: pd.DataFrame, rows: pd.DataFrame, settings: Mortality) -> 
         at = slice(None) if alike.all() else runs.each(alike)
         number[at] = periods.period_of(days[at], frequency, settings.calendar)
         into[at] = (days[at] - periods.first_day(number[at], frequency, settings.calendar)).astype(np.int64)
-        model[alike] = settings.model_for(frequency)
-        reason[alike & (reason == "")] = unsuited(settings.model_for(frequency), frequency)
+        model[alike] = settings.chosen_model
+        reason[alike & (reason == "")] = unsuited(settings.chosen_model, frequency)
     reason[(model == "") & (reason == "")] = "its dates have no regular spacing"
     series = series.assign(model=model, reason=reason, offset=runs.reduce(np.maximum, into, 0))
     return series, rows.assign(period=number)
@@ -76,36 +84,66 @@ def _with_gaps(series: pd.DataFrame, rows: pd.DataFrame, settings: Mortality) ->
     return pd.DataFrame(filled | {"period": number, "time": time}, copy=False)
 
 
-def _with_roles(series: pd.DataFrame, rows: pd.DataFrame, settings: Mortality) -> pd.DataFrame:
-    runs, number, provisional = Runs.of(series, rows), rows["period"].to_numpy(), rows["provisional"].to_numpy()
-    latest = runs.last(rows["value"].notna().to_numpy(), number, 0)
-    notes = list(dict.fromkeys([*NOTES, OUTSIDE, PROVISIONAL, *(each.reason for each in settings.baseline.exclude)]))
-    bounds, excluded, named = np.full((4, len(series)), -FAR), np.zeros(len(rows), bool), np.zeros(len(rows), np.int16)
+def _with_roles(series: pd.DataFrame, rows: pd.DataFrame, settings: Mortality) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The series, marked where a known shock had to be kept, and the rows with their roles."""
+    runs = Runs.of(series, rows)
+    number = rows["period"].to_numpy()
+    counted = rows["value"].notna().to_numpy()
+    latest = runs.last(counted, number, 0)
+    bounds = np.full((4, len(series)), -FAR)
     for frequency, alike in _frequencies(series).items():
         clock = Clock(frequency, settings.calendar, series["offset"].to_numpy()[alike])
         bounds[:, alike] = schedule(settings, clock, latest[alike])
-        if settings.baseline.exclude:
-            at = np.flatnonzero(runs.each(alike))
-            back, distinct = pd.factorize(number[at])
-            for exclusion in reversed(settings.baseline.exclude):
-                hit = at[touched(exclusion, distinct, frequency, settings.calendar)[back]]
-                excluded[hit], named[hit] = True, notes.index(exclusion.reason)
+    start, end, monitor_start, monitor_end = map(runs.each, bounds)
+    monitored = (number >= monitor_start) & (number <= monitor_end)
+    windowed = (number >= start) & (number <= end)
 
     # Some publishers call years of counts provisional. Only the last half year of those can still be incomplete.
     per_year = series["frequency"].map(periods.PER_YEAR).to_numpy(float)
-    if (habitual := runs.count(provisional) > np.maximum(per_year, 2)).any():
-        provisional = provisional & (number > runs.each(np.where(habitual, latest - per_year / 2, -FAR)))
-    start, end, monitor_start, monitor_end = map(runs.each, bounds)
-    monitored, early = (number >= monitor_start) & (number <= monitor_end), number < start
-    held_out, windowed = excluded | provisional, ~early & (number <= end)
-    role, note = np.full(len(rows), EXCLUDED, np.int8), np.full(len(rows), notes.index(OUTSIDE), np.int16)
-    note[early] = notes.index(BEFORE)
-    np.copyto(note, named, where=windowed)
-    note[windowed & provisional & ~excluded] = notes.index(PROVISIONAL)
-    role[windowed & ~held_out] = BASELINE
-    role[monitored], note[monitored] = MONITORED, 0
-    roles, why = pd.Categorical.from_codes(role, ROLES), pd.Categorical.from_codes(note, notes)
-    return rows.assign(role=roles, note=why, held_out=held_out)
+    incomplete = rows["provisional"].to_numpy()
+    if (habitual := runs.count(incomplete) > np.maximum(per_year, 2)).any():
+        incomplete = incomplete & (number > runs.each(np.where(habitual, latest - per_year / 2, -FAR)))
+
+    given = settings.baseline
+    exclusion = _first_window(series, rows, given.exclude, settings)
+    shock = _first_window(series, rows, given.shocks, settings)
+    in_shock = (shock >= 0) & (_first_window(series, rows, given.keep, settings) < 0)
+    usable = windowed & counted & ~incomplete & (exclusion < 0)
+    needed = np.where(per_year == 1, MODELS[settings.chosen_model].fewest_yearly, TREND_YEARS * per_year)
+    shock_kept = (runs.count(usable & ~in_shock) < needed) & (runs.count(usable & in_shock) > 0)
+    in_shock &= ~runs.each(shock_kept)
+
+    held_out = (exclusion >= 0) | in_shock | incomplete
+    role = np.select([monitored, windowed & ~held_out], [MONITORED, BASELINE], EXCLUDED).astype(np.int8)
+    why = {BEFORE: number < start, OUTSIDE: ~windowed}
+    for prefix, spans, index in (("", given.exclude, exclusion), (BY_CALENDAR, given.shocks, shock)):
+        for place, span in enumerate(spans):
+            hit = (index == place) & (in_shock if prefix else True)
+            why[prefix + span.reason] = why.get(prefix + span.reason, False) | hit
+    why[PROVISIONAL] = incomplete
+    notes = list(dict.fromkeys([*NOTES, *why]))
+    note = np.select(list(why.values()), np.array([notes.index(each) for each in why], dtype=np.int16), 0)
+    note[monitored] = 0
+    rows = rows.assign(
+        role=pd.Categorical.from_codes(role, ROLES, validate=False),
+        note=pd.Categorical.from_codes(note, notes, validate=False),
+        held_out=held_out,
+        unfinished=incomplete & rows.get("uncorrected", np.True_),
+    )
+    return series.assign(shock_kept=shock_kept), rows
+
+
+def _first_window(
+    series: pd.DataFrame, rows: pd.DataFrame, windows: Sequence[Window], settings: Mortality
+) -> np.ndarray:
+    """The place in the list of the first window that touches each row, or -1."""
+    found = np.full(len(rows), -1, dtype=np.int16)
+    for frequency, at in by_frequency(series, rows) if windows else ():
+        number = rows["period"].to_numpy()[at]
+        numbers = np.arange(number.min(), number.max() + 1)
+        hits = [touched(window, numbers, frequency, settings.calendar) for window in windows]
+        found[at] = np.select(hits, np.arange(len(windows), dtype=np.int16), -1)[number - numbers[0]]
+    return found
 
 
 def _selected(block: Tables, settings: Mortality) -> tuple[Tables, np.ndarray]:
@@ -114,15 +152,17 @@ def _selected(block: Tables, settings: Mortality) -> tuple[Tables, np.ndarray]:
     found, ordinary, windows = np.zeros(len(rows), dtype=np.int8), np.full(len(rows), np.nan), []
     if not any(sets_shocks_aside(settings, model) for model in set(series["model"]) - {""}):
         return block, ordinary
+    weights = np.ones(len(rows))
     for batch in batches(block, settings):
-        note, expected, candidates = select(batch, series.iloc[batch.members], settings)
+        note, weight, expected, candidates = select(batch, series.iloc[batch.members], settings)
+        weights[batch.rows] = batch.gather(weight)
         found[batch.rows], ordinary[batch.rows] = batch.gather(note), batch.gather(expected)
         windows.append(candidates)
     role, note = rows["role"].array, rows["note"].array
     left_out = found > 0
     roles = pd.Categorical.from_codes(np.where(left_out, EXCLUDED, role.codes), ROLES)
     notes = np.where(left_out, note.categories.get_indexer(NOTES)[found], note.codes)
-    rows = rows.assign(role=roles, note=pd.Categorical.from_codes(notes, note.categories))
+    rows = rows.assign(role=roles, note=pd.Categorical.from_codes(notes, note.categories), weight=weights)
     chosen = {"windows": by_series(stacked(windows))} if any(map(len, windows)) else {}
     return block | {"observations": rows} | chosen, ordinary
 
@@ -147,6 +187,7 @@ def _described(series: pd.DataFrame, rows: pd.DataFrame, ordinary: np.ndarray, s
         monitor_end=runs.last(monitored, time, NOT_A_TIME),
         latest=runs.last(counted, time, NOT_A_TIME),
         why=series["model"].map(why)
+        + np.where(noted([each for each in note.categories if each.startswith(BY_CALENDAR)]), KNOWN_SHOCK, "")
         + np.where(noted([OUTDATED]), CHANGED, "")
         + np.where(noted([SHOCK, DIP]), SHOCKED, ""),
         reason=np.where((reason == "") & (n == 0), "no count in the baseline", reason),
@@ -164,10 +205,11 @@ def _why(settings: Mortality, model: str) -> str:
     if not model:
         return ""
     given = settings.baseline
-    chosen = f"The model is {model}, {'the default for this frequency' if settings.model == 'auto' else 'as set'}. "
+    chosen = f"The model is {model}, {'the default' if settings.model == 'auto' else 'as set'}. "
     if left_to_the_data(settings, model):
         return chosen + (
-            "The baseline is the last ten usable years or as many as there are, of which the latest count for most."
+            "The baseline is the last ten usable years, or twenty of yearly counts, or as many as there are. The "
+            "latest count for most."
             if model == "calibrated"
             else "The baseline is the longest window that predicted its own last years about as well as any."
         )

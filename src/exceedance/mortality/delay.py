@@ -9,6 +9,7 @@ from exceedance.config.reading import DELAYS
 from exceedance.intervals.development import LOOKS, completed
 from exceedance.intervals.sides import tails_of
 from exceedance.mortality.stretches import Runs, by_frequency
+from exceedance.mortality.suppression import without_small_counts
 from exceedance.tables import Tables
 
 #: Delays of up to this many years are corrected for, in at least this many periods.
@@ -17,6 +18,8 @@ LONGEST, FEWEST_AGES = 0.5, 4
 COMPLETE = 0.99
 #: Where the delays cannot be measured yet, periods this many years old are taken as complete.
 SETTLING = 8 / 52
+#: With a smaller share reported, an estimate says more of the period before than of its own.
+LEAST_REPORTED = 0.1
 
 
 def latest_counts(tables: Tables) -> Tables:
@@ -39,6 +42,8 @@ def corrected(tables: Tables, history: pd.DataFrame, settings: Mortality) -> Tab
         return tables
     value, provisional = rows["value"].to_numpy(copy=True), rows["provisional"].to_numpy(copy=True)
     reach = np.zeros(len(rows))
+    floor = value.copy()
+    is_corrected = np.zeros(len(rows), dtype=bool)
     for frequency, at in by_frequency(series, rows):
         at, sid = np.arange(len(rows))[at], rows["sid"].to_numpy()[at]
         number = periods.period_of(rows["time"].to_numpy()[at], frequency, settings.calendar)
@@ -51,16 +56,26 @@ def corrected(tables: Tables, history: pd.DataFrame, settings: Mortality) -> Tab
         known = _triangle(
             history, delay, latest, (series["frequency"] == frequency).to_numpy(), ages, frequency, settings
         )
+        if settings.suppress:
+            known = without_small_counts(known, settings.suppress)
         recent = (age := latest[sid] - number) < ages - LOOKS
         at, cell = at[recent & (age >= 0)], (sid[recent & (age >= 0)], age[recent & (age >= 0)])
-        share, estimate, spread = (each[cell] for each in completed(known, tails_of(settings.level, "two-sided")[0]))
+        share, estimate, spread, least = (
+            each[cell] for each in completed(known, tails_of(settings.level, "two-sided")[0])
+        )
         unmeasured = np.isnan(share) & (cell[1] < SETTLING * periods.PER_YEAR[frequency])
         provisional[at] |= (share < COMPLETE) | unmeasured
         estimated = ~np.isnan(estimate + value[at])
+        if settings.suppress:
+            estimated &= rows["hidden"].to_numpy()[at] == 0
+        floor[at[estimated]] = least[estimated]
         value[at[estimated]] = np.where(share < COMPLETE, estimate, value[at])[estimated]
         reach[at[estimated]] = (spread + np.abs(estimate - value[at]))[estimated]
         reach[at[unmeasured]] = np.nan
-    added = {"reported": rows["value"], "value": value, "delay_reach": reach} if delay else {}
+        is_corrected[at[estimated]] = True
+    is_corrected &= ~(rows["value"].to_numpy() < LEAST_REPORTED * value)
+    added = {"reported": rows["value"], "value": value, "delay_reach": reach, "delay_floor": floor}
+    added = added | {"uncorrected": provisional & ~is_corrected} if delay else {}
     return tables | {"observations": rows.assign(provisional=provisional, **added)}
 
 

@@ -21,6 +21,7 @@ def episodes(limits: pd.DataFrame, deciding: np.ndarray) -> pd.DataFrame:
     # An episode goes on until a complete period shows that it has ended.
     settled = np.flatnonzero(deciding & limits["observed"].notna().to_numpy() & ~limits["provisional"].to_numpy())
     next_settled = np.append(sid[settled], -1)[np.searchsorted(settled, last, side="right")]
+    hidden = {"hidden": runs.reduce(np.add, limits["hidden"].to_numpy()[above], 0)} if "hidden" in limits else {}
     return pd.DataFrame(
         {
             "sid": sid[first],
@@ -34,6 +35,7 @@ def episodes(limits: pd.DataFrame, deciding: np.ndarray) -> pd.DataFrame:
             "peak": time.to_numpy()[peak],
             "peak_z": peak_z,
             "ongoing": next_settled != sid[last],
+            **hidden,
         },
         copy=False,
     )

@@ -21,11 +21,15 @@ from exceedance.mortality.totals import CUMULATIVE, Totals
 from exceedance.tables import LIMITS, Tables, by_series, joined, key_names, random_streams, stacked
 from exceedance.text import folded
 
+YOUNGEST_WITH_WAVE = 15
+
 
 def fit(block: Tables, settings: Mortality) -> Tables:
     laid_out = list(batches(block, settings))
     parts = [part for method in settings.method for part in _by_method(block, laid_out, method, settings)]
-    parts += [part for batch in laid_out for part in replayed(batch, block["series"].iloc[batch.members], settings)]
+    for batch in laid_out:
+        season = _has_season(block["keys"].iloc[batch.members], settings)
+        parts += replayed(batch, block["series"].iloc[batch.members], season, settings)
     ordered = {name: by_series(table) for name, table in joined(parts).items()}
     return {name: table for name, table in block.items() if name not in ("observations", "parts")} | ordered
 
@@ -59,7 +63,12 @@ def _by_method(block: Tables, laid_out: list[Batch], method: Method, settings: M
         "method": _methods(method, len(rows), settings),
         "muted": pd.Categorical.from_codes(why_muted, ["", *muted]),
     }
-    yield {"limits": pd.DataFrame({**rows.drop(columns=["period", "held_out"]), **labels, **columns.all()}, copy=False)}
+    yield {
+        "limits": pd.DataFrame(
+            {**rows.drop(columns=["period", "held_out", "weight"], errors="ignore"), **labels, **columns.all()},
+            copy=False,
+        )
+    }
     if method == settings.method[0]:
         yield {"series": _described(series, fitted)}
 
@@ -72,7 +81,7 @@ def _forecast(block: Tables, batch: Batch, method: Method, settings: Mortality) 
         settings.draws,
         partial(random_streams, keys, settings.seed),
         settings.prior,
-        _has_season(keys, batch.model) if settings.season is None else settings.season,
+        _has_season(keys, settings),
     )
     forecast = run(batch.model, batch.panel, question)
     if "parts" in block:
@@ -82,12 +91,14 @@ def _forecast(block: Tables, batch: Batch, method: Method, settings: Mortality) 
     return forecast
 
 
-def _has_season(keys: pd.DataFrame, model: str) -> np.ndarray | bool:
-    """EuroMOMO fits no wave to children."""
-    ages = [name for name in key_names(keys) if "age" in folded(name)]
-    if model != "euromomo" or not ages:
+def _has_season(keys: pd.DataFrame, settings: Mortality) -> np.ndarray | bool:
+    """As the config says. Otherwise yes, but EuroMOMO fits no wave to children."""
+    if settings.season is not None:
+        return settings.season
+    if settings.model != "euromomo" or not settings.age_key:
         return True
-    return np.array([(age_span(label) or (0, OLDEST))[1] >= 15 for label in keys[ages[0]].tolist()])
+    [ages] = [name for name in key_names(keys) if folded(name) == folded(settings.age_key)]
+    return np.array([(age_span(label) or (0, OLDEST))[1] >= YOUNGEST_WITH_WAVE for label in keys[ages].tolist()])
 
 
 class _Columns:

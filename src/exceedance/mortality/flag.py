@@ -8,10 +8,11 @@ from exceedance.config.mortality import Mortality
 from exceedance.intervals.groups import ratio
 from exceedance.intervals.resampling import caution
 from exceedance.intervals.sides import tails_of
+from exceedance.mortality.delay import LEAST_REPORTED
 from exceedance.mortality.episodes import episodes
 from exceedance.mortality.panel import PER
-from exceedance.mortality.stretches import Runs, picked
-from exceedance.mortality.suppression import suppressed
+from exceedance.mortality.stretches import NOT_A_TIME, Runs, picked
+from exceedance.mortality.suppression import blanked, is_hidden
 from exceedance.mortality.totals import CUMULATIVE, empty_totals
 from exceedance.tables import ABOVE, BELOW, LIMITS, NOT_ASSESSED, STATUSES, WITHIN, Tables, statuses
 
@@ -29,12 +30,13 @@ FRONT = (
     "excess",
     "p_score",
 )
-LEAST_REPORTED = 0.1
+UNFINISHED = "provisional: not above its range so far, but too early to tell"
+SHOCK_KEPT = "the baseline holds a known shock, since too little lies outside it: the range may be too high"
 TOTAL_RATES = ("observed", "expected", "excess", "excess_lower", "excess_upper")
 
 
 def flag(block: Tables, settings: Mortality) -> Tables:
-    limits = _judged(block["limits"], block["series"])
+    limits = _judged(block["limits"], block["series"], settings)
     deciding = (limits["role"] == "monitored").to_numpy() & (limits["method"] == settings.method[0]).to_numpy()
     totals = block["totals"] if "totals" in block else empty_totals(settings, "population" in limits)
     tables = block | {
@@ -43,7 +45,10 @@ def flag(block: Tables, settings: Mortality) -> Tables:
         "totals": _judged_totals(totals),
         "episodes": episodes(limits, deciding),
     }
-    return suppressed(tables, settings) if settings.suppress else tables
+    if "second_opinion" in block:
+        own = limits.loc[deciding, ["sid", "time", "status"]].rename(columns={"status": "own_status"})
+        tables["second_opinion"] = block["second_opinion"].merge(own)
+    return blanked(tables, settings.suppress) if settings.suppress else tables
 
 
 def _status(table: pd.DataFrame, observed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -54,13 +59,22 @@ def _status(table: pd.DataFrame, observed: np.ndarray) -> tuple[np.ndarray, np.n
     return status, incomplete
 
 
-def _judged(limits: pd.DataFrame, series: pd.DataFrame) -> pd.DataFrame:
+def _judged(limits: pd.DataFrame, series: pd.DataFrame, settings: Mortality) -> pd.DataFrame:
     observed, expected, muted = limits["value"].to_numpy(), limits["expected"].to_numpy(), limits["muted"].array
     status, incomplete = _status(limits, observed)
     status[(muted.codes > 0) & (status != WITHIN)] = NOT_ASSESSED
     # With so little reported, a corrected count says more of the period before than of its own.
     guessed = limits.get("reported", limits["value"]).to_numpy() < LEAST_REPORTED * observed
     status[guessed] = NOT_ASSESSED
+    # An unfinished count can only rise, so all that it can show is an excess.
+    unfinished = limits["unfinished"].to_numpy() & (status != ABOVE)
+    status[unfinished] = NOT_ASSESSED
+    hidden, undecided = np.zeros((2, len(limits)), dtype=bool)
+    if settings.suppress:
+        hidden = is_hidden(observed, limits["hidden"].to_numpy(), settings.suppress)
+        at_least, at_most = (_status(limits, limits[end].to_numpy())[0] for end in ("least", "most"))
+        undecided = hidden & (at_least != at_most)
+        status[undecided] = NOT_ASSESSED
     unfit = Runs.of(series, limits).each((series["reason"] != "").to_numpy())
     unknown = np.isnan(expected)
     remarks = {
@@ -70,6 +84,8 @@ def _judged(limits: pd.DataFrame, series: pd.DataFrame) -> pd.DataFrame:
         "the model gives no limit here": unknown & (limits["role"] == "monitored").to_numpy(),
         **{note: muted.codes == code for code, note in enumerate(muted.categories) if note},
         "too little is reported yet": guessed,
+        UNFINISHED: unfinished,
+        "hidden, and could lie on either side of a limit": undecided,
         "provisional, so not called a deficit": incomplete,
         "corrected for reporting delay": limits.get("reported", limits["value"]).to_numpy() < observed,
     }
@@ -79,7 +95,7 @@ def _judged(limits: pd.DataFrame, series: pd.DataFrame) -> pd.DataFrame:
         note[mask & (note == 0)] = notes.index(remark)
 
     columns = {
-        **limits.drop(columns=["value", "muted"]),
+        **limits.drop(columns=["value", "muted", "uncorrected"], errors="ignore"),
         "observed": observed,
         "status": pd.Categorical.from_codes(status, STATUSES, validate=False),
         "note": pd.Categorical.from_codes(note, notes, validate=False),
@@ -88,7 +104,16 @@ def _judged(limits: pd.DataFrame, series: pd.DataFrame) -> pd.DataFrame:
     }
     if "reported" in limits:
         reach = columns.pop("delay_reach").to_numpy()
-        columns |= {"observed_lower": np.maximum(observed - reach, 0), "observed_upper": observed + reach}
+        floor = columns.pop("delay_floor").to_numpy()
+        columns |= {"observed_lower": np.maximum(observed - reach, floor), "observed_upper": observed + reach}
+    if settings.suppress:
+        approximate = limits["hidden"].to_numpy() > 0
+        for name, end in (("observed_lower", "least"), ("observed_upper", "most")):
+            exact = columns.get(name, np.full(len(limits), np.nan))
+            columns[name] = np.where(
+                approximate & ~(limits["provisional"] & ("reported" in limits)), columns.pop(end), exact
+            )
+        columns["suppressed"] = hidden
     rates = _rates(columns, ("observed", *LIMITS, "excess"))
     return pd.DataFrame({name: columns[name] for name in FRONT} | columns | rates, copy=False)
 
@@ -123,7 +148,8 @@ def _verdicts(series: pd.DataFrame, limits: pd.DataFrame, deciding: np.ndarray, 
     recent = (np.arange(len(rows)) >= runs.each(runs.last_row(~provisional))) & (status != NOT_ASSESSED)
     sign, alarm = (-1, BELOW) if settings.side == "lower" else (1, ABOVE)
     strongest = runs.reduce(np.fmax, np.where(recent, sign * counted["z"].to_numpy(), np.nan), np.nan)
-    latest, last_judged = runs.last(np.ones(len(rows), bool), rows, -1), runs.last(status != NOT_ASSESSED, rows, -1)
+    latest = runs.last(np.ones(len(rows), bool), rows, -1)
+    last_summed = runs.last(limits["cumulative_excess"].notna().to_numpy()[rows], rows, -1)
     columns = {
         "verdict": np.take(STATUSES, verdict),
         "reason": np.where((reason == "") & (verdict == NOT_ASSESSED), unjudged, reason),
@@ -136,19 +162,27 @@ def _verdicts(series: pd.DataFrame, limits: pd.DataFrame, deciding: np.ndarray, 
         "latest_provisional": picked(limits["provisional"].to_numpy(), latest, False),
         "recent": runs.count(recent),
         "p_value": np.minimum(special.ndtr(-strongest) * runs.count(recent), 1),
-        **{name: picked(limits[f"cumulative_{name}"].to_numpy(), last_judged, np.nan) for name in CUMULATIVE},
+        **{name: picked(limits[f"cumulative_{name}"].to_numpy(), last_summed, np.nan) for name in CUMULATIVE},
+        "excess_end": picked(limits["time"].to_numpy(), last_summed, NOT_A_TIME),
         "caution": _cautions(series, settings),
     }
     front = series[["sid", "frequency", "model", "n", "baseline_start", "baseline_end", "why"]]
     return pd.DataFrame(
-        {**front, "verdict": None, "reason": None, **series.drop(columns=["offset", "replayed"]), **columns}
+        {
+            **front,
+            "verdict": None,
+            "reason": None,
+            **series.drop(columns=["offset", "replayed", "shock_kept"]),
+            **columns,
+        }
     )
 
 
 def _cautions(series: pd.DataFrame, settings: Mortality) -> list[str]:
     given = series["caution"].tolist() if "caution" in series else [""] * len(series)
-    if "bootstrap" not in settings.method:
-        return given
-    tail = tails_of(settings.level, settings.side)[0]
-    drawn = (caution(n, settings.draws, tail) if n else "" for n in series["n"].tolist())
-    return ["; ".join(filter(None, both)) for both in zip(given, drawn, strict=True)]
+    kept = np.where(series["shock_kept"], SHOCK_KEPT, "").tolist()
+    drawn = [""] * len(series)
+    if "bootstrap" in settings.method:
+        tail = tails_of(settings.level, settings.side)[0]
+        drawn = [caution(n, settings.draws, tail) if n else "" for n in series["n"].tolist()]
+    return ["; ".join(filter(None, each)) for each in zip(given, kept, drawn, strict=True)]

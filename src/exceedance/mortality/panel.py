@@ -68,6 +68,8 @@ class Panel:
     monitored: np.ndarray
     #: Periods that even a model that refits as it goes may not learn from: provisional or excluded ones.
     held_out: np.ndarray | None = None
+    #: How far each baseline count is trusted, from 0 to 1, for a model that can weigh them.
+    weight: np.ndarray | None = None
 
     def take(self, rows: np.ndarray) -> "Panel":
         arrays: dict[str, Any] = {
@@ -130,7 +132,8 @@ class Batch:
             counts = np.where(np.isnan(population), np.nan, counts)
         baseline = (role == ROLES.index("baseline")) & ~np.isnan(counts)
         monitored = role == ROLES.index("monitored")
-        return Panel(self.grid, counts, population, baseline, monitored, self.spread("held_out", True))
+        weight = self.spread("weight", 1.0) if "weight" in self.observations else None
+        return Panel(self.grid, counts, population, baseline, monitored, self.spread("held_out", True), weight)
 
 
 def batches(block: Tables, settings: Mortality) -> Iterator[Batch]:
@@ -155,7 +158,7 @@ def batches(block: Tables, settings: Mortality) -> Iterator[Batch]:
                 else ((first - number[first])[:, None] + numbers)[present]
             )
             grid = Grid(frequency, settings.calendar, numbers)
-            yield Batch(observations, alike[groups == group], settings.model_for(frequency), grid, present, rows)
+            yield Batch(observations, alike[groups == group], settings.chosen_model, grid, present, rows)
 
 
 def _overlapping(first: np.ndarray, last: np.ndarray, family: np.ndarray) -> np.ndarray:

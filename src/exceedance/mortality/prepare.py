@@ -7,6 +7,7 @@ from exceedance.mortality import delay
 from exceedance.mortality.rollup import regular, up_to_date
 from exceedance.mortality.schedule import check_windows
 from exceedance.mortality.stretches import Runs
+from exceedance.mortality.suppression import disguised
 from exceedance.tables import Tables
 
 #: Unless the config asks for all, the largest series are replayed, up to about this many rows.
@@ -16,6 +17,8 @@ REPLAYED_ROWS = 60_000
 def prepare(tables: Tables, settings: Mortality) -> Tables:
     tables = up_to_date(tables, settings)
     counted = regular(delay.latest_counts(tables), settings)
+    if settings.suppress:
+        counted = disguised(counted, settings)
     tables = delay.corrected(counted, tables["observations"], settings)
     if settings.population:
         from exceedance.mortality.population import with_population

@@ -69,7 +69,7 @@ class Schedule(NamedTuple):
 
 def schedule(settings: Mortality, clock: Clock, latest: np.ndarray) -> Schedule:
     """`latest` is each series' last period with a count."""
-    baseline, model = settings.baseline, MODELS[settings.model_for(clock.frequency)]
+    baseline, model = settings.baseline, MODELS[settings.chosen_model]
     (start, end), (monitor_start, monitor_end) = clock.bounds(baseline), clock.bounds(settings.monitor)
     if not baseline.end:
         lag = _periods_in(baseline.lag, clock.frequency) if baseline.lag else None
@@ -94,7 +94,7 @@ def left_to_the_data(settings: Mortality, model: str) -> bool:
 
 
 def sets_shocks_aside(settings: Mortality, model: str) -> bool:
-    """A window with both ends, and a published procedure's own history, are used as they are."""
+    """A window with both ends, and a published procedure's own history, are not searched."""
     given = settings.baseline
     return not (MODELS[model].history or (given.end and (given.start or given.years)))
 
@@ -117,11 +117,11 @@ def check_windows(tables: Tables, settings: Mortality) -> None:
     series, observations = tables["series"], tables["observations"]
     frequencies = sorted(set(series["frequency"]) & set(periods.PER_YEAR))
     for frequency in frequencies:
-        if fault := settings.method_fault(model := settings.model_for(frequency)):
-            raise InputError(f"For {frequency} counts, auto means {model}, and {fault}.")
+        if fault := settings.method_fault(frequency):
+            raise InputError(f"For {frequency} counts, {fault}.")
         if settings.prior and frequency != "yearly":
             raise InputError(f"prior needs yearly counts, and there are {frequency} ones.\nRemove prior.")
-    if frequencies and all(faults := [unsuited(settings.model_for(each), each) for each in frequencies]):
+    if frequencies and all(faults := [unsuited(settings.chosen_model, each) for each in frequencies]):
         others = [name for name, model in MODELS.items() if frequencies[0] in model.frequencies]
         raise InputError(f"The model {faults[0]}.\nUse one of these: {', '.join(others)}.")
 
@@ -142,6 +142,7 @@ def _has_baseline(settings: Mortality, times: np.ndarray, frequency: str) -> boo
     check_apart(baseline, settings.monitor, times, *scale)
     named: dict[str, Sequence[Window]] = {
         "baseline.exclude": baseline.exclude,
+        "baseline.shocks": baseline.shocks,
         "baseline.keep": baseline.keep,
         "totals": settings.totals or [],
     }

@@ -25,17 +25,21 @@ TRIALS = 4
 TOLERATED = 1.25
 
 
-def select(batch: Batch, series: pd.DataFrame, settings: Mortality) -> tuple[np.ndarray, np.ndarray, pd.DataFrame]:
-    """Each cell's place in NOTES and its expected value in an ordinary year; and the candidate windows."""
+def select(
+    batch: Batch, series: pd.DataFrame, settings: Mortality
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, pd.DataFrame]:
+    """Each cell's place in NOTES, its weight and its expected value in an ordinary year; and the candidate windows."""
     panel, grid = batch.panel, batch.grid
     shocks, note = find_shocks(panel), np.zeros(panel.counts.shape, dtype=np.int8)
     note[shocks.sign > 0], note[shocks.sign < 0] = NOTES.index(SHOCK), NOTES.index(DIP)
     chooses = left_to_the_data(settings, batch.model)
     note[shocks.outdated & chooses] = NOTES.index(OUTDATED)
     for window in settings.baseline.keep:
-        note[:, touched(window, grid.numbers, grid.frequency, grid.calendar)] = 0
+        kept = touched(window, grid.numbers, grid.frequency, grid.calendar)
+        note[:, kept] = 0
+        shocks.weight[:, kept] = 1
     if not chooses:
-        return note, shocks.expected, pd.DataFrame()
+        return note, shocks.weight, shocks.expected, pd.DataFrame()
 
     usable = replace(panel, baseline=panel.baseline & (note == 0))
     behind = np.cumsum(usable.baseline[:, ::-1], axis=1)[:, ::-1] / grid.per_year
@@ -60,7 +64,7 @@ def select(batch: Batch, series: pd.DataFrame, settings: Mortality) -> tuple[np.
     }
     # Candidates longer than the history are all the same window.
     distinct = (np.diff(first, prepend=-1) != 0) & usable.baseline.any(1, keepdims=True)
-    return note, shocks.expected, pd.DataFrame(windows)[distinct.ravel()]
+    return note, shocks.weight, shocks.expected, pd.DataFrame(windows)[distinct.ravel()]
 
 
 def _trial_errors(panel: Panel, behind: np.ndarray, lengths: np.ndarray) -> np.ndarray:

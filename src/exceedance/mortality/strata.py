@@ -29,7 +29,7 @@ def with_totals(tables: Tables, settings: Mortality) -> Tables:
     if len(set(tables["series"]["frequency"]) - {""}) > 1:
         raise InputError("Totals need series of one frequency.\nSet frequency, or keep one kind with where.")
     for name in dict.fromkeys([*over, *age]):
-        _refuse_totals_as_parts(tables, name)
+        _refuse_totals_as_parts(tables, name, holds_ages=folded(name) == folded(settings.age_key or ""))
     strata = tables["keys"]
     tables = tables | {"parts": pd.DataFrame({"sid": [], "part": [], "share": []})}
     for size in range(1, len(over) + 1):
@@ -47,12 +47,12 @@ def weights(share: np.ndarray, population: np.ndarray, whole: np.ndarray) -> np.
     return np.where(np.isnan(share), 1, share * whole / np.where(population > 0, population, np.nan))
 
 
-def _refuse_totals_as_parts(tables: Tables, name: str) -> None:
+def _refuse_totals_as_parts(tables: Tables, name: str, holds_ages: bool) -> None:
     """A total is known by its label, by ages that overlap, or by being half of all the deaths at nearly every time."""
     labels, rows = tables["keys"][name], tables["observations"]
     found = [label for label in labels.unique() if folded(label) in TOTAL_LABELS]
     spans = sorted((span, label) for label in labels.unique() if (span := age_span(label)) and span[0] < span[1])
-    found += [one[1] for one, other in pairwise(spans) if other[0][0] < one[0][1] and "age" in folded(name)]
+    found += [one[1] for one, other in pairwise(spans) if other[0][0] < one[0][1] and holds_ages]
     if not found and labels.nunique() > 2:
         codes, distinct = pd.factorize(labels)
         sums = rows.groupby([rows["time"], codes[rows["sid"]]])["value"].sum().unstack()
@@ -84,19 +84,22 @@ def _extended(tables: Tables, relabelled: pd.DataFrame, share: np.ndarray) -> Ta
     if not np.isnan(share).all():
         whole = cells.groupby(["sid", "time"])["population"].transform("sum").to_numpy()
         weight = weights(share.repeat(runs.sizes[part]), cells["population"].to_numpy(), whole)
-        for name in cells.columns.intersection(["value", "reported", "delay_reach"]):
+        for name in cells.columns.intersection(["value", "reported", "delay_reach", "delay_floor", "least", "most"]):
             cells[name] *= weight
     grouped = cells.groupby(["sid", "time"])
     sums = grouped.sum(skipna=False).reset_index()
     # A total with a part missing is not known.
     lacking = grouped.size().to_numpy() < np.bincount(group)[sums["sid"] - len(series)]
     sums.loc[lacking, sums.columns.intersection(["value", "reported", "population"])] = np.nan
-    sums["provisional"] = sums["provisional"] > 0
+    for name in sums.columns.intersection(["provisional", "uncorrected"]):
+        sums[name] = sums[name] > 0
 
     first = np.unique(group, return_index=True)[1]
     added = series.take(part[first]).assign(sid=sid[first], reason="", frequency=series["frequency"].max())
     if "unplaced" in series:
         added["unplaced"] = np.bincount(group, series["unplaced"].to_numpy()[part])
+    if "hidden" in sums and np.isnan(share).all():
+        sums["value"] = sums["value"].mask(sums["hidden"] > 0, sums["value"].round())
     new = {
         "keys": relabelled.take(first).assign(sid=sid[first]),
         "series": added,

@@ -1,101 +1,141 @@
-"""Hide small counts, and whatever would give one away."""
+"""Hide small counts at their source.
+
+`disguised` replaces each small count with a stand-in before anything is worked out. The stand-ins depend on the visible
+counts, on which cells are hidden, and on the band that each period's hidden sum lies in, and on nothing else. No later
+figure, status, chart or column can then disclose more than that, whatever it is and whoever adds it.
+"""
 
 import numpy as np
-import pandas as pd
+from scipy import special
 
 from exceedance.config.mortality import Mortality
-from exceedance.mortality.strata import ALL, STANDARDISED
-from exceedance.tables import Tables, key_names
+from exceedance.mortality.stretches import Runs
+from exceedance.tables import LIMITS, Tables, key_names
 from exceedance.text import folded
 
-#: The columns that follow from a count.
-TELLING = r"^(latest_|peak_)?(observed|reported|excess|p_score|z$|delay)"
-RUNNING = r"^(cumulative_|excess|p_score|z$)"
+#: A stand-in is estimated from the series' last so many periods, so that later ones never change it.
+RECENT_PERIODS = 52
+#: The numbers that stay on a row about a hidden count. Any other is blanked, lest a stand-in be taken for a count.
+SAFE = (
+    *("sid", "hidden", "population", "periods", "missing", "provisional", "sd", "upper_z4"),
+    *LIMITS,
+    *(f"{name}_rate" for name in LIMITS),
+)
 
 
-def suppressed(tables: Tables, settings: Mortality) -> Tables:
-    keys, limits, totals, series = (tables[name] for name in ("keys", "limits", "totals", "series"))
-    count = limits["reported" if "reported" in limits else "observed"]
-    hidden = _complemented(limits, _small(count, settings), ["time", "method"], keys, settings)
-    cells = limits.loc[hidden, ["sid", "time", "method", "role"]].assign(count=count[hidden])
-    watched = cells.loc[cells["role"] == "monitored", "sid"]
-    cells = cells[cells["method"] == settings.method[0]]
-
-    # A sum gives a hidden count away if it holds little else that is hidden, or if another sum overlaps it.
-    within = _hidden_within(totals, cells)
-    telling = (
-        (within["size"] == 1) | _small(within["sum"], settings) | ((totals["window"] == "given") & (within["size"] > 0))
-    ).to_numpy()
-    telling = telling | _small(totals["observed"], settings)
-    telling |= (totals["window"] == "whole").to_numpy() & totals["sid"].isin(totals.loc[telling, "sid"]).to_numpy()
-    telling = _complemented(totals, telling, ["start", "end", "method"], keys, settings)
-
-    latest = series[["sid", "latest"]].merge(cells, "left", left_on=["sid", "latest"], right_on=["sid", "time"])
-    touched = series["sid"].isin(watched).to_numpy()
-    series = _blanked(_blanked(series, latest["count"].notna().to_numpy(), "^latest_(observed|z)"), touched, RUNNING)
-    series["p_value"] = series["p_value"].where(
-        ~touched | series["p_value"].isna(), np.where(series["signal"], 1 - settings.level, 1)
-    )
-    if "unplaced" in series:
-        series = _blanked(series, series["sid"].notna().to_numpy(), "^unplaced")
-    limits = _blanked(_blanked(limits, hidden, TELLING), limits["sid"].isin(watched).to_numpy(), "^cumulative_")
-    found = {"limits": limits.assign(suppressed=hidden), "totals": _blanked(totals, telling, TELLING), "series": series}
-    for name in {"episodes", "exclusions"} & tables.keys():
-        found[name] = _blanked(tables[name], (_hidden_within(tables[name], cells)["size"] > 0).to_numpy(), TELLING)
-    if "sensitivity" in tables:
-        found["sensitivity"] = tables["sensitivity"][~tables["sensitivity"]["sid"].isin(watched)]
-    return tables | found
+def largest_hidden(suppress: int) -> int:
+    """At least 2, since to mark a count that can only be 1 would publish it."""
+    return max(suppress - 1, 2)
 
 
-def _small(counts: pd.Series, settings: Mortality) -> np.ndarray:
-    return ((counts > 0) & (counts < settings.suppress)).to_numpy()
+def is_small(counts: np.ndarray, suppress: int) -> np.ndarray:
+    return (counts > 0) & (counts < largest_hidden(suppress) + 1)
 
 
-def _blanked(table: pd.DataFrame, rows: np.ndarray, pattern: str) -> pd.DataFrame:
-    return table.assign(
-        **{name: table[name].mask(rows) for name in table.filter(regex=pattern).select_dtypes("number")}
-    )
+def without_small_counts(counts: np.ndarray, suppress: int) -> np.ndarray:
+    """Each small count as the middle of the hidden range."""
+    return np.where(is_small(counts, suppress), (1 + largest_hidden(suppress)) / 2, counts)
 
 
-def _hidden_within(spans: pd.DataFrame, cells: pd.DataFrame) -> pd.DataFrame:
-    """The number and the sum of the hidden counts in each span of a series. `cells` are in order."""
-
-    def places(sid: pd.Series, time: pd.Series) -> np.ndarray:
-        return sid.to_numpy(np.int64) * 2**20 + time.to_numpy().astype("datetime64[D]").astype(np.int64)
-
-    known = places(cells["sid"], cells["time"])
-    first = np.searchsorted(known, places(spans["sid"], spans["start"]))
-    after = np.maximum(np.searchsorted(known, places(spans["sid"], spans["end"]), "right"), first)
-    sums = np.append(0, np.cumsum(cells["count"].fillna(0)))
-    return pd.DataFrame({"size": after - first, "sum": sums[after] - sums[first]}, index=spans.index)
+def is_hidden(value: np.ndarray, hidden: np.ndarray, suppress: int) -> np.ndarray:
+    """Which counts and sums are not shown: those so small that their `hidden` stand-ins may be most of them."""
+    return (hidden > 0) & (value <= 2 * largest_hidden(suppress))
 
 
-def _complemented(
-    table: pd.DataFrame, hidden: np.ndarray, when: list[str], keys: pd.DataFrame, settings: Mortality
-) -> np.ndarray:
-    """Beside a total, one hidden count is the total less the others, so the next smallest is hidden too."""
-    summed = {
-        folded(name) for name in [*settings.total_over, *([settings.standardise.age] if settings.standardise else [])]
+def disguised(tables: Tables, settings: Mortality) -> Tables:
+    """The tables with no small count. An observation gains `hidden`, and the `least` and `most` that it can be."""
+    assert settings.suppress
+    series = tables["series"]
+    rows = tables["observations"]
+    largest = largest_hidden(settings.suppress)
+    counts = rows["value"].to_numpy()
+    small = is_small(counts, settings.suppress)
+    value = without_small_counts(counts, settings.suppress)
+    value[small] = _expected_if_small(_recent_means(Runs.of(series, rows), value)[small], largest)
+    if settings.total_over and small.any():
+        value[small] = _near_their_sum(value[small], counts[small], _grand_totals(tables, small, settings), largest)
+
+    bounds = {"least": np.where(small, 1, counts), "most": np.where(small, largest, counts)}
+    changed = {
+        "observations": rows.assign(value=value, hidden=small.astype(np.int32), **bounds),
+        "series": series,
     }
-    if not (summed and hidden.any()):
-        return hidden
-    names, row = key_names(keys), table["sid"].to_numpy() - keys["sid"].iloc[0]
-    hidden = hidden.copy()
-    moment, lines = table.groupby(when, observed=True).ngroup().to_numpy(), []
-    for name in (name for name in names if folded(name) in summed):
-        others = keys.assign(**{name: ALL}).groupby(names).ngroup().to_numpy()[row]
-        lines.append((name, pd.factorize(others * (moment.max() + 1) + moment)[0]))
-    # A zero is the last choice: two hidden counts that are known to be 0 and 1 hide little.
-    size = table["observed"].to_numpy()
-    order = np.argsort(np.where(size > 0, size, np.where(size == 0, 1e300, np.inf)), kind="stable")
-    while True:
-        before = hidden.sum()
-        for name, line in lines:
-            is_weighted = (keys[name] == STANDARDISED).to_numpy()[row]
-            count = np.bincount(line, hidden & ~is_weighted)[line]
-            hidden |= is_weighted & (count > 0)
-            if folded(name) in map(folded, settings.total_over):
-                exposed = order[((count == 1) & ~hidden & ~is_weighted)[order]]
-                hidden[exposed[np.unique(line[exposed], return_index=True)[1]]] = True
-        if hidden.sum() == before:
-            return hidden
+    if "unplaced" in series:
+        unplaced = series["unplaced"].to_numpy()
+        changed["series"] = series.assign(unplaced=np.where(is_small(unplaced, settings.suppress), np.nan, unplaced))
+    if settings.individuals:
+        # Each row is a death, so a count of rows is a count of deaths.
+        changed["inputs"] = tables["inputs"].assign(rows=np.nan, used=np.nan, dropped=np.nan)
+        changed["dropped"] = tables["dropped"].drop_duplicates(["file", "reason"]).assign(line=np.nan)
+    return tables | changed
+
+
+def blanked(tables: Tables, suppress: int) -> Tables:
+    """Without the stand-ins, and the figures that would pass them off as counts."""
+    found = dict(tables)
+    for name, table in tables.items():
+        if "hidden" in table:
+            hidden = is_hidden(table["observed"].to_numpy(), table["hidden"].to_numpy(), suppress)
+            numbers = table.select_dtypes("number").columns.difference(SAFE)
+            found[name] = table.assign(**{each: table[each].mask(hidden) for each in numbers})
+
+    series = tables["series"]
+    limits = tables["limits"]
+    counted = (limits["observed"].notna() & (limits["role"] == "monitored")).to_numpy()
+    runs = Runs.of(series, limits)
+    suppressed = limits["suppressed"].to_numpy()
+    latest_hidden = runs.last(counted, suppressed, False)
+    found["series"] = series.assign(
+        hidden=runs.count(suppressed) // limits["method"].cat.categories.size,
+        **{name: series[name].mask(latest_hidden) for name in ("latest_observed", "latest_z")},
+    )
+    return found
+
+
+def _recent_means(runs: Runs, values: np.ndarray) -> np.ndarray:
+    """The mean of each value and those just before it in its series."""
+    row = np.arange(len(values))
+    first = np.maximum(row - RECENT_PERIODS + 1, runs.each(runs.starts))
+    sums, sizes = (np.append(0, np.cumsum(each)) for each in (np.nan_to_num(values), ~np.isnan(values)))
+    return (sums[row + 1] - sums[first]) / np.maximum(sizes[row + 1] - sizes[first], 1)
+
+
+def _expected_if_small(disguised_mean: np.ndarray, largest: int) -> np.ndarray:
+    """The mean of a Poisson count that is known to be small, at the rate that gives this mean once disguised."""
+    rate = np.geomspace(1e-3, 4 * largest + 10, 400)
+    chance = special.pdtr(largest, rate) - np.exp(-rate)
+    part_of_mean = rate * special.pdtr(largest - 1, rate)
+    once_disguised = rate - part_of_mean + chance * (1 + largest) / 2
+    return np.interp(disguised_mean, once_disguised, part_of_mean / np.maximum(chance, 1e-300)).clip(1, largest)
+
+
+def _grand_totals(tables: Tables, small: np.ndarray, settings: Mortality) -> np.ndarray:
+    """For each small count, the number of the widest total that it is in. No count is in two."""
+    keys = tables["keys"]
+    rows = tables["observations"][small]
+    others = [name for name in key_names(keys) if folded(name) not in map(folded, settings.total_over)]
+    return (
+        keys[others]
+        .take(rows["sid"])
+        .assign(_time=rows["time"].to_numpy())
+        .groupby([*others, "_time"])
+        .ngroup()
+        .to_numpy()
+    )
+
+
+def _near_their_sum(stand_ins: np.ndarray, counts: np.ndarray, total: np.ndarray, largest: int) -> np.ndarray:
+    """Move the stand-ins of each total until their sum is in the same band as the true one.
+
+    The possible sums are cut into bands as wide as a hidden count's own range, and what is left over joins the last.
+    Every band then leaves each count more than one value.
+    """
+    size = np.bincount(total)
+    bands = (size * (largest - 1) + 1) // largest
+    band = np.clip((np.bincount(total, counts) - size) // largest, 0, bands - 1)
+    band_start = size + band * largest
+    band_end = np.where(band == bands - 1, size * largest, band_start + largest - 1)
+    estimated = np.bincount(total, stand_ins)
+    shortfall = np.clip(estimated, band_start, band_end) - estimated
+    room = np.where(shortfall[total] > 0, largest - stand_ins, stand_ins - 1)
+    return stand_ins + room * (shortfall / np.maximum(np.bincount(total, room), 1e-12))[total]

@@ -42,12 +42,12 @@ def compared(
 
 
 class Totals:
-    """Sums over the periods that have both a count and an expected value, so that like is compared with like."""
+    """Sums over the periods that have both a finished count and an expected value, so like is compared with like."""
 
     def __init__(self, batch: Batch, forecast: Forecast, settings: Mortality) -> None:
         self._batch, self._forecast, self._settings = batch, forecast, settings
         self._counts = batch.panel.counts if forecast.counts is None else forecast.counts
-        self._judged = ~np.isnan(self._counts + forecast.expected)
+        self._judged = ~np.isnan(self._counts + forecast.expected) & ~batch.spread("unfinished", False)
         self._population = batch.spread("population") if "population" in batch.observations else None
         self._monitored = self._judged & batch.panel.monitored
         self._limits = forecast.running_total(self._monitored)
@@ -92,6 +92,8 @@ class Totals:
                 "missing": np.maximum(last - first + 1, 0) - periods,
                 "provisional": (provisional & mask).sum(1),
             }
+            if self._settings.suppress:
+                columns["hidden"] = self._batch.spread("hidden", 0).sum(1, where=mask)
             if self._population is not None:
                 columns["population"] = ratio(self._population.sum(1, where=mask), periods)
             wanted = (first <= last) | (kind == "given")
@@ -127,6 +129,7 @@ def empty_totals(settings: Mortality, rates: bool) -> pd.DataFrame:
             "window": pd.Categorical([], WINDOWS),
             **compared(none, none, none, none, settings),
             **dict.fromkeys(("periods", "missing", "provisional"), none.astype(int)),
+            **({"hidden": none.astype(int)} if settings.suppress else {}),
             **({"population": none} if rates else {}),
         }
     )

@@ -171,7 +171,7 @@ class Digest:
         chosen = np.full(len(self.series), -1)
         cause = flagged(block, self.settings) & self.series["signal"].to_numpy(bool)[sids]
         # Each later choice overrules the one before, and within one the last row of a series wins.
-        for rows in (shown, shown & watched, cause):
+        for rows in (shown, shown & watched, shown & watched & ~marked(block, "unfinished"), cause):
             found = np.flatnonzero(rows & deciding)
             last = found[np.diff(sids[found], append=-1) != 0]
             chosen[sids[last]] = last

@@ -97,6 +97,8 @@ def judged(rows: pd.DataFrame, suffix: str = "") -> tuple[list[str], list[str], 
     for column, pattern in (("nondetect", "<{}"), ("above_range", ">{}"), ("estimated", "{} J")):
         for row in np.flatnonzero(marked(rows, column)):
             observed[row] = pattern.format(observed[row]) if observed[row] else "not detected"
+    for row in np.flatnonzero(values(rows, "hidden") > 0):
+        observed[row] = observed[row] and f"about {observed[row]}"
     for row in np.flatnonzero(marked(rows, "suppressed")):
         observed[row] = observed[row] or "suppressed"
     return observed, lower, upper

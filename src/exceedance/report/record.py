@@ -112,7 +112,7 @@ def exclusions(digest: Digest) -> list[Part]:
         .each("Reason", "reason", sentence, "prose")
         .table(
             "Left out of a baseline",
-            "These values did not shape the limits. To keep a period that was found to be a shock, list it under "
+            "These values did not shape the limits. To keep a period that was left out as a shock, list it under "
             "baseline.keep.",
             "exclusions.csv",
         ),

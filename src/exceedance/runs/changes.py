@@ -42,7 +42,7 @@ def changes_since(previous: Path, name: str, findings: Findings) -> pd.DataFrame
     parts = [_changed_settings(before, findings.settings.model_dump(mode="json"))]
     old = pd.read_csv(previous / name / "series.csv", dtype=str, keep_default_na=False)
     labels = Labels(findings.tables["keys"])
-    if labels.match(findings.tables["series"], old.columns):
+    if labels.match(findings.tables["series"], old.columns) and _hid_as_much(before, old, findings):
         parts += _changed_series(old, findings, labels)
         if findings.settings.kind != "regression":
             with TemporaryFile() as scratch:
@@ -50,6 +50,12 @@ def changes_since(previous: Path, name: str, findings: Findings) -> pd.DataFrame
     changes = pd.concat(parts, ignore_index=True)
     changes = changes[(changes["change"] == "changed setting") | ~changes.duplicated(["change", "series", "time"])]
     return changes.sort_values("change", key=lambda each: each.map(ORDER.index), kind="stable", ignore_index=True)
+
+
+def _hid_as_much(before: dict[str, Any], old: pd.DataFrame, findings: Findings) -> bool:
+    """Whether the previous run was as discreet as this one. If not, any figure of it could disclose a count."""
+    suppress = getattr(findings.settings, "suppress", None)
+    return not suppress or (before.get("suppress") == suppress and "hidden" in old)
 
 
 def _changed_settings(before: dict[str, Any], after: dict[str, Any]) -> pd.DataFrame:

@@ -59,10 +59,10 @@ def _differences(both: pd.DataFrame, findings: Findings) -> Iterator[tuple[str, 
     past = both["time"] <= both["time"].where(both["observed_was"].notna()).groupby(both["sid"]).transform("max")
     differs = (both["observed"] != both["observed_was"]) & (both["observed"].notna() | both["observed_was"].notna())
     differs |= (both["nondetect"] != both["nondetect_was"]) & both["observed"].notna()
-    # To say what a value was before it was suppressed would publish it.
+    # That a count has become small would say how it moved.
     rows = both[past & differs & both["suppressed"].ne(True)]
     before, after = (np.array(_values(rows[f"observed{run}"], rows[f"nondetect{run}"])) for run in ("_was", ""))
-    yield "revised value", rows, before, after
+    yield "revised value", rows, np.where(rows["suppressed_was"].eq(True), "hidden", before), after
     if findings.settings.kind == "groundwater":
         background = (rows[["role", "role_was"]] == ROLES.index("baseline")).any(axis=1).to_numpy()
         yield "background moved", rows[background], before[background], after[background]

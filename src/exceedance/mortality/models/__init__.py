@@ -3,8 +3,10 @@
 from importlib import import_module
 
 from exceedance.mortality.forecast import Forecast, Question
+from exceedance.mortality.models.no_deaths import allowing_for_no_deaths
 from exceedance.mortality.panel import Panel
 
 
 def run(model: str, panel: Panel, question: Question) -> Forecast:
-    return import_module(f"{__name__}.{model.replace('-', '_')}").forecast(panel, question)
+    forecast = import_module(f"{__name__}.{model.replace('-', '_')}").forecast(panel, question)
+    return allowing_for_no_deaths(forecast, panel, question)

@@ -6,7 +6,8 @@ from scipy import special
 from exceedance.intervals.serial import Dependence
 from exceedance.intervals.skewed import Skewed
 from exceedance.mortality.forecast import Forecast, Question
-from exceedance.mortality.models.terms import SEASON_SHARE, unusable
+from exceedance.mortality.models import calibrated_yearly
+from exceedance.mortality.models.terms import SEASON_SHARE, without_deaths
 from exceedance.mortality.ordinary.constants import CHOSEN, Constants
 from exceedance.mortality.ordinary.fit import fit_ordinary
 from exceedance.mortality.panel import Panel, extent
@@ -17,7 +18,9 @@ VAGUEST = 1.0
 
 
 def forecast(panel: Panel, question: Question, constants: Constants = CHOSEN) -> Forecast:
-    reasons = unusable(panel.counts, panel.baseline, FEWEST_YEARS * SEASON_SHARE * panel.grid.per_year)
+    if panel.grid.frequency == "yearly":
+        return calibrated_yearly.forecast(panel, question)
+    reasons = without_deaths(panel.counts, panel.baseline, FEWEST_YEARS * SEASON_SHARE * panel.grid.per_year)
     fit = fit_ordinary(panel, constants)
     known = (reasons == "")[:, None] & (True if panel.population is None else ~np.isnan(panel.population))
     mean, variation = np.where(known, fit.expected, np.nan), fit.variation

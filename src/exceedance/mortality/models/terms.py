@@ -9,6 +9,7 @@ WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", 
 #: A trend can be told from the season after this many years, and a season can be fitted from this share of one.
 TREND_YEARS, SEASON_SHARE = 1.9, 0.9
 UNEVEN = ("monthly", "quarterly")
+NO_DEATHS = "the baseline has no deaths"
 
 
 def waves(time: np.ndarray, harmonics: int) -> dict[str, np.ndarray]:
@@ -54,11 +55,18 @@ def too_short(n: np.ndarray, needed: np.ndarray | float) -> np.ndarray:
     return reasons
 
 
+def without_deaths(counts: np.ndarray, mask: np.ndarray, needed: np.ndarray | float) -> np.ndarray:
+    """As `unusable`, for a model that knows what chance adds to a constant count."""
+    reasons = too_short(mask.sum(1), needed)
+    reasons[(reasons == "") & (counts.max(1, where=mask, initial=0) == 0)] = NO_DEATHS
+    return reasons
+
+
 def unusable(counts: np.ndarray, mask: np.ndarray, needed: np.ndarray | float) -> np.ndarray:
     """Why the masked counts cannot be fitted, or ""."""
-    reasons = too_short(mask.sum(1), needed)
-    least, most = counts.min(1, where=mask, initial=np.inf), counts.max(1, where=mask, initial=0)
-    reasons[(reasons == "") & (most == 0)] = "the baseline is constant: it has no deaths"
+    reasons = without_deaths(counts, mask, needed)
+    least = counts.min(1, where=mask, initial=np.inf)
+    most = counts.max(1, where=mask, initial=0)
     reasons[(reasons == "") & (least == most)] = "the baseline is constant"
     return reasons
 

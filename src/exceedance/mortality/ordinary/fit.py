@@ -16,6 +16,8 @@ TINY = 1e-12
 PACES, BRISK = (0.5, 1, 2), 1
 #: Before the season is known, it makes a quarter differ from the trend by about this much.
 ROUGH_SD = 0.1
+#: The years of counts after which those that follow a gap, and the newest ones, have their full say in the trend.
+AFTER_GAP_YEARS, NEWEST_YEARS = 1.0, 0.25
 
 
 @dataclass(frozen=True)
@@ -36,12 +38,17 @@ class Ordinary:
 
 
 def fit_ordinary(panel: Panel, constants: Constants = CHOSEN) -> Ordinary:
-    layout, used = Layout(panel.grid), panel.baseline * 1.0
-    deaths, size = np.where(panel.baseline, panel.counts, 0), exposure(panel)
+    layout = Layout(panel.grid)
+    used = panel.baseline * (1.0 if panel.weight is None else panel.weight)
+    counts = np.where(panel.baseline, panel.counts, 0)
+    deaths = counts * used
+    size = exposure(panel)
+    settling = _settling(layout, used)
     by_slot, n = layout.by_slot(deaths), layout.by_slot(used)
     by_step, exposed = layout.by_step(deaths) + 0.5, layout.by_step(size * used)
-    rough = np.log(by_step / np.maximum(exposed, TINY)), (exposed > 0) / (1 / by_step + ROUGH_SD**2)
-    level = smoothed(*rough, layout.step_years, constants.pace(BRISK))[0]
+    rough_level = np.log(by_step / np.maximum(exposed, TINY))
+    rough_precision = (exposed > 0) / (1 / by_step + ROUGH_SD**2)
+    level = smoothed(rough_level, rough_precision * settling, layout.step_years, constants.pace(BRISK)).averaged()[0]
     trend = np.exp(layout.from_steps(level))
 
     def season(trend: np.ndarray, known: Variation | None) -> tuple[Ordinary, np.ndarray]:
@@ -57,18 +64,34 @@ def fit_ordinary(panel: Panel, constants: Constants = CHOSEN) -> Ordinary:
         return Ordinary(layout, pattern, trend, variation, season_variance=layout.from_slots(variance)), chance
 
     def retrended(fit: Ordinary, level: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        departure, precision = departures(fit, deaths, used)
-        return smoothed(level + departure, precision, layout.step_years, constants.pace(*PACES))
+        departure, precision = departures(fit, counts, used)
+        return smoothed(level + departure, precision * settling, layout.step_years, constants.pace(*PACES)).averaged()
 
     first, chance = season(trend, None)
     level = retrended(first, level)[0]
     trend = np.exp(layout.from_steps(level))
-    residuals = (deaths / (first.pattern * trend) - 1) * used
-    variation = own_variation(layout, first.variation, residuals, n, chance, constants.weight)
+    expected = first.pattern * trend
+    residuals = (counts / expected - 1) * np.sqrt(used)
+    variation = own_variation(layout, first.variation, residuals, deaths / expected**2, n, chance, constants.weight)
     second = season(trend, variation)[0]
     level, variance = retrended(second, level)
     trend = np.exp(layout.from_steps(level))
     return Ordinary(layout, second.pattern, trend, variation, layout.from_steps(variance), second.season_variance)
+
+
+def _settling(layout: Layout, used: np.ndarray) -> np.ndarray:
+    """A factor on each step's precision, so that a few weeks cannot swing the trend.
+
+    After a gap of g years the trend is very uncertain. What follows it counts for s^g, where s is the share of a year
+    that has followed. The newest step counts in proportion to its length, as it may be the start of a shock.
+    """
+    years = layout.by_step(used) / layout.grid.per_year
+    from_here_on = years[:, ::-1].cumsum(1)[:, ::-1]
+    following = from_here_on - years
+    is_inside = (years.cumsum(1) > years) & (following > TINY)
+    gap = np.maximum(layout.step_years - years, 0) * is_inside
+    share = np.clip(following / AFTER_GAP_YEARS, TINY, 1)
+    return np.minimum(from_here_on / NEWEST_YEARS, 1) * np.cumprod(share**gap, axis=1)
 
 
 def exposure(panel: Panel) -> np.ndarray:

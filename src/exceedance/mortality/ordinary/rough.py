@@ -35,9 +35,9 @@ def fit_roughly(panel: Panel) -> Ordinary:
         )
     else:
         # Part of a year has no level of its own: it may be all winter.
-        level = np.where((n > 0).sum(2) > 0.7 * layout.slots, _median(cells, 2), np.nan)
+        level = np.where((n > 0).sum(2) > 0.7 * layout.slots, median(cells, 2), np.nan)
         cells -= level[..., None]
-    logs, years = np.nan_to_num(_median(cells, 1)) * (layout.slots > 1), (~np.isnan(cells)).sum(1)
+    logs, years = np.nan_to_num(median(cells, 1)) * (layout.slots > 1), (~np.isnan(cells)).sum(1)
     wave = first_wave(layout, logs, deaths.sum((1, 2)))
     usual = usual_variation(layout, wave, CHOSEN)
     chance = np.maximum((n > 0).sum(1), 1) / flat.sum(1)
@@ -45,7 +45,7 @@ def fit_roughly(panel: Panel) -> Ordinary:
     shape = fit_season(layout, logs, years / (chance + extra) / 2, wave)[0]
 
     squares = (cells - shape[:, None]) ** 2 / (chance + extra)[:, None]
-    spread = np.nan_to_num(_median(squares.reshape(len(cells), -1), 1), nan=MEDIAN_SQUARE)[:, None] / MEDIAN_SQUARE
+    spread = np.nan_to_num(median(squares.reshape(len(cells), -1), 1), nan=MEDIAN_SQUARE)[:, None] / MEDIAN_SQUARE
     size_of_extra = np.maximum(
         1 + (spread - 1) * (1 + chance / extra).mean(1, keepdims=True), 1 if layout.slots == 1 else CALMEST
     )
@@ -57,7 +57,7 @@ def fit_roughly(panel: Panel) -> Ordinary:
     )
 
 
-def _median(values: np.ndarray, axis: int) -> np.ndarray:
+def median(values: np.ndarray, axis: int) -> np.ndarray:
     """Of the values that are not NaN. numpy's own is slow."""
     rising, known = np.sort(values, axis), (~np.isnan(values)).sum(axis, keepdims=True)
     middle = [np.take_along_axis(rising, np.maximum(place, 0), axis) for place in ((known - 1) // 2, known // 2)]

@@ -1,6 +1,8 @@
 """Find what is not ordinary in a baseline: shocks, dips, and a lasting change of level.
 
-Long ones are found among the steps of the trend, and short ones among the periods, against a trend free of the former.
+A bulletin repeats this search each week, so its answer must change little with one more. Two things see to that. Each
+step of the trend is judged by the steps before it alone. And nothing is in or out at a threshold: a suspect period
+loses weight gradually as the evidence against it grows.
 """
 
 from dataclasses import dataclass, replace
@@ -8,31 +10,38 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from exceedance.intervals.skewed import Skewed
-from exceedance.intervals.wandering import smoothed, stretch_scores
-from exceedance.mortality.ordinary.constants import CHOSEN
+from exceedance.intervals.wandering import Pace, State, smoothed
+from exceedance.mortality.ordinary.constants import CHOSEN, SEARCH, YEARLY
 from exceedance.mortality.ordinary.fit import BRISK, Ordinary, departures, fit_ordinary
-from exceedance.mortality.ordinary.rough import fit_roughly
+from exceedance.mortality.ordinary.rough import fit_roughly, median
 from exceedance.mortality.panel import Panel
 from exceedance.mortality.stretches import consecutive
 from exceedance.tables import ranges
 
-#: The z-scores from which a run of periods is suspect, and is not ordinary; and the same for a long stretch.
-SUSPECT, RUN, STRETCH = 3.0, 4.0, 4.5
-#: Less will do for a stretch in years known to hold a shock, and less again once the series is seen to be struck.
-IN_PANDEMIC, ONCE_STRUCK = 2.5, 1.0
-PANDEMIC = np.array(["2020-01-01", "2023-01-01"], dtype="datetime64[D]")
-#: A rise that lasts longer is a new level, and so is any change that leaves enough years to go on.
-LONGEST_SHOCK_YEARS, ENOUGH_YEARS = 3.5, 2.0
-#: A run goes on while its weeks average this z-score.
-SLACK = 0.75
-MOST_STRETCHES, CELLS_AT_ONCE = 4, 2**19
+#: The z-scores at which a run of periods begins to lose weight, and has none left.
+RUN_SUSPECT, RUN_SHOCK = 3.0, 4.5
+#: A run goes on while its weeks average SLACK. No week counts for more than MOST, or a great wave would join up with
+#: the next across the calm between them.
+SLACK, MOST = 0.75, 2.5
+#: A period with less weight than this is left out altogether, and by every model.
+LEAST_WEIGHT = 0.05
+#: A rise or a fall that lasts longer than this many years is a new level.
+LONGEST_SHOCK_YEARS, LONGEST_DIP_YEARS = 3.5, 0.5
+#: However sure, a smaller rise, fall or change of level is left to the trend. These are on the log scale.
+LEAST_RISE, LEAST_DIP, LEAST_CHANGE = 0.04, 0.1, 0.15
+#: What came before a change of level is dropped once this many years have followed it.
+ENOUGH_YEARS = 2.0
+#: The trend starts from the median of the first so many years, give or take this much, so that it can doubt them too.
+FIRST_YEARS, FIRST_SD = 3, 0.03
 
 
 @dataclass(frozen=True)
 class Shocks:
     """Arrays are series x period."""
 
-    #: 1 in a shock, -1 in a dip, and otherwise 0.
+    #: From 1 for an ordinary period to 0 for one that is left out.
+    weight: np.ndarray
+    #: 1 where a period that is left out is in a shock, and -1 where it is in a dip.
     sign: np.ndarray
     #: The periods before the last change of level.
     outdated: np.ndarray
@@ -41,95 +50,105 @@ class Shocks:
 
 def find_shocks(panel: Panel) -> Shocks:
     """Look against a rough fit, then again, in the series that have anything, against a full fit to the rest."""
-    found = _against(fit_roughly(panel), panel, SUSPECT)
-    clean = panel.baseline & (found.sign == 0) & ~found.outdated
-    if len(again := np.flatnonzero((clean != panel.baseline).any(1) & clean.any(1))):
+    found = _against(fit_roughly(panel), panel)
+    weight = found.weight * ~found.outdated * panel.baseline
+    again = np.flatnonzero((weight != panel.baseline).any(1) & weight.any(1))
+    if len(again) and panel.grid.frequency != "yearly":
         part = panel.take(again)
-        fitting = fit_roughly if panel.grid.frequency == "yearly" else fit_ordinary
-        second = _against(fitting(replace(part, baseline=clean[again])), part, RUN)
-        found.sign[again], found.outdated[again], found.expected[again] = second.sign, second.outdated, second.expected
+        second = _against(fit_ordinary(replace(part, baseline=weight[again] > 0, weight=weight[again])), part)
+        for name, values in vars(second).items():
+            getattr(found, name)[again] = values
     return found
 
 
-def _against(fit: Ordinary, panel: Panel, threshold: float) -> Shocks:
-    layout, deaths = fit.layout, np.where(panel.baseline, panel.counts, 0)
+def _against(fit: Ordinary, panel: Panel) -> Shocks:
+    layout = fit.layout
+    yearly = panel.grid.frequency == "yearly"
+    pace = YEARLY.brisk_pace() if yearly else CHOSEN.pace(BRISK)
+    deaths = np.where(panel.baseline, panel.counts, 0)
     exposed = layout.by_step(fit.pattern * panel.baseline)
     level = np.log(np.maximum(layout.by_step(fit.expected * panel.baseline), 1e-12) / np.maximum(exposed, 1e-12))
     departure, precision = departures(fit, deaths, panel.baseline * 1.0)
-    in_pandemic = (panel.grid.first_days + 3 >= PANDEMIC[0]) & (panel.grid.first_days + 3 < PANDEMIC[1])
-    stretches = _Stretches(level + departure, precision, layout.step_years, layout.by_step(in_pandemic[None])[0] > 0)
-    level, variance = smoothed(stretches.values, stretches.precision, layout.step_years, CHOSEN.pace(BRISK))
+    values = level + departure
+
+    step_weight, outdated_steps = _step_weights(values, precision, layout.step_years, pace)
+    level, variance = smoothed(values, precision * step_weight * ~outdated_steps, layout.step_years, pace).averaged()
     fit = replace(fit, trend=np.exp(layout.from_steps(level)), trend_variance=layout.from_steps(variance))
-
-    outdated = stretches.outdated[:, layout.step] & panel.baseline
-    used, long = panel.baseline & ~outdated, stretches.long[:, layout.step]
-    sign = np.where(long & used, 1, _runs(fit, deaths, used, threshold)).astype(np.int8)
-    return Shocks(sign, outdated, fit.expected)
-
-
-class _Stretches:
-    """Set aside the most striking stretch of steps, again and again. Arrays are series x step."""
-
-    def __init__(self, values: np.ndarray, precision: np.ndarray, years: float, in_pandemic: np.ndarray) -> None:
-        self.values, self.precision, self._years = values, precision.copy(), years
-        self.long, self.outdated = np.zeros((2, *values.shape), dtype=bool)
-        outside = np.append(0, np.cumsum(~in_pandemic))
-        self._in_pandemic, self._struck = outside[:, None] == outside, np.zeros(len(values), dtype=bool)
-        at_once = max(CELLS_AT_ONCE // values.shape[1] ** 2, 1)
-        for first in range(0, len(values), at_once):
-            rows = np.arange(first, min(first + at_once, len(values)))
-            for _ in range(MOST_STRETCHES):
-                if len(rows):
-                    rows = self._set_aside(rows)
-
-    def _set_aside(self, rows: np.ndarray) -> np.ndarray:
-        """Returns the rows that had a stretch."""
-        known, steps = self.precision[rows] > 0, np.arange(self.values.shape[1])
-        z = stretch_scores(self.values[rows], self.precision[rows], self._years, CHOSEN.pace(BRISK))
-        edges = np.arange(len(steps) + 1)
-        length = (edges - edges[:, None]) * self._years
-        before = np.pad(known.cumsum(1), [(0, 0), (1, 0)]) * self._years
-        after = before[:, -1:] - before
-        # Each stretch begins and ends with a value, so that no two hold the same ones.
-        tight = np.pad(known, [(0, 0), (0, 1)])[..., None] & np.pad(known, [(0, 0), (1, 0)])[:, None] & (length > 0)
-        to_the_end = tight & (after == 0)[:, None]
-        has_past = (before >= ENOUGH_YEARS)[..., None] | self._in_pandemic
-        rise = tight & (length <= LONGEST_SHOCK_YEARS) & (has_past | ~to_the_end)
-        dip = tight & (length <= max(self._years, 0.5))
-        threshold = np.where(
-            self._in_pandemic, np.where(self._struck[rows], ONCE_STRUCK, IN_PANDEMIC)[:, None, None], STRETCH
-        )
-        passing = np.where(z > 0, rise * z / threshold, dip * -z / STRETCH)
-        lasting = (
-            (to_the_end & (after >= max(ENOUGH_YEARS, 5 * self._years))[..., None] & (passing == 0))
-            * np.abs(z)
-            / STRETCH
-        )
-        best = (passing + lasting).reshape(len(rows), -1).argmax(1)
-        at = (np.arange(len(rows)), *np.divmod(best, len(edges)))
-        shock, change = passing[at] > 1, lasting[at] > 1
-        inside = (steps >= at[1][:, None]) & (steps < at[2][:, None])
-        self._struck[rows] |= (pandemic := shock & (z[at] > 0) & self._in_pandemic[at[1:]])
-        self.long[rows] |= inside & (pandemic | (shock & (z[at] > 0) & (length[at[1:]] > 0.5)))[:, None]
-        self.outdated[rows] |= (steps < at[1][:, None]) & change[:, None]
-        self.precision[rows] *= ~((inside & shock[:, None]) | self.outdated[rows])
-        return rows[shock | change]
+    outdated = outdated_steps[:, layout.step] & panel.baseline
+    z = _run_scores(fit, deaths, panel.baseline & ~outdated)
+    of_step = step_weight[:, layout.step]
+    weight = _tapered(np.abs(z), RUN_SUSPECT, RUN_SHOCK) * of_step
+    weight[weight < LEAST_WEIGHT] = 0
+    step_sign = np.sign(values - level)[:, layout.step]
+    sign = np.where(np.abs(z) > RUN_SUSPECT, np.sign(z), step_sign).astype(np.int8)
+    return Shocks(weight, sign * (weight == 0) * panel.baseline, outdated, fit.expected)
 
 
-def _runs(fit: Ordinary, deaths: np.ndarray, used: np.ndarray, threshold: float) -> np.ndarray:
-    """The sign of each run of periods whose total is beyond what an ordinary year gives."""
-    layout, mean, found = fit.layout, fit.expected * used, np.zeros(used.shape, dtype=np.int8)
+def _tapered(z: np.ndarray, full: float, none: float) -> np.ndarray:
+    return np.clip((none - z) / (none - full), 0, 1)
+
+
+def _step_weights(values: np.ndarray, precision: np.ndarray, years: float, pace: Pace) -> tuple[np.ndarray, np.ndarray]:
+    """Each step's weight, from how far it lies from its prediction; and the steps before a lasting change of level."""
+    count, steps = values.shape
+    known = precision > 0
+    years_known = known.cumsum(1) * years
+    start = median(np.where(known & (years_known <= FIRST_YEARS), values, np.nan), 1)
+    state = State.first(np.nan_to_num(start), FIRST_SD**2, pace)
+    weights = np.ones((count, steps))
+    elapsed, rejected, direction, struck = np.zeros((4, count))
+    first_rejected, change = np.zeros((2, count), dtype=int)
+    for step in range(steps):
+        state = state.advanced(elapsed, pace)
+        surprise = (values[:, step] - state.level[0]) * known[:, step]
+        z = surprise * np.sqrt(precision[:, step] / (1 + state.p11[0] * precision[:, step]))
+        suspicion = np.abs(z) * (1 + SEARCH.aftershock * struck * (z > 0))
+        weight = _tapered(suspicion, SEARCH.suspect, SEARCH.shock)
+        least = np.where(z < 0, LEAST_DIP, LEAST_RISE)
+        weight = np.maximum(weight, _tapered(np.abs(surprise), least / 2, least))
+
+        # How long the steps have been rejected on one side, without a break.
+        side = np.sign(z) * (weight < 0.5)
+        turned = known[:, step] & (side != direction)
+        direction = np.where(turned, side, direction)
+        first_rejected[turned] = step
+        rejected = np.where(turned, 0, rejected) + years * np.abs(side)
+        lasts = rejected > np.where(direction > 0, LONGEST_SHOCK_YEARS, max(LONGEST_DIP_YEARS, years))
+        is_large = np.abs(surprise) > LEAST_CHANGE
+        lasts &= is_large | (direction < 0)
+        if lasts.any():
+            at_new_level = np.abs(values - values[:, step, None]) < LEAST_CHANGE
+            weights[lasts[:, None] & at_new_level & (np.arange(steps) >= first_rejected[:, None])] = weight[lasts] = 1
+            change = np.where(lasts & is_large, first_rejected, change)
+            state = state._replace(p11=state.p11 + lasts * surprise**2)
+            rejected[lasts] = direction[lasts] = 0
+
+        struck = np.maximum(struck * np.exp(-elapsed / SEARCH.memory), (1 - weight) * (z > 0))
+        weights[:, step] = weight
+        state = state.updated(values[:, step], precision[:, step] * weight)
+        elapsed = np.where(known[:, step], years, elapsed)
+    before = np.arange(steps) < change[:, None]
+    has_enough = (known & ~before).sum(1) * years >= max(ENOUGH_YEARS, 5 * years)
+    return weights, before & has_enough[:, None]
+
+
+def _run_scores(fit: Ordinary, deaths: np.ndarray, used: np.ndarray) -> np.ndarray:
+    """For each period in a run of high or of low ones, the z-score of the run's total. Otherwise 0."""
+    layout = fit.layout
+    mean = fit.expected * used
     sd = mean * np.sqrt(layout.from_slots(fit.variation.extra) + fit.season_variance)
     standard = (deaths - mean) / np.sqrt(mean + sd * sd + 1e-12) * used
-    slack, series = SLACK * min(np.sqrt(layout.days / 7), 1), np.arange(len(used)).repeat(used.shape[1])
-    for sign in (1, -1):
+    slack = SLACK * min(np.sqrt(layout.days / 7), 1)
+    series = np.arange(len(used)).repeat(used.shape[1])
+    found = np.zeros(used.shape)
+    for sign in (-1, 1):
         # A run is a stretch that no part can be cut from without lowering its sum.
-        gain = np.cumsum(sign * standard - slack * used, axis=1)
+        gain = np.cumsum(np.minimum(sign * standard, MOST) - slack * used, axis=1)
         earlier = np.pad(gain[:, :-1], [(0, 0), (1, 0)])
         rising = gain > np.minimum.accumulate(earlier, axis=1)
         rising &= np.maximum.accumulate(gain[:, ::-1], axis=1)[:, ::-1] > earlier
         first, last = consecutive(rising.ravel(), series)
-        promising = gain.ravel()[last] - earlier.ravel()[first] > threshold - 1.5
+        promising = gain.ravel()[last] - earlier.ravel()[first] > RUN_SUSPECT - 2 * SLACK
         first, last = first[promising], last[promising]
         sizes = last - first + 1
         run = np.arange(len(first)).repeat(sizes)
@@ -151,6 +170,6 @@ def _runs(fit: Ordinary, deaths: np.ndarray, used: np.ndarray, threshold: float)
             expected + lasting + drift**2,
             (sign > 0) * (expected + CHOSEN.skew * np.sqrt(share) * lasting**1.5),
         )
-        real = sign * total.score(observed) > threshold
-        found[cells[0][real[run]], cells[1][real[run]]] = sign
+        z = total.score(observed)[run]
+        found[cells] = np.where(sign * z > np.abs(found[cells]), z, found[cells])
     return found * used

@@ -50,17 +50,25 @@ def usual_variation(layout: Layout, wave: np.ndarray, constants: Constants) -> V
 
 
 def own_variation(
-    layout: Layout, usual: Variation, residuals: np.ndarray, n: np.ndarray, chance: np.ndarray, weight: float
+    layout: Layout,
+    usual: Variation,
+    residuals: np.ndarray,
+    by_chance: np.ndarray,
+    n: np.ndarray,
+    chance: np.ndarray,
+    weight: float,
 ) -> Variation:
     """Move the usual variation towards a series' own: first its size, then its shape, then how much of it lasts.
 
     `residuals` are counts over their expected values less 1, and 0 where unused. Each slot has `n` of them, of which
     chance alone gives the variance `chance`. A slot counts for more where chance explains less.
+    `by_chance` is each count over its expected value squared. Unlike `chance`, it cancels the part of a squared
+    residual that comes from a lone death, which on sparse counts would pass for clustering (Dean and Lawless, 1989).
     """
     total = np.maximum(n.sum(1, keepdims=True), 4 * FITTED)
     years = np.maximum(total / layout.grid.per_year, 1.5)
     unbiased, absorbed = years / (years - 0.5), n * chance * FITTED / total
-    beyond = (layout.by_slot(residuals * residuals) - n * chance + absorbed) * unbiased
+    beyond = (layout.by_slot(residuals * residuals - by_chance) + absorbed) * unbiased
 
     def evidence(extra: np.ndarray) -> np.ndarray:
         return extra / (chance + extra) ** 2 * min(layout.days / 7, 2)

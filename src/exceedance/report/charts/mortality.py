@@ -40,7 +40,7 @@ def charts(digest: Digest) -> Iterator[Canvas | None]:
 def _windowed(rows: pd.DataFrame) -> pd.DataFrame:
     """From the baseline's first period, or an excluded one before it, to the last monitored count."""
     used = np.flatnonzero(
-        (rows["role"] != "excluded") | rows["note"].astype("str").str.match("a shock|a dip|before a last")
+        (rows["role"] != "excluded") | rows["note"].astype("str").str.match("a shock|a dip|before a last|left out by")
     )
     known = np.flatnonzero(rows["observed"].notna() | rows.get("suppressed", False))
     if not len(known):

@@ -1,7 +1,7 @@
 """The overview of a mortality report, and each series' place in it."""
 
 from exceedance.report import times
-from exceedance.report.digest import Digest
+from exceedance.report.digest import Digest, marked
 from exceedance.report.kinds import common
 from exceedance.report.kinds.mortality.opening import excess_sentence, period_word
 from exceedance.report.listing import Listing
@@ -63,6 +63,17 @@ def card(digest: Digest, sid: int) -> list[Part]:
         len(digest.series) > 1 and Text(excess_sentence(digest, sid)),
         Charts(f"series-{sid}"),
         _periods(digest, sid),
+        Listing(digest, digest.rows("second_opinion", sid), ALL_LISTED)
+        .time("When")
+        .observed("Deaths")
+        .number("Expected", "expected")
+        .limits("Expected range")
+        .outcome("Result", "status")
+        .table(
+            "The same years under the calibrated model",
+            "Its range allows for a trend that may bend. It decides no flag here.",
+            "second_opinion.csv",
+        ),
         Charts(f"cumulative-{sid}"),
         _totals(digest, sid),
         Text(sentences(basis, *detects, _sensitivity(digest, sid)), style="note"),
@@ -72,7 +83,7 @@ def card(digest: Digest, sid: int) -> list[Part]:
 
 def _periods(digest: Digest, sid: int) -> Table | None:
     rows = digest.rows("limits", sid)
-    rows = rows[(rows["role"] == "monitored") & rows["observed"].notna()]
+    rows = rows[(rows["role"] == "monitored") & (rows["observed"].notna() | marked(rows, "suppressed"))]
     every = len(rows) <= ALL_LISTED
     if not every and len(digest.series) > 1:
         return None
@@ -99,7 +110,11 @@ def _totals(digest: Digest, sid: int) -> Table | None:
     listing.range(f"{percent(digest.settings.level)} limits", "excess_lower", "excess_upper", 0, True)
     listing.number("Excess", "p_score", 1, True, "%").number("Per 100,000", "excess_rate", 1, True)
     notes = [
-        ", ".join(f"{each:,} {what}" for each, what in ((missing, "missing"), (unsettled, "provisional")) if each)
+        ", ".join(
+            f"{each:,} {what}"
+            for each, what in ((missing, "missing or unfinished"), (unsettled, "provisional"))
+            if each
+        )
         for missing, unsettled in listing.rows[["missing", "provisional"]].to_numpy()
     ]
     return listing.add("Periods", notes).table("Totals", source="totals.csv")

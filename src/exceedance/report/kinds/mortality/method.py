@@ -21,12 +21,13 @@ def appendices(digest: Digest) -> list[Section]:
 
 def _method(digest: Digest) -> list[Part]:
     series, settings = digest.series[~digest.not_assessed], digest.settings
-    models = [MODELS[name] for name in dict.fromkeys(digest.text("model")) if name]
+    model = MODELS[settings.chosen_model]
+    summaries = dict.fromkeys(model.summary_for(frequency) for frequency in set(digest.frequencies) if frequency)
     whys = series["why"].value_counts().head(4)
     windows = digest.table("windows")
     shown = windows[windows["sid"].isin(digest.drawn[:4])]
     return [
-        *under("The model", *(Text(model.summary, f"{model.title}.") for model in models)),
+        *under("The model", *(Text(summary, f"{model.title}.") for summary in sorted(summaries))),
         *under(
             "The baseline",
             *(Text(capital(why), f"{number:,} series:" * (len(whys) > 1)) for why, number in whys.items()),
@@ -64,7 +65,8 @@ def _method(digest: Digest) -> list[Part]:
             digest.limits["provisional"].any()
             and Text(
                 sentences(
-                    "A provisional count is kept out of the baseline, and is never called a deficit.",
+                    "A provisional count is kept out of the baseline, and is never called a deficit. Unless it is "
+                    "corrected for delay, it is in no total.",
                     "reported" in digest.limits
                     and "Where enough is reported, it is raised by as much as recent counts rose at the same delay, "
                     "and the range is widened by the past errors of that correction.",
@@ -73,7 +75,8 @@ def _method(digest: Digest) -> list[Part]:
             ),
             settings.suppress
             and Text(
-                f"Counts from 1 to {settings.suppress - 1} are hidden, with any figure that would give one away.",
+                f"Counts from 1 to {max(settings.suppress - 1, 2)} are hidden. Every figure is worked out with an "
+                "estimate in their place, so sums that hold them are approximate, and none gives one away.",
                 "Small counts.",
             ),
         ),

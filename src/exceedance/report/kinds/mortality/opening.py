@@ -9,7 +9,7 @@ from exceedance.report.kinds import common
 from exceedance.report.listing import Listing, interval, judged
 from exceedance.report.numbers import number, p_value, percent
 from exceedance.report.parts import Headline, Table, Tile
-from exceedance.report.words import agree, capital, listed
+from exceedance.report.words import agree, capital, listed, sentences
 from exceedance.text import count
 
 
@@ -27,7 +27,7 @@ def headline(digest: Digest) -> Headline:
             ". Monitored from "
             f"{digest.span([assessed['monitor_start'].min()], int(assessed['monitor_start'].idxmin()))}"
         )
-    unjudged = (assessed["latest_status"] == "not_assessed").all()
+    unjudged = (digest.focus["status"][~digest.not_assessed] == "not_assessed").all()
     terms = [
         ("Expected range", f"Where {percent(settings.level)} of counts should fall if the baseline still holds."),
         ("Baseline", "The past periods that the expected deaths are worked out from."),
@@ -66,12 +66,11 @@ def _verdict(digest: Digest) -> str:
         row, (observed, lower, upper) = focus.iloc[0], (each[0] for each in judged(focus))
         if row["status"] == "not_assessed":
             return f"{when}, the count could not be judged: {row['note']}."
-        so_far = " so far" * bool(row["provisional"] and "reported" not in row)
+        so_far = " so far" if row["unfinished"] else ""
         estimate = "an estimated " * bool(row.get("reported", np.inf) < row["observed"])
         expected = f"{number(row['expected'])} expected ({interval(lower, upper)})"
-        state = "not above" if so_far and row["status"] == "within" else row["status"]
         return (
-            f"{when}, deaths{so_far} were {state} the expected range: "
+            f"{when}, deaths{so_far} were {row['status']} the expected range: "
             f"{estimate}{observed.replace('suppressed', 'a hidden count')} against {expected}."
         )
     assessed = int((~digest.not_assessed).sum())
@@ -88,7 +87,8 @@ def _details(digest: Digest, assessed: pd.DataFrame) -> list[str]:
     (latest, whole), period, side = digest.tables["chance"].itertuples(), period_word(digest), _side(digest)
     several = len(digest.series) > 1
     unsettled = int(marked(assessed, "latest_provisional").sum())
-    muted = int((assessed["latest_status"] == "not_assessed").sum())
+    muted = int((digest.focus["status"][~digest.not_assessed] == "not_assessed").sum())
+    kept = int(assessed["caution"].str.contains("known shock").sum())
     return [
         (several and len(digest.signals) > 0)
         * f"Chance alone would give about {_about(latest.expected_by_chance)} such signals.",
@@ -96,9 +96,41 @@ def _details(digest: Digest, assessed: pd.DataFrame) -> list[str]:
         f"{' across all series' * several} {agree(whole.flagged, 'was', 'were')} {side} the range, where chance would "
         f"give about {_about(whole.expected_by_chance)}.",
         "" if several else excess_sentence(digest, 0),
-        bool(unsettled) * f"The latest {period} is provisional{f' in {unsettled:,} series' * several}.",
+        bool(unsettled) * f"The latest {period} is provisional{f' in {unsettled:,} series' * several}. "
+        "Unless it is corrected for delay, a provisional count is in no total, and can only be judged too high.",
         bool(muted and several) * f"The latest {period} could not be judged in {muted:,} series.",
+        bool(kept) * f"In {count(kept, 'series')} the baseline holds a known shock, so the range may be too high.",
+        _beside_the_default(digest),
     ]
+
+
+def _beside_the_default(digest: Digest) -> str:
+    """How a model named for yearly counts did in the past, and where the default disagrees with it."""
+    other = digest.table("second_opinion")
+    if other.empty:
+        return ""
+    model = digest.settings.chosen_model
+    scores = digest.table("backtest")
+    covered = scores.query("frequency == 'yearly'").set_index("model")["coverage"] if len(scores) else {}
+    differing = other[other["status"] != other["own_status"]]
+    named = [
+        f"{when}{f' in {digest.labels[sid]}' if len(digest.series) > 1 else ''} is {status} the range"
+        for sid, status, when in zip(
+            differing["sid"],
+            differing["status"],
+            digest.when(differing["time"].to_numpy(), differing["sid"].to_numpy()),
+            strict=True,
+        )
+    ]
+    return sentences(
+        model in covered
+        and "calibrated" in covered
+        and f"Replayed as far ahead on this data’s own past, the {model} model’s {percent(digest.settings.level)} "
+        f"range held {percent(covered[model])} of years, and the calibrated model’s {percent(covered['calibrated'])}.",
+        f"The two disagree: under the calibrated model, {listed(named)}."
+        if named
+        else "The calibrated model gives each year the same result.",
+    )
 
 
 def excess_sentence(digest: Digest, sid: int) -> str:
@@ -107,7 +139,7 @@ def excess_sentence(digest: Digest, sid: int) -> str:
         return ""
     ends = interval(*(number(row[f"excess_{end}"], 0, True) for end in ("lower", "upper")))
     return (
-        f"In all, {digest.span([row['monitor_start'], row['monitor_end']], sid)} had {number(abs(row['excess']), 0)} "
+        f"In all, {digest.span([row['monitor_start'], row['excess_end']], sid)} had {number(abs(row['excess']), 0)} "
         f"{'more' if row['excess'] >= 0 else 'fewer'} deaths than expected ({number(row['p_score'], 1, True)}%; "
         f"{percent(digest.settings.level)} limits {ends})."
     )

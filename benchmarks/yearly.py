@@ -1,0 +1,79 @@
+"""Score the calibrated model on real yearly counts, and choose its constants with whole countries left out.
+
+python -m benchmarks.yearly PANEL.csv [--constants]
+
+The panel has the columns series, year, deaths and population. The first word of a series' name is its country.
+"""
+
+import sys
+from itertools import product
+
+import numpy as np
+import pandas as pd
+
+from exceedance.mortality.forecast import Question
+from exceedance.mortality.models import calibrated_yearly, run
+from exceedance.mortality.ordinary.constants import YEARLY, YearlyConstants
+from exceedance.mortality.panel import Grid, Panel
+
+AHEAD, LAST_BASELINE_YEARS = 4, range(1975, 2016, 4)
+SETTINGS = list(product((20, 10), (True, False)))
+#: Each constant is tried at these multiples of its present value, in this many random combinations.
+MULTIPLES, TRIALS = (0.5, 0.7, 1, 1.4, 2), 150
+
+
+def cases(table, history, rates):
+    """A panel with a row for each series and last baseline year, and each row's country."""
+    deaths, people = (table.pivot(index="series", columns="year", values=name) for name in ("deaths", "population"))
+    spans = [list(range(last - history + 1, last + AHEAD + 1)) for last in LAST_BASELINE_YEARS]
+    counts, population = (np.concatenate([each[span].to_numpy(float) for span in spans]) for each in (deaths, people))
+    ahead = np.broadcast_to(np.arange(history + AHEAD) >= history, counts.shape)
+    grid = Grid("yearly", "iso", np.arange(history + AHEAD))
+    country = np.tile(deaths.index.str.split().str[0], len(spans))
+    return Panel(grid, counts, population if rates else None, ~ahead, ahead), country
+
+
+def outcomes(panel, forecast):
+    """For each case: within one year ahead, within and above four years ahead, total within, and the interval score."""
+    observed, lower, upper = (each[:, -AHEAD:] for each in (panel.counts, forecast.lower, forecast.upper))
+    least, most = (each[:, -1] for each in forecast.running_total(panel.monitored))
+    missed = np.maximum(lower - observed, 0) + np.maximum(observed - upper, 0)
+    total = observed.sum(1)
+    within = [missed[:, 0] == 0, missed[:, -1] == 0, observed[:, -1] > upper[:, -1], (least <= total) & (total <= most)]
+    return np.array([*within, ((upper - lower + 40 * missed) / observed).mean(1)])
+
+
+def row(label, found):
+    *shares, score = found.mean(1)
+    return f"| {label} | " + " | ".join(f"{share:.1%}" for share in shares) + f" | {score:.3f} |"
+
+
+def held_out(panels, country):
+    """Each setting's outcomes under constants chosen without each case's own country."""
+    multiples = np.random.default_rng(1).choice(MULTIPLES, (TRIALS, len(YEARLY)))
+    tried = [YearlyConstants(*each) for each in (multiples * YEARLY).tolist()]
+    found = np.array(
+        [[outcomes(panel, calibrated_yearly.forecast(panel, Question(), each)) for panel in panels] for each in tried]
+    )
+    score = found[:, :, -1].mean(1)
+    best = {name: score[:, country != name].mean(1).argmin() for name in set(country)}
+    return found[[best[name] for name in country], :, :, np.arange(len(country))].transpose(1, 2, 0)
+
+
+def main():
+    table = pd.read_csv(sys.argv[1])
+    panels, countries = zip(*(cases(table, *setting) for setting in SETTINGS), strict=True)
+    labels = [f"{history} years of {'rates' if rates else 'counts'}" for history, rates in SETTINGS]
+    if "--constants" in sys.argv:
+        print(*map(row, labels, held_out(panels, countries[0])), sep="\n")
+        return
+    for label, panel in zip(labels, panels, strict=True):
+        print(row(f"`calibrated` | {label}", outcomes(panel, run("calibrated", panel, Question()))))
+    panel = panels[0]
+    for model, method in (("calibrated", "bootstrap"), ("calibrated", "bayesian"), ("linear", "frequentist")):
+        question = Question(method=method, streams=lambda: np.random.default_rng(1).spawn(len(panel.counts)))
+        print(row(f"`{model}`, {method} | {labels[0]}", outcomes(panel, run(model, panel, question))))
+
+
+if __name__ == "__main__":
+    main()
