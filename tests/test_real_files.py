@@ -63,7 +63,7 @@ def test_spring_2020_is_flagged_with_defaults(recipe):
 def test_the_danish_pandemic_is_left_out_of_the_baseline(recipe):
     spans = tables_of(recipe("denmark").analyses["denmark"])["exclusions"].query("Age == 'All' and Sex == 'All'")
     assert spans["end"].iloc[-1].year == 2021
-    assert spans["periods"].sum() < 53
+    assert "calendar" in spans["reason"].iloc[-1]
 
 
 def test_every_country_is_assessed(recipe):

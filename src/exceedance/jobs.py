@@ -20,7 +20,8 @@ from exceedance.tables import Tables, with_keys
 def ingest(settings: AnyAnalysis, target: Path) -> None:
     blocks = steps.ingest(settings)
     hashes = {file.name: file.sha256 for file in settings.files() if file.sha256}
-    if hashes:
+    # Guesses at a few hidden counts could be tested against the hash.
+    if hashes and not getattr(settings, "suppress", None):
         inputs = blocks[0]["inputs"]
         blocks[0]["inputs"] = inputs.assign(sha256=[hashes.get(name, "") for name in inputs["file"]])
     write_blocks(target, blocks)

@@ -68,6 +68,11 @@ def test_a_baseline_starts_after_a_lasting_change_of_level(analyse):
     assert "change of level" in series["why"][0]
 
 
+def test_a_new_level_with_too_few_years_keeps_the_old_ones(analyse):
+    series = analyse(raised(weekly(1, 10, 1000), "2017-07", "2020", 0.7)).series
+    assert series["n"][0] > 4 * 52
+
+
 def test_yearly_series_get_the_same_care(analyse, root):
     result = analyse(
         pd.read_csv(root / "resources/norway_annual.csv"),

@@ -163,3 +163,33 @@ def test_deaths_after_a_baseline_of_zeros_can_signal(analyse, model):
 )
 def test_ways_to_write_the_ages_under_65(label):
     assert age_span(label) == (0, 64)
+
+
+def test_a_long_run_of_provisional_flags_does_not_empty_the_totals(analyse):
+    frame = weekly(1, mean=500)
+    frame = frame.assign(
+        deaths=np.where(frame["date"].between("2019-03", "2019-05"), 900, frame["deaths"]), p=frame["date"] > "2019"
+    )
+    result = analyse(
+        frame,
+        columns={"time": "date", "value": "deaths", "provisional": "p"},
+        baseline={"end": 2018},
+    )
+    assert result.totals[["periods", "status"]].iloc[0].tolist() == [39, "above"]
+    assert not result.tables["episodes"].query("periods > 4")["ongoing"].any()
+
+
+def test_the_search_leaves_a_short_baseline_enough(analyse, countries):
+    frame = countries.query("date >= '2019'")
+    for week in (1, 20, 40):
+        assert (analyse(frame, as_of=f"2024-W{week}").series["reason"] == "").all()
+
+
+@pytest.mark.parametrize("since", ["2019", "2021"])
+def test_a_level_that_changed_before_or_in_the_pandemic_is_taken_up(analyse, since):
+    frame = weekly(1, 16, 1000, last=2025)
+    plain = analyse(frame).totals["expected"][0]
+    moved = analyse(frame.assign(deaths=frame["deaths"] * np.where(frame["date"] > since, 1.3, 1))).totals["expected"][
+        0
+    ]
+    assert moved == pytest.approx(1.3 * plain, rel=0.03)

@@ -81,3 +81,17 @@ def test_a_prior_still_selects_the_line(analyse, root):
 def test_it_meets_its_targets_on_the_whole_panels(shared, scorer, panel):
     words = [sys.executable, shared / f"tools/{scorer}.py", shared / f"data/mortality/{panel}.csv"]
     assert "every target met" in subprocess.run(words, capture_output=True, text=True).stdout
+
+
+def test_too_short_a_baseline_is_said_to_be_so(analyse, root):
+    weeks = analyse(pd.read_csv(pins.DATA / "real_weekly.csv"), baseline={"start": "2018-06", "end": 2019})
+    years = analyse(
+        pd.read_csv(root / "resources/norway_annual.csv"), columns=RATES, baseline={"start": 2018, "end": 2019}
+    )
+    assert pd.concat([weeks.series, years.series])["reason"].str.startswith("too short").all()
+
+
+def test_the_bootstrap_does_not_resample_a_handful_of_errors(analyse, root):
+    keys = {"columns": RATES, "baseline": {"start": 2015, "end": 2019}, "method": METHODS[:2]}
+    upper = analyse(pd.read_csv(root / "resources/norway_annual.csv"), **keys).limits.groupby("method")["upper"].last()
+    assert upper["bootstrap"] == upper["frequentist"]

@@ -6,6 +6,7 @@ import pytest
 from scipy.optimize import linprog
 
 from benchmarks.counts import weekly
+from exceedance import InputError
 from exceedance.mortality.suppression import blanked
 from tests.workflow.projects import Project
 
@@ -64,6 +65,8 @@ class Reader:
             for row in project.table(name).assign(run=run).dropna(subset="observed").to_dict("records"):
                 if not row.get("hidden"):
                     self.knows(row, row["start"], row["end"], row["observed"], row["observed"])
+                elif "observed_lower" in row:
+                    self.knows(row, row["start"], row["end"], row["observed_lower"], row["observed_upper"])
 
     def knows_the_bands(self, run):
         """The most that the approximate sums can tell: the band that each week's hidden counts add up to."""
@@ -78,7 +81,7 @@ class Reader:
         matrix = np.array(self.rows)
         sides = np.vstack([matrix, -matrix]), np.append(self.most, np.negative(self.least))
         truth = self.cells.drop_duplicates("variable").sort_values("variable")["deaths"].to_numpy()
-        assert (sides[0] @ truth <= sides[1]).all()
+        assert (sides[0] @ truth <= sides[1] + 1e-6).all()
         found = []
         for variable in np.flatnonzero((truth > 0) & (truth < 5)):
             aim = np.arange(len(truth)) == variable
@@ -131,16 +134,35 @@ def test_national_figures_stay_readable_and_near_the_truth(analyse):
     keys = {name: value for name, value in SETTINGS.items() if name != "input"} | {"standardise": {"age": "age"}}
     hidden, plain = (analyse(deaths(), **keys | {"suppress": each}).limits for each in (5, None))
     small = plain["observed"].between(1, 4) & (plain["age"] != "Age-standardised")
-    assert hidden[small].filter(regex="observed|excess|p_score|^z$").isna().all(axis=None)
+    assert hidden[small].filter(regex="observed$|observed_rate|excess|p_score|^z$").isna().all(axis=None)
     national = plain["age"].isin(["All", "Age-standardised"]) & (plain["sex"] == "All")
     assert hidden["observed_rate"][national].notna().all()
     assert (hidden["observed"] - plain["observed"])[national].abs().mean() < 1.5
     watched = plain["role"] == "monitored"
-    np.testing.assert_allclose(hidden["expected"][watched], plain["expected"][watched], rtol=0.2)
+    np.testing.assert_allclose(hidden["expected"][watched], plain["expected"][watched], rtol=0.05, atol=0.5)
 
 
 def test_a_new_column_is_blank_on_a_hidden_row_until_it_is_declared_safe():
     limits = pd.DataFrame({"sid": 0, "observed": [2.5, 30], "hidden": [1, 0], "suppressed": [True, False], "new": 7.0})
     limits = limits.assign(role="monitored", method=pd.Categorical(["frequentist"] * 2))
-    series = pd.DataFrame({"sid": [0], "latest_observed": 30.0, "latest_z": 1.0})
+    series = pd.DataFrame(
+        {"sid": [0], "latest_observed": 30.0, "latest_z": 1.0, "excess": 1.0, "p_score": 1.0, "z": 1.0}
+    )
     assert blanked({"limits": limits, "series": series}, 5)["limits"]["new"].isna().tolist() == [True, False]
+
+
+def test_a_rise_that_is_hidden_is_not_called_within(analyse):
+    frame = weekly(1, 8, 2)
+    frame.loc[frame.index[-20:], "deaths"] = 8
+    result = analyse(frame, baseline={"end": 2018}, suppress=10)
+    total = result.totals.iloc[0]
+    assert (result.series["verdict"][0], total["status"]) == ("not_assessed", "not_assessed")
+    assert np.isnan(total["excess"])
+    assert total["observed_lower"] <= frame["deaths"][-52:].sum() <= total["observed_upper"]
+
+
+def test_a_total_in_the_file_is_refused(analyse):
+    frame = weekly(2, 4, 3)
+    frame = pd.concat([frame, frame.groupby("date", as_index=False)["deaths"].sum().assign(series="T")])
+    with pytest.raises(InputError, match="could be worked out"):
+        analyse(frame, suppress=5)

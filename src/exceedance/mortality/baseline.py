@@ -11,6 +11,7 @@ from exceedance.config.base import Window
 from exceedance.config.mortality import Mortality
 from exceedance.config.mortality_models import MODELS
 from exceedance.intervals.groups import ratio
+from exceedance.mortality.delay import LONGEST_DELAY
 from exceedance.mortality.models.terms import TREND_YEARS
 from exceedance.mortality.panel import batches
 from exceedance.mortality.schedule import FAR, Clock, left_to_the_data, schedule, sets_shocks_aside, unsuited
@@ -20,6 +21,8 @@ from exceedance.tables import Tables, by_series, ranges, stacked
 
 BASELINE, EXCLUDED, MONITORED = (ROLES.index(role) for role in ("baseline", "excluded", "monitored"))
 OUTSIDE, PROVISIONAL = "outside the baseline and the monitored period", "provisional"
+#: Publishers call counts provisional for years. Only the newest can still be short of many deaths.
+INCOMPLETE_YEARS = 0.25
 BY_CALENDAR = "left out by the calendar: "
 KNOWN_SHOCK = " Known shocks are left out of it by the calendar."
 CHANGED = " It starts after a lasting change of level."
@@ -98,11 +101,12 @@ def _with_roles(series: pd.DataFrame, rows: pd.DataFrame, settings: Mortality) -
     monitored = (number >= monitor_start) & (number <= monitor_end)
     windowed = (number >= start) & (number <= end)
 
-    # Some publishers call years of counts provisional. Only the last half year of those can still be incomplete.
     per_year = series["frequency"].map(periods.PER_YEAR).to_numpy(float)
     incomplete = rows["provisional"].to_numpy()
-    if (habitual := runs.count(incomplete) > np.maximum(per_year, 2)).any():
-        incomplete = incomplete & (number > runs.each(np.where(habitual, latest - per_year / 2, -FAR)))
+    if incomplete.any():
+        years = LONGEST_DELAY if "reported" in rows else INCOMPLETE_YEARS
+        newest = np.maximum(np.round(years * per_year), max(settings.provisional, 2))
+        incomplete = incomplete & (number > runs.each(latest - newest))
 
     given = settings.baseline
     exclusion = _first_window(series, rows, given.exclude, settings)
@@ -128,9 +132,10 @@ def _with_roles(series: pd.DataFrame, rows: pd.DataFrame, settings: Mortality) -
         role=pd.Categorical.from_codes(role, ROLES, validate=False),
         note=pd.Categorical.from_codes(note, notes, validate=False),
         held_out=held_out,
+        incomplete=incomplete,
         unfinished=incomplete & rows.get("uncorrected", np.True_),
     )
-    return series.assign(shock_kept=shock_kept), rows
+    return series.assign(shock_kept=shock_kept, shifting=False), rows
 
 
 def _first_window(
@@ -153,10 +158,13 @@ def _selected(block: Tables, settings: Mortality) -> tuple[Tables, np.ndarray]:
     if not any(sets_shocks_aside(settings, model) for model in set(series["model"]) - {""}):
         return block, ordinary
     weights = np.ones(len(rows))
+    shifting = np.zeros(len(series), dtype=bool)
     for batch in batches(block, settings):
-        note, weight, expected, candidates = select(batch, series.iloc[batch.members], settings)
-        weights[batch.rows] = batch.gather(weight)
-        found[batch.rows], ordinary[batch.rows] = batch.gather(note), batch.gather(expected)
+        note, shocks, candidates = select(batch, series.iloc[batch.members], settings)
+        weights[batch.rows] = batch.gather(shocks.weight)
+        found[batch.rows] = batch.gather(note)
+        ordinary[batch.rows] = batch.gather(shocks.expected)
+        shifting[batch.members] = shocks.shifting
         windows.append(candidates)
     role, note = rows["role"].array, rows["note"].array
     left_out = found > 0
@@ -164,7 +172,7 @@ def _selected(block: Tables, settings: Mortality) -> tuple[Tables, np.ndarray]:
     notes = np.where(left_out, note.categories.get_indexer(NOTES)[found], note.codes)
     rows = rows.assign(role=roles, note=pd.Categorical.from_codes(notes, note.categories), weight=weights)
     chosen = {"windows": by_series(stacked(windows))} if any(map(len, windows)) else {}
-    return block | {"observations": rows} | chosen, ordinary
+    return block | {"observations": rows, "series": series.assign(shifting=shifting)} | chosen, ordinary
 
 
 def _described(series: pd.DataFrame, rows: pd.DataFrame, ordinary: np.ndarray, settings: Mortality) -> Tables:

@@ -9,17 +9,18 @@ from exceedance.config.reading import DELAYS
 from exceedance.intervals.development import LOOKS, completed
 from exceedance.intervals.sides import tails_of
 from exceedance.mortality.stretches import Runs, by_frequency
-from exceedance.mortality.suppression import without_small_counts
+from exceedance.mortality.suppression import is_small, without_small_counts
 from exceedance.tables import Tables
 
 #: Delays of up to this many years are corrected for, in at least this many periods.
-LONGEST, FEWEST_AGES = 0.5, 4
+LONGEST_DELAY, FEWEST_AGES = 0.5, 4
 #: A period counts as complete from this share on.
 COMPLETE = 0.99
 #: Where the delays cannot be measured yet, periods this many years old are taken as complete.
 SETTLING = 8 / 52
 #: With a smaller share reported, an estimate says more of the period before than of its own.
 LEAST_REPORTED = 0.1
+FEW_HIDDEN = 0.1
 
 
 def latest_counts(tables: Tables) -> Tables:
@@ -52,12 +53,15 @@ def corrected(tables: Tables, history: pd.DataFrame, settings: Mortality) -> Tab
         provisional[at] |= number > latest[sid] - settings.provisional
         if not delay:
             continue
-        ages = max(round(LONGEST * periods.PER_YEAR[frequency]), FEWEST_AGES) + LOOKS
+        ages = max(round(LONGEST_DELAY * periods.PER_YEAR[frequency]), FEWEST_AGES) + LOOKS
         known = _triangle(
             history, delay, latest, (series["frequency"] == frequency).to_numpy(), ages, frequency, settings
         )
         if settings.suppress:
+            # Hidden counts cannot be seen to grow, so a series with many has no measurable delay.
+            small = is_small(known[..., 0], settings.suppress).mean(1)
             known = without_small_counts(known, settings.suppress)
+            known[small > FEW_HIDDEN] = np.nan
         recent = (age := latest[sid] - number) < ages - LOOKS
         at, cell = at[recent & (age >= 0)], (sid[recent & (age >= 0)], age[recent & (age >= 0)])
         share, estimate, spread, least = (

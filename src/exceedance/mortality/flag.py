@@ -12,7 +12,7 @@ from exceedance.mortality.delay import LEAST_REPORTED
 from exceedance.mortality.episodes import episodes
 from exceedance.mortality.panel import PER
 from exceedance.mortality.stretches import NOT_A_TIME, Runs, picked
-from exceedance.mortality.suppression import blanked, is_hidden
+from exceedance.mortality.suppression import blanked, is_blurred, is_hidden
 from exceedance.mortality.totals import CUMULATIVE, empty_totals
 from exceedance.tables import ABOVE, BELOW, LIMITS, NOT_ASSESSED, STATUSES, WITHIN, Tables, statuses
 
@@ -32,6 +32,7 @@ FRONT = (
 )
 UNFINISHED = "provisional: not above its range so far, but too early to tell"
 SHOCK_KEPT = "the baseline holds a known shock, since too little lies outside it: the range may be too high"
+SHIFTING = "the baseline ends far from its earlier level. If that change is for good, give baseline.start"
 TOTAL_RATES = ("observed", "expected", "excess", "excess_lower", "excess_upper")
 
 
@@ -40,7 +41,7 @@ def flag(block: Tables, settings: Mortality) -> Tables:
     deciding = (limits["role"] == "monitored").to_numpy() & (limits["method"] == settings.method[0]).to_numpy()
     totals = block["totals"] if "totals" in block else empty_totals(settings, "population" in limits)
     tables = block | {
-        "limits": limits,
+        "limits": limits.drop(columns=["incomplete", "undecided"]),
         "series": _verdicts(block["series"], limits, deciding, settings),
         "totals": _judged_totals(totals),
         "episodes": episodes(limits, deciding),
@@ -73,7 +74,8 @@ def _judged(limits: pd.DataFrame, series: pd.DataFrame, settings: Mortality) -> 
     if settings.suppress:
         hidden = is_hidden(observed, limits["hidden"].to_numpy(), settings.suppress)
         at_least, at_most = (_status(limits, limits[end].to_numpy())[0] for end in ("least", "most"))
-        undecided = hidden & (at_least != at_most)
+        least, most, lower, upper = (limits[name].to_numpy() for name in ("least", "most", "lower", "upper"))
+        undecided = (hidden | is_blurred(least, most, lower, upper, expected)) & (at_least != at_most)
         status[undecided] = NOT_ASSESSED
     unfit = Runs.of(series, limits).each((series["reason"] != "").to_numpy())
     unknown = np.isnan(expected)
@@ -97,6 +99,7 @@ def _judged(limits: pd.DataFrame, series: pd.DataFrame, settings: Mortality) -> 
     columns = {
         **limits.drop(columns=["value", "muted", "uncorrected"], errors="ignore"),
         "observed": observed,
+        "undecided": undecided,
         "status": pd.Categorical.from_codes(status, STATUSES, validate=False),
         "note": pd.Categorical.from_codes(note, notes, validate=False),
         "excess": (excess := observed - expected),
@@ -127,21 +130,29 @@ def _rates(columns: dict[str, np.ndarray], names: tuple[str, ...]) -> dict[str, 
 
 def _judged_totals(totals: pd.DataFrame) -> pd.DataFrame:
     front = {name: totals[name] for name in ("sid", "start", "end", "method")}
-    status = pd.Categorical.from_codes(_status(totals, totals["observed"].to_numpy())[0], STATUSES)
+    codes = _status(totals, totals["observed"].to_numpy())[0]
+    if "hidden" in totals:
+        at_least, at_most = (_status(totals, totals[f"observed_{end}"].to_numpy())[0] for end in ("lower", "upper"))
+        codes = np.where(totals["observed"].isna() & (at_least == at_most), at_least, codes)
+    status = pd.Categorical.from_codes(codes, STATUSES)
     return pd.DataFrame({**front, **totals, "status": status, **_rates(dict(totals), TOTAL_RATES)}, copy=False)
 
 
 def _verdicts(series: pd.DataFrame, limits: pd.DataFrame, deciding: np.ndarray, settings: Mortality) -> pd.DataFrame:
     rows = np.flatnonzero(deciding & limits["observed"].notna().to_numpy())
-    counted = limits[["sid", "status", "provisional", "z"]].take(rows)
+    counted = limits[["sid", "status", "incomplete", "undecided", "z"]].take(rows)
     runs, status, provisional = (
         Runs.of(series, counted),
         counted["status"].array.codes,
-        counted["provisional"].to_numpy(),
+        counted["incomplete"].to_numpy(),
     )
     assessed, above, below = (runs.count(mask) for mask in (status != NOT_ASSESSED, status == ABOVE, status == BELOW))
-    verdict = np.select([above > 0, below > 0, assessed > 0], [ABOVE, BELOW, WITHIN], NOT_ASSESSED)
+    mostly_hidden = runs.count(counted["undecided"].to_numpy()) > assessed
+    verdict = np.select([above > 0, below > 0, (assessed > 0) & ~mostly_hidden], [ABOVE, BELOW, WITHIN], NOT_ASSESSED)
     unjudged = np.where(runs.sizes > 0, "no monitored period could be judged", "no count in the monitored period")
+    unjudged = np.where(
+        mostly_hidden, "most of its counts are hidden, and could lie on either side of a limit", unjudged
+    )
     reason = series["reason"].to_numpy(dtype=object)
 
     # An incomplete latest period must not hide a signal in the last complete one.
@@ -149,7 +160,11 @@ def _verdicts(series: pd.DataFrame, limits: pd.DataFrame, deciding: np.ndarray, 
     sign, alarm = (-1, BELOW) if settings.side == "lower" else (1, ABOVE)
     strongest = runs.reduce(np.fmax, np.where(recent, sign * counted["z"].to_numpy(), np.nan), np.nan)
     latest = runs.last(np.ones(len(rows), bool), rows, -1)
-    last_summed = runs.last(limits["cumulative_excess"].notna().to_numpy()[rows], rows, -1)
+    last_summed = runs.last(
+        limits[["cumulative_excess_lower", "cumulative_excess_upper"]].take(rows).notna().any(axis=1).to_numpy(),
+        rows,
+        -1,
+    )
     columns = {
         "verdict": np.take(STATUSES, verdict),
         "reason": np.where((reason == "") & (verdict == NOT_ASSESSED), unjudged, reason),
@@ -172,7 +187,7 @@ def _verdicts(series: pd.DataFrame, limits: pd.DataFrame, deciding: np.ndarray, 
             **front,
             "verdict": None,
             "reason": None,
-            **series.drop(columns=["offset", "replayed", "shock_kept"]),
+            **series.drop(columns=["offset", "replayed", "shock_kept", "shifting"]),
             **columns,
         }
     )
@@ -181,8 +196,9 @@ def _verdicts(series: pd.DataFrame, limits: pd.DataFrame, deciding: np.ndarray, 
 def _cautions(series: pd.DataFrame, settings: Mortality) -> list[str]:
     given = series["caution"].tolist() if "caution" in series else [""] * len(series)
     kept = np.where(series["shock_kept"], SHOCK_KEPT, "").tolist()
+    shifting = np.where(series["shifting"], SHIFTING, "").tolist()
     drawn = [""] * len(series)
     if "bootstrap" in settings.method:
         tail = tails_of(settings.level, settings.side)[0]
         drawn = [caution(n, settings.draws, tail) if n else "" for n in series["n"].tolist()]
-    return ["; ".join(filter(None, each)) for each in zip(given, kept, drawn, strict=True)]
+    return ["; ".join(filter(None, each)) for each in zip(given, kept, shifting, drawn, strict=True)]

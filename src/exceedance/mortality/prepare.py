@@ -6,6 +6,7 @@ from exceedance.config.mortality import Mortality
 from exceedance.mortality import delay
 from exceedance.mortality.rollup import regular, up_to_date
 from exceedance.mortality.schedule import check_windows
+from exceedance.mortality.strata import refuse_totals_beside_hidden_counts, with_totals
 from exceedance.mortality.stretches import Runs
 from exceedance.mortality.suppression import disguised
 from exceedance.tables import Tables
@@ -18,6 +19,7 @@ def prepare(tables: Tables, settings: Mortality) -> Tables:
     tables = up_to_date(tables, settings)
     counted = regular(delay.latest_counts(tables), settings)
     if settings.suppress:
+        refuse_totals_beside_hidden_counts(counted, settings)
         counted = disguised(counted, settings)
     tables = delay.corrected(counted, tables["observations"], settings)
     if settings.population:
@@ -25,8 +27,6 @@ def prepare(tables: Tables, settings: Mortality) -> Tables:
 
         tables = with_population(tables, settings)
     if settings.total_over or settings.standardise:
-        from exceedance.mortality.strata import with_totals
-
         tables = with_totals(tables, settings)
     check_windows(tables, settings)
     return tables | {"series": tables["series"].assign(replayed=_replayed(tables, settings))}

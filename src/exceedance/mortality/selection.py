@@ -9,7 +9,7 @@ from exceedance.baseline.windows import touched
 from exceedance.config.mortality import Mortality
 from exceedance.intervals.groups import ratio
 from exceedance.mortality.ordinary.fit import exposure
-from exceedance.mortality.ordinary.shocks import find_shocks
+from exceedance.mortality.ordinary.shocks import Shocks, find_shocks
 from exceedance.mortality.panel import Batch, Panel
 from exceedance.mortality.schedule import Clock, left_to_the_data
 
@@ -25,10 +25,8 @@ TRIALS = 4
 TOLERATED = 1.25
 
 
-def select(
-    batch: Batch, series: pd.DataFrame, settings: Mortality
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, pd.DataFrame]:
-    """Each cell's place in NOTES, its weight and its expected value in an ordinary year; and the candidate windows."""
+def select(batch: Batch, series: pd.DataFrame, settings: Mortality) -> tuple[np.ndarray, Shocks, pd.DataFrame]:
+    """Each cell's place in NOTES, what the search found, and the candidate windows."""
     panel, grid = batch.panel, batch.grid
     shocks, note = find_shocks(panel), np.zeros(panel.counts.shape, dtype=np.int8)
     note[shocks.sign > 0], note[shocks.sign < 0] = NOTES.index(SHOCK), NOTES.index(DIP)
@@ -39,7 +37,7 @@ def select(
         note[:, kept] = 0
         shocks.weight[:, kept] = 1
     if not chooses:
-        return note, shocks.weight, shocks.expected, pd.DataFrame()
+        return note, shocks, pd.DataFrame()
 
     usable = replace(panel, baseline=panel.baseline & (note == 0))
     behind = np.cumsum(usable.baseline[:, ::-1], axis=1)[:, ::-1] / grid.per_year
@@ -64,7 +62,7 @@ def select(
     }
     # Candidates longer than the history are all the same window.
     distinct = (np.diff(first, prepend=-1) != 0) & usable.baseline.any(1, keepdims=True)
-    return note, shocks.weight, shocks.expected, pd.DataFrame(windows)[distinct.ravel()]
+    return note, shocks, pd.DataFrame(windows)[distinct.ravel()]
 
 
 def _trial_errors(panel: Panel, behind: np.ndarray, lengths: np.ndarray) -> np.ndarray:

@@ -29,12 +29,18 @@ def with_totals(tables: Tables, settings: Mortality) -> Tables:
     if len(set(tables["series"]["frequency"]) - {""}) > 1:
         raise InputError("Totals need series of one frequency.\nSet frequency, or keep one kind with where.")
     for name in dict.fromkeys([*over, *age]):
-        _refuse_totals_as_parts(tables, name, holds_ages=folded(name) == folded(settings.age_key or ""))
+        if label := _total_among(tables, name, settings):
+            raise InputError(
+                f"{quoted([label])} in column {quoted([name])} holds deaths that its other groups hold too, so a total "
+                f"would count them twice.\nLeave it out with skip: {{{name}: {quoted([label])}}}."
+            )
     strata = tables["keys"]
     tables = tables | {"parts": pd.DataFrame({"sid": [], "part": [], "share": []})}
     for size in range(1, len(over) + 1):
         for names in combinations(over, size):
             tables = _extended(tables, strata.assign(**dict.fromkeys(names, ALL)), np.full(len(strata), np.nan))
+    if over and settings.suppress:
+        tables = _with_bands(tables, over)
     if settings.standardise:
         groups = tables["keys"][tables["keys"][age[0]] != ALL]
         shares = _shares(groups[age[0]].unique().tolist(), settings.standardise.to)
@@ -42,15 +48,35 @@ def with_totals(tables: Tables, settings: Mortality) -> Tables:
     return _in_families(tables, [name for name in spelled.values() if name not in (*over, *age)])
 
 
+def refuse_totals_beside_hidden_counts(tables: Tables, settings: Mortality) -> None:
+    """A total in the file, less its visible parts, would give a hidden one away."""
+    for name in key_names(tables["keys"]):
+        if tables["keys"][name].nunique() > 1 and (label := _total_among(tables, name, settings)):
+            raise InputError(
+                f"{quoted([label])} in column {quoted([name])} is a total of other groups, from which their hidden "
+                f"counts could be worked out.\nLeave it out with skip: {{{name}: {quoted([label])}}}, and add a safe "
+                f"one with total_over: [{name}]."
+            )
+
+
+def _with_bands(tables: Tables, over: list[str]) -> Tables:
+    """The widest totals are known to within their band, which is closer than their parts are known."""
+    rows = tables["observations"]
+    widest = (tables["keys"][over] == ALL).all(axis=1).to_numpy()[rows["sid"]]
+    ends = {end: rows[end].mask(widest, rows[f"band_{end}"].round(6)) for end in ("least", "most")}
+    return tables | {"observations": rows.assign(**ends).drop(columns=["band_least", "band_most"])}
+
+
 def weights(share: np.ndarray, population: np.ndarray, whole: np.ndarray) -> np.ndarray:
     """What a part's deaths count for: 1 in a plain total, which has no shares."""
     return np.where(np.isnan(share), 1, share * whole / np.where(population > 0, population, np.nan))
 
 
-def _refuse_totals_as_parts(tables: Tables, name: str, holds_ages: bool) -> None:
+def _total_among(tables: Tables, name: str, settings: Mortality) -> str | None:
     """A total is known by its label, by ages that overlap, or by being half of all the deaths at nearly every time."""
     labels, rows = tables["keys"][name], tables["observations"]
     found = [label for label in labels.unique() if folded(label) in TOTAL_LABELS]
+    holds_ages = folded(name) == folded(settings.age_key or "")
     spans = sorted((span, label) for label in labels.unique() if (span := age_span(label)) and span[0] < span[1])
     found += [one[1] for one, other in pairwise(spans) if other[0][0] < one[0][1] and holds_ages]
     if not found and labels.nunique() > 2:
@@ -59,11 +85,7 @@ def _refuse_totals_as_parts(tables: Tables, name: str, holds_ages: bool) -> None
         sums = sums[sums.sum(axis=1) > 0]
         halves = np.isclose(2 * sums, sums.sum(axis=1).to_numpy()[:, None], rtol=0.002).mean(0) > 0.9
         found = distinct[sums.columns[halves]].tolist()
-    if found:
-        raise InputError(
-            f"{quoted(found[:1])} in column {quoted([name])} holds deaths that its other groups hold too, so a total "
-            f"would count them twice.\nLeave it out with skip: {{{name}: {quoted(found[:1])}}}."
-        )
+    return found[0] if found else None
 
 
 def _shares(labels: list[str], standard: str) -> dict[str, float]:
@@ -98,6 +120,8 @@ def _extended(tables: Tables, relabelled: pd.DataFrame, share: np.ndarray) -> Ta
     added = series.take(part[first]).assign(sid=sid[first], reason="", frequency=series["frequency"].max())
     if "unplaced" in series:
         added["unplaced"] = np.bincount(group, series["unplaced"].to_numpy()[part])
+    if "hidden" in sums:
+        sums.loc[lacking, ["least", "most"]] = np.nan
     if "hidden" in sums and np.isnan(share).all():
         sums["value"] = sums["value"].mask(sums["hidden"] > 0, sums["value"].round())
     new = {

@@ -15,9 +15,12 @@ from exceedance.text import folded
 
 #: A stand-in is estimated from the series' last so many periods, so that later ones never change it.
 RECENT_PERIODS = 52
+#: With narrower bands, the bands of two releases could pin a count between them.
+NARROWEST_BAND = 4
 #: The numbers that stay on a row about a hidden count. Any other is blanked, lest a stand-in be taken for a count.
 SAFE = (
     *("sid", "hidden", "population", "periods", "missing", "provisional", "sd", "upper_z4"),
+    *("observed_lower", "observed_upper", "excess_lower", "excess_upper"),
     *LIMITS,
     *(f"{name}_rate" for name in LIMITS),
 )
@@ -42,6 +45,13 @@ def is_hidden(value: np.ndarray, hidden: np.ndarray, suppress: int) -> np.ndarra
     return (hidden > 0) & (value <= 2 * largest_hidden(suppress))
 
 
+def is_blurred(
+    least: np.ndarray, most: np.ndarray, lower: np.ndarray, upper: np.ndarray, expected: np.ndarray
+) -> np.ndarray:
+    """Which sums their hidden counts leave more open than the limits themselves do. One side may be NaN."""
+    return most - least > 2 * np.fmax(upper - expected, expected - lower)
+
+
 def disguised(tables: Tables, settings: Mortality) -> Tables:
     """The tables with no small count. An observation gains `hidden`, and the `least` and `most` that it can be."""
     assert settings.suppress
@@ -52,10 +62,14 @@ def disguised(tables: Tables, settings: Mortality) -> Tables:
     small = is_small(counts, settings.suppress)
     value = without_small_counts(counts, settings.suppress)
     value[small] = _expected_if_small(_recent_means(Runs.of(series, rows), value)[small], largest)
-    if settings.total_over and small.any():
-        value[small] = _near_their_sum(value[small], counts[small], _grand_totals(tables, small, settings), largest)
-
     bounds = {"least": np.where(small, 1, counts), "most": np.where(small, largest, counts)}
+    if settings.total_over:
+        # Summed over the widest total, these give the ends of its band.
+        bounds |= {"band_least": counts.copy(), "band_most": counts.copy()}
+        total = _grand_totals(tables, small, settings)
+        value[small], bounds["band_least"][small], bounds["band_most"][small] = _near_their_sum(
+            value[small], counts[small], total, largest
+        )
     changed = {
         "observations": rows.assign(value=value, hidden=small.astype(np.int32), **bounds),
         "series": series,
@@ -84,6 +98,10 @@ def blanked(tables: Tables, suppress: int) -> Tables:
     counted = (limits["observed"].notna() & (limits["role"] == "monitored")).to_numpy()
     runs = Runs.of(series, limits)
     suppressed = limits["suppressed"].to_numpy()
+    all_hidden = is_hidden(
+        runs.reduce(np.add, np.where(counted, limits["observed"], 0), 0.0), runs.count(counted & suppressed), suppress
+    )
+    series = series.assign(**{name: series[name].mask(all_hidden) for name in ("excess", "p_score", "z")})
     latest_hidden = runs.last(counted, suppressed, False)
     found["series"] = series.assign(
         hidden=runs.count(suppressed) // limits["method"].cat.categories.size,
@@ -124,18 +142,22 @@ def _grand_totals(tables: Tables, small: np.ndarray, settings: Mortality) -> np.
     )
 
 
-def _near_their_sum(stand_ins: np.ndarray, counts: np.ndarray, total: np.ndarray, largest: int) -> np.ndarray:
-    """Move the stand-ins of each total until their sum is in the same band as the true one.
+def _near_their_sum(
+    stand_ins: np.ndarray, counts: np.ndarray, total: np.ndarray, largest: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Move the stand-ins of each total until their sum is in the true one's band, and share out the band's ends.
 
     The possible sums are cut into bands as wide as a hidden count's own range, and what is left over joins the last.
     Every band then leaves each count more than one value.
     """
+    width = max(largest, NARROWEST_BAND)
     size = np.bincount(total)
-    bands = (size * (largest - 1) + 1) // largest
-    band = np.clip((np.bincount(total, counts) - size) // largest, 0, bands - 1)
-    band_start = size + band * largest
-    band_end = np.where(band == bands - 1, size * largest, band_start + largest - 1)
+    bands = np.maximum((size * (largest - 1) + 1) // width, 1)
+    band = np.clip((np.bincount(total, counts) - size) // width, 0, bands - 1)
+    band_start = size + band * width
+    band_end = np.where(band == bands - 1, size * largest, band_start + width - 1)
     estimated = np.bincount(total, stand_ins)
     shortfall = np.clip(estimated, band_start, band_end) - estimated
     room = np.where(shortfall[total] > 0, largest - stand_ins, stand_ins - 1)
-    return stand_ins + room * (shortfall / np.maximum(np.bincount(total, room), 1e-12))[total]
+    moved = stand_ins + room * (shortfall / np.maximum(np.bincount(total, room), 1e-12))[total]
+    return moved, (band_start / size)[total], (band_end / size)[total]

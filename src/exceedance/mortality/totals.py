@@ -1,6 +1,6 @@
 """Excess deaths added up: running through the monitored period, and over each window of the totals table."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ from exceedance.intervals.sides import bounded, tails_of
 from exceedance.mortality.forecast import Forecast
 from exceedance.mortality.panel import PER, Batch, extent, last_true
 from exceedance.mortality.schedule import FAR, Clock
+from exceedance.mortality.suppression import is_blurred
 
 WINDOWS = ("year", "whole", "given")
 CUMULATIVE = ("excess", "excess_lower", "excess_upper", "p_score", "z")
@@ -23,18 +24,32 @@ def score(observed: np.ndarray, expected: np.ndarray, lower: np.ndarray, upper: 
 
 
 def compared(
-    observed: np.ndarray, expected: np.ndarray, lower: np.ndarray, upper: np.ndarray, settings: Mortality
+    observed: np.ndarray,
+    expected: np.ndarray,
+    lower: np.ndarray,
+    upper: np.ndarray,
+    settings: Mortality,
+    possible: Sequence[np.ndarray] = (),
 ) -> dict[str, np.ndarray]:
-    """A total beside its expectation. `sd` and `z` are those of the normal distribution that has the same limits."""
-    excess, reach = observed - expected, special.ndtri(tails_of(settings.level, settings.side)[1])
+    """A total beside its expectation. `sd` and `z` are those of the normal distribution that has the same limits.
+
+    `possible` is the least and the most that a total with hidden counts can be. They widen the limits of its excess,
+    and where they are far apart, it has no estimate.
+    """
+    least, most = possible or (observed, observed)
+    if possible:
+        observed = np.where(is_blurred(least, most, lower, upper, expected), np.nan, observed)
+    excess = observed - expected
+    reach = special.ndtri(tails_of(settings.level, settings.side)[1])
     limits = bounded({"lower": lower, "upper": upper}, settings.side)
     return {
         "observed": observed,
+        **({"observed_lower": least, "observed_upper": most} if possible else {}),
         "expected": expected,
         **limits,
         "excess": excess,
-        "excess_lower": observed - limits["upper"],
-        "excess_upper": observed - limits["lower"],
+        "excess_lower": least - limits["upper"],
+        "excess_upper": most - limits["lower"],
         "p_score": 100 * ratio(excess, expected),
         "sd": ratio(upper - lower, 2 * reach),
         "z": score(observed, expected, lower, upper, reach),
@@ -49,6 +64,7 @@ class Totals:
         self._counts = batch.panel.counts if forecast.counts is None else forecast.counts
         self._judged = ~np.isnan(self._counts + forecast.expected) & ~batch.spread("unfinished", False)
         self._population = batch.spread("population") if "population" in batch.observations else None
+        self._possible = [batch.spread(end) for end in ("least", "most") if settings.suppress]
         self._monitored = self._judged & batch.panel.monitored
         self._limits = forecast.running_total(self._monitored)
 
@@ -60,7 +76,8 @@ class Totals:
             return np.cumsum(np.where(mask[:, part], cells[:, part], 0), axis=1)
 
         lower, upper = (each[:, part] for each in self._limits)
-        sums = compared(running(self._counts), running(self._forecast.expected), lower, upper, self._settings)
+        possible = [running(each) for each in self._possible]
+        sums = compared(running(self._counts), running(self._forecast.expected), lower, upper, self._settings, possible)
         parts = {name: sums[name] for name in CUMULATIVE}
         if self._population is not None:
             parts["excess_rate"] = PER * ratio(sums["excess"], ratio(running(self._population), running(mask)))
@@ -79,15 +96,16 @@ class Totals:
             limits = self._limits if np.array_equal(mask, self._monitored) else self._forecast.running_total(mask)
             part, periods, at = extent(mask), mask.sum(1), (np.arange(len(mask)), last_true(mask))
             blank = np.where(periods > 0, 0, np.nan)
-            observed, expected = (
-                each[:, part].sum(1, where=mask[:, part]) + blank for each in (counts, self._forecast.expected)
+            observed, expected, *possible = (
+                each[:, part].sum(1, where=mask[:, part]) + blank
+                for each in (counts, self._forecast.expected, *self._possible)
             )
             columns = {
                 "sid": series["sid"].to_numpy(),
                 "start": clock.first_day(first),
                 "end": clock.last_day(last),
                 "window": pd.Categorical.from_codes(np.full(len(mask), WINDOWS.index(kind)), WINDOWS),
-                **compared(observed, expected, limits[0][at] + blank, limits[1][at] + blank, self._settings),
+                **compared(observed, expected, limits[0][at] + blank, limits[1][at] + blank, self._settings, possible),
                 "periods": periods,
                 "missing": np.maximum(last - first + 1, 0) - periods,
                 "provisional": (provisional & mask).sum(1),
@@ -127,7 +145,7 @@ def empty_totals(settings: Mortality, rates: bool) -> pd.DataFrame:
             "end": never,
             "method": pd.Categorical([], settings.method),
             "window": pd.Categorical([], WINDOWS),
-            **compared(none, none, none, none, settings),
+            **compared(none, none, none, none, settings, [none, none] if settings.suppress else ()),
             **dict.fromkeys(("periods", "missing", "provisional"), none.astype(int)),
             **({"hidden": none.astype(int)} if settings.suppress else {}),
             **({"population": none} if rates else {}),

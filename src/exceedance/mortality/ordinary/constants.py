@@ -66,7 +66,7 @@ class SearchConstants(NamedTuple):
     shock: float = 4.0
     #: A shock comes in waves. After one, a rise's z-score counts for this much more, fading over `memory` years.
     aftershock: float = 2.0
-    memory: float = 2.0
+    memory: float = 3.0
 
 
 SEARCH = SearchConstants()

@@ -17,7 +17,7 @@ PACES, BRISK = (0.5, 1, 2), 1
 #: Before the season is known, it makes a quarter differ from the trend by about this much.
 ROUGH_SD = 0.1
 #: The years of counts after which those that follow a gap, and the newest ones, have their full say in the trend.
-AFTER_GAP_YEARS, NEWEST_YEARS = 1.0, 0.25
+AFTER_GAP_YEARS, NEWEST_YEARS = 1.5, 0.25
 
 
 @dataclass(frozen=True)
@@ -82,8 +82,9 @@ def fit_ordinary(panel: Panel, constants: Constants = CHOSEN) -> Ordinary:
 def _settling(layout: Layout, used: np.ndarray) -> np.ndarray:
     """A factor on each step's precision, so that a few weeks cannot swing the trend.
 
-    After a gap of g years the trend is very uncertain. What follows it counts for s^g, where s is the share of a year
-    that has followed. The newest step counts in proportion to its length, as it may be the start of a shock.
+    After a gap of g years the trend is very uncertain. What follows it counts for s^g, where s is the share of
+    AFTER_GAP_YEARS that has followed. The newest step counts in proportion to its length, as it may be the start of a
+    shock.
     """
     years = layout.by_step(used) / layout.grid.per_year
     from_here_on = years[:, ::-1].cumsum(1)[:, ::-1]

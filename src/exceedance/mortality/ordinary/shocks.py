@@ -25,12 +25,14 @@ RUN_SUSPECT, RUN_SHOCK = 3.0, 4.5
 SLACK, MOST = 0.75, 2.5
 #: A period with less weight than this is left out altogether, and by every model.
 LEAST_WEIGHT = 0.05
+#: A rise of this size, on the log scale, makes the search fully wary of further waves. A bad winter hardly does.
+STRIKE = 0.2
 #: A rise or a fall that lasts longer than this many years is a new level.
 LONGEST_SHOCK_YEARS, LONGEST_DIP_YEARS = 3.5, 0.5
 #: However sure, a smaller rise, fall or change of level is left to the trend. These are on the log scale.
 LEAST_RISE, LEAST_DIP, LEAST_CHANGE = 0.04, 0.1, 0.15
 #: What came before a change of level is dropped once this many years have followed it.
-ENOUGH_YEARS = 2.0
+ENOUGH_YEARS, FEWEST_YEARLY = 2.0, 3
 #: The trend starts from the median of the first so many years, give or take this much, so that it can doubt them too.
 FIRST_YEARS, FIRST_SD = 3, 0.03
 
@@ -46,6 +48,8 @@ class Shocks:
     #: The periods before the last change of level.
     outdated: np.ndarray
     expected: np.ndarray
+    #: For each series, whether it ends in what may be a new level, too young to start a baseline from.
+    shifting: np.ndarray
 
 
 def find_shocks(panel: Panel) -> Shocks:
@@ -58,7 +62,16 @@ def find_shocks(panel: Panel) -> Shocks:
         second = _against(fit_ordinary(replace(part, baseline=weight[again] > 0, weight=weight[again])), part)
         for name, values in vars(second).items():
             getattr(found, name)[again] = values
-    return found
+    return _leaving_enough(found, panel)
+
+
+def _leaving_enough(found: Shocks, panel: Panel) -> Shocks:
+    """Where little would be left, there is too little to tell a shock by, and the weights go back towards 1."""
+    left = (found.weight * ~found.outdated * panel.baseline).sum(1, keepdims=True) / panel.grid.per_year
+    needed = FEWEST_YEARLY if panel.grid.frequency == "yearly" else ENOUGH_YEARS
+    weight = 1 - (1 - found.weight) * np.clip((left - needed) / 0.5 + 0.5, 0, 1) ** 2
+    outdated = found.outdated & (left >= needed)
+    return replace(found, weight=weight, sign=found.sign * (weight == 0), outdated=outdated)
 
 
 def _against(fit: Ordinary, panel: Panel) -> Shocks:
@@ -71,7 +84,7 @@ def _against(fit: Ordinary, panel: Panel) -> Shocks:
     departure, precision = departures(fit, deaths, panel.baseline * 1.0)
     values = level + departure
 
-    step_weight, outdated_steps = _step_weights(values, precision, layout.step_years, pace)
+    step_weight, outdated_steps, shifting = _step_weights(values, precision, layout.step_years, pace)
     level, variance = smoothed(values, precision * step_weight * ~outdated_steps, layout.step_years, pace).averaged()
     fit = replace(fit, trend=np.exp(layout.from_steps(level)), trend_variance=layout.from_steps(variance))
     outdated = outdated_steps[:, layout.step] & panel.baseline
@@ -81,22 +94,22 @@ def _against(fit: Ordinary, panel: Panel) -> Shocks:
     weight[weight < LEAST_WEIGHT] = 0
     step_sign = np.sign(values - level)[:, layout.step]
     sign = np.where(np.abs(z) > RUN_SUSPECT, np.sign(z), step_sign).astype(np.int8)
-    return Shocks(weight, sign * (weight == 0) * panel.baseline, outdated, fit.expected)
+    return Shocks(weight, sign * (weight == 0) * panel.baseline, outdated, fit.expected, shifting)
 
 
-def _tapered(z: np.ndarray, full: float, none: float) -> np.ndarray:
+def _tapered(z: np.ndarray, full: np.ndarray | float, none: np.ndarray | float) -> np.ndarray:
     return np.clip((none - z) / (none - full), 0, 1)
 
 
-def _step_weights(values: np.ndarray, precision: np.ndarray, years: float, pace: Pace) -> tuple[np.ndarray, np.ndarray]:
-    """Each step's weight, from how far it lies from its prediction; and the steps before a lasting change of level."""
+def _step_weights(values: np.ndarray, precision: np.ndarray, years: float, pace: Pace) -> tuple[np.ndarray, ...]:
+    """Each step's weight by how far it lies from its prediction, the outdated steps, and the shifting series."""
     count, steps = values.shape
     known = precision > 0
     years_known = known.cumsum(1) * years
     start = median(np.where(known & (years_known <= FIRST_YEARS), values, np.nan), 1)
     state = State.first(np.nan_to_num(start), FIRST_SD**2, pace)
     weights = np.ones((count, steps))
-    elapsed, rejected, direction, struck = np.zeros((4, count))
+    elapsed, gap, rejected, direction, struck = np.zeros((5, count))
     first_rejected, change = np.zeros((2, count), dtype=int)
     for step in range(steps):
         state = state.advanced(elapsed, pace)
@@ -112,8 +125,14 @@ def _step_weights(values: np.ndarray, precision: np.ndarray, years: float, pace:
         turned = known[:, step] & (side != direction)
         direction = np.where(turned, side, direction)
         first_rejected[turned] = step
-        rejected = np.where(turned, 0, rejected) + years * np.abs(side)
-        lasts = rejected > np.where(direction > 0, LONGEST_SHOCK_YEARS, max(LONGEST_DIP_YEARS, years))
+        # A level that is new on both sides of a gap, or just after one, may have been so all through it.
+        rejected = np.where(turned, 0, rejected) + (years + gap * (side > 0)) * np.abs(side)
+        gap = np.where(known[:, step], 0, gap + elapsed)
+        lasts = (
+            known[:, step]
+            & (step > first_rejected)
+            & (rejected > np.where(direction > 0, LONGEST_SHOCK_YEARS, max(LONGEST_DIP_YEARS, years)))
+        )
         is_large = np.abs(surprise) > LEAST_CHANGE
         lasts &= is_large | (direction < 0)
         if lasts.any():
@@ -123,13 +142,16 @@ def _step_weights(values: np.ndarray, precision: np.ndarray, years: float, pace:
             state = state._replace(p11=state.p11 + lasts * surprise**2)
             rejected[lasts] = direction[lasts] = 0
 
-        struck = np.maximum(struck * np.exp(-elapsed / SEARCH.memory), (1 - weight) * (z > 0))
+        struck = np.maximum(
+            struck * np.exp(-elapsed / SEARCH.memory), (1 - weight) * np.clip(surprise / STRIKE, 0, 1) ** 2
+        )
         weights[:, step] = weight
         state = state.updated(values[:, step], precision[:, step] * weight)
         elapsed = np.where(known[:, step], years, elapsed)
     before = np.arange(steps) < change[:, None]
-    has_enough = (known & ~before).sum(1) * years >= max(ENOUGH_YEARS, 5 * years)
-    return weights, before & has_enough[:, None]
+    has_enough = (known & ~before).sum(1) * years >= max(ENOUGH_YEARS, FEWEST_YEARLY * years)
+    shifting = ((change > 0) & ~has_enough) | (rejected >= 2 * max(years, 0.5))
+    return weights, before & has_enough[:, None], shifting
 
 
 def _run_scores(fit: Ordinary, deaths: np.ndarray, used: np.ndarray) -> np.ndarray:

@@ -1,5 +1,7 @@
 """The overview of a mortality report, and each series' place in it."""
 
+import numpy as np
+
 from exceedance.report import times
 from exceedance.report.digest import Digest, marked
 from exceedance.report.kinds import common
@@ -33,6 +35,7 @@ def findings(digest: Digest) -> list[Section]:
             (f"{a:,} of {n:,}" for a, n in assessed[["above", "assessed"]].head(25).to_numpy()),
             "number",
         )
+        .time("Added up to", "excess_end")
         .number("Excess deaths", "excess", 0, True)
         .range(f"{level} limits", "excess_lower", "excess_upper", 0, True)
         .number("Excess", "p_score", 1, True, "%")
@@ -104,6 +107,7 @@ def _totals(digest: Digest, sid: int) -> Table | None:
         Listing(digest, rows, ALL_LISTED)
         .span("Period")
         .number("Deaths", "observed", 0)
+        .range("Known to lie in", "observed_lower", "observed_upper", 0)
         .number("Expected", "expected", 0)
     )
     listing.number("Excess deaths", "excess", 0, True)
@@ -122,7 +126,7 @@ def _totals(digest: Digest, sid: int) -> Table | None:
 
 def _sensitivity(digest: Digest, sid: int) -> str:
     rows = digest.rows("sensitivity", sid)
-    if len(rows) < 2:
+    if len(rows) < 2 or np.isnan(digest.series["excess"].iloc[sid]):
         return ""
     ends = [rows.loc[at] for at in (rows["excess"].idxmin(), rows["excess"].idxmax())]
     least, most = (f"{number(row['excess'], 0, True)} ({row['model']}, {number(row['years'])} years)" for row in ends)

@@ -88,6 +88,7 @@ def _details(digest: Digest, assessed: pd.DataFrame) -> list[str]:
     several = len(digest.series) > 1
     unsettled = int(marked(assessed, "latest_provisional").sum())
     muted = int((digest.focus["status"][~digest.not_assessed] == "not_assessed").sum())
+    shifting = int(assessed["caution"].str.contains("earlier level").sum())
     kept = int(assessed["caution"].str.contains("known shock").sum())
     return [
         (several and len(digest.signals) > 0)
@@ -100,6 +101,7 @@ def _details(digest: Digest, assessed: pd.DataFrame) -> list[str]:
         "Unless it is corrected for delay, a provisional count is in no total, and can only be judged too high.",
         bool(muted and several) * f"The latest {period} could not be judged in {muted:,} series.",
         bool(kept) * f"In {count(kept, 'series')} the baseline holds a known shock, so the range may be too high.",
+        bool(shifting) * f"In {count(shifting, 'series')} the baseline ends far from its earlier level.",
         _beside_the_default(digest),
     ]
 
