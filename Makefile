@@ -27,6 +27,10 @@ lock:
 $(READY): pyproject.toml requirements.lock
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
+	@# Snakemake's immutables has no wheel after Python 3.13. That wheel also holds it in pure Python, so no compiler is needed.
+	@$(BIN)/python -c 'import sys; sys.exit(sys.version_info >= (3, 14))' || $(BIN)/pip install --quiet --disable-pip-version-check \
+		--no-deps --only-binary :all: --python-version 3.13 --upgrade "$$(grep ^immutables== requirements.lock)" \
+		--target "$$($(BIN)/python -c 'import sysconfig; print(sysconfig.get_path("platlib"))')"
 	$(BIN)/pip install --quiet --disable-pip-version-check --no-deps --requirement requirements.lock --editable .
 	$(BIN)/python -m compileall -q src
 	touch $@

@@ -7,10 +7,9 @@ import pandas as pd
 import pytest
 import yaml
 
-from exceedance import InputError
 from exceedance.config.load import TextLoader, load
 from exceedance.findings import Findings
-from exceedance.starting.start import start
+from exceedance.init.first_config import start
 from exceedance.tables import stacked, with_keys
 from tests.workflow.projects import ROOT, reported
 
@@ -106,5 +105,4 @@ def test_init_alone_gives_a_config_that_runs(shared, tmp_path, file, series):
 
 
 def test_init_says_what_a_workbook_for_reading_needs(shared, tmp_path):
-    with pytest.raises(InputError, match="one row of headers"):
-        start(shared / "data/mortality/ons_weekly_2019.xlsx", tmp_path)
+    assert "does not run yet" in start(shared / "data/mortality/ons_weekly_2019.xlsx", tmp_path)

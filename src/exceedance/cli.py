@@ -6,11 +6,13 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 
 from exceedance import __version__
-from exceedance.errors import SIGNAL, InputError, exiting_on_faults
+from exceedance.errors import InputError, exiting_on_faults
 from exceedance.runs.workers import ONE_THREAD
+from exceedance.text import for_terminal
 
 STATUSES = (
-    "Exit status: 0 done; 1 failure or failed verification; 2 bad config or input; 3 a signal, under --fail-on-signal."
+    "Exit status: 0 done; 1 failure or failed verification; 2 bad config or input. Under --fail-on-signal: "
+    "3 a signal; 4 no signal, but a caution and so no all-clear."
 )
 INTERRUPTED = 130
 
@@ -35,27 +37,28 @@ def run(given: Namespace) -> None:
     from exceedance.runs.outcome import announce
 
     plan = launch(given.config, given.cores, given.slurm, given.passed_on)
-    if plan and announce(plan) and given.fail_on_signal:
-        sys.exit(SIGNAL)
+    status = announce(plan) if plan else 0
+    if given.fail_on_signal:
+        sys.exit(status)
 
 
 def init(given: Namespace) -> None:
     """Write config.yaml for a data file or, with no file, for the examples."""
-    from exceedance.starting.start import start
+    from exceedance.init.first_config import start
 
-    print(start(given.file, Path.cwd()))
+    print(for_terminal(start(given.file, Path.cwd(), given.sheet, given.encoding)))
 
 
 def check(given: Namespace) -> None:
     """Check the config and the data, and summarise them, without fitting."""
     from exceedance import steps
     from exceedance.config.load import load
-    from exceedance.starting.summary import summarise
+    from exceedance.init.summary import summarise
 
     faults = []
     for name, settings in load(given.config).analyses.items():
         try:
-            print(f"{name}: {summarise(steps.ingest(settings), settings)}")
+            print(for_terminal(f"{name}: {summarise(steps.ingest(settings), settings)}"))
         except InputError as error:
             faults.append(f"{name}: {error}")
     if faults:
@@ -71,7 +74,7 @@ def backtest(given: Namespace) -> None:
     if not analyses:
         raise InputError(f"{given.config.name} has no mortality analysis.\nFor wells, the report gives the power.")
     for name, settings in analyses.items():
-        print(f"{name}: {replayed(settings)}\n")
+        print(for_terminal(f"{name}: {replayed(settings)}\n"))
 
 
 def verify(given: Namespace) -> None:
@@ -80,7 +83,7 @@ def verify(given: Namespace) -> None:
     from exceedance.runs.verify import verify
 
     with opened(given.run) as folder:
-        print(verify(folder))
+        print(for_terminal(verify(folder)))
 
 
 def export(given: Namespace) -> None:
@@ -104,9 +107,11 @@ def _parser() -> ArgumentParser:
     for command in (verify, export):
         takes[command].add_argument("run", type=Path, help="results/latest, or a folder in results/runs")
     takes[run].add_argument("--cores", "-c", type=_count, default=_usable_cores(), help="default: all, up to 8")
-    takes[run].add_argument("--fail-on-signal", action="store_true", help="exit 3 if the latest data has a signal")
+    takes[run].add_argument("--fail-on-signal", action="store_true", help="exit 3 on a signal, and 4 on a caution")
     takes[run].add_argument("--slurm", action="store_true", help="submit the jobs to a SLURM cluster")
     takes[init].add_argument("file", nargs="?", type=Path, help="a table of death counts or well results")
+    takes[init].add_argument("--sheet", help="the worksheet, or the file in a zip file, that holds the table")
+    takes[init].add_argument("--encoding", help="for text that is not in UTF-8, UTF-16 or Windows-1252")
     takes[export].add_argument("file", type=Path, help="the zip file to write")
     return parser
 

@@ -4,7 +4,13 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-FAILED, BAD_INPUT, SIGNAL = 1, 2, 3
+from exceedance.text import for_terminal
+
+#: Exit statuses. The last two are given only under --fail-on-signal.
+FAILED = 1
+BAD_INPUT = 2
+SIGNAL = 3
+NO_ALL_CLEAR = 4
 
 
 class InputError(ValueError):
@@ -21,7 +27,7 @@ def exiting_on_faults() -> Iterator[None]:
     try:
         yield
     except (InputError, RunError) as error:
-        print(error, file=sys.stderr)
+        print(for_terminal(str(error)), file=sys.stderr)
         sys.exit(BAD_INPUT if isinstance(error, InputError) else FAILED)
     except OSError as error:
         print(f"{error}\nCheck the free space and the permissions, then run again.", file=sys.stderr)

@@ -1,11 +1,12 @@
 """An analysis's results, as the report and the API read them."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
 from exceedance import steps
+from exceedance.cautions import Caution, caution_table
 from exceedance.config.project import AnyAnalysis
 from exceedance.tables import Tables, joined
 
@@ -23,7 +24,9 @@ class Findings:
         cls, settings: AnyAnalysis, blocks: Iterable[Tables], limits_in_blocks: Callable[[], Iterator[pd.DataFrame]]
     ) -> "Findings":
         small = joined({name: table for name, table in block.items() if name != "limits"} for block in blocks)
-        return cls(settings, steps.conclude(small, settings), limits_in_blocks)
+        tables = steps.conclude(small, settings)
+        tables.pop("strays", None)
+        return cls(settings, tables, limits_in_blocks)
 
     @classmethod
     def compute(cls, settings: AnyAnalysis, frame: pd.DataFrame | None = None) -> "Findings":
@@ -33,3 +36,12 @@ class Findings:
             for block in steps.ingest(settings, frame)
         ]
         return cls.gather(settings, blocks, lambda: (block["limits"] for block in blocks))
+
+    def cautioned(self, more: Iterable[Caution]) -> "Findings":
+        """With the cautions that only an earlier run can show.
+
+        One of a kind that the data already shows adds nothing.
+        """
+        known = self.tables["cautions"]
+        new = caution_table(caution for caution in more if caution.kind not in set(known["kind"]))
+        return replace(self, tables=self.tables | {"cautions": pd.concat([new, known], ignore_index=True)})

@@ -23,7 +23,9 @@ def ingest(settings: AnyAnalysis, target: Path) -> None:
     # Guesses at a few hidden counts could be tested against the hash.
     if hashes and not getattr(settings, "suppress", None):
         inputs = blocks[0]["inputs"]
-        blocks[0]["inputs"] = inputs.assign(sha256=[hashes.get(name, "") for name in inputs["file"]])
+        blocks[0]["inputs"] = inputs.assign(
+            sha256=[hashes.get(name) or hashes.get(name.rpartition(" [")[0], "") for name in inputs["file"]]
+        )
     write_blocks(target, blocks)
 
 
@@ -68,10 +70,13 @@ def report(
     """Write an analysis's whole folder. `previous` is the run to compare with, or a changes.csv recorded earlier."""
     from exceedance.report import pdf
     from exceedance.report.page import write
+    from exceedance.runs.absences import cautions_since
     from exceedance.runs.changes import changes_since
 
     findings = _findings(project.analyses[name], sources)
     changes = changes_since(previous, name, findings) if previous else None
+    if changes is not None:
+        findings = findings.cautioned(cautions_since(changes, findings.tables["series"]))
     with whole(target) as folder, ThreadPoolExecutor(1) as background:
         shutil.copytree(figures, folder / "figures")
         # Joining a large limits.csv is all waiting for the disk.

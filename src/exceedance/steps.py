@@ -16,7 +16,11 @@ def ingest(settings: AnyAnalysis, frame: pd.DataFrame | None = None) -> list[Tab
     """Read the input files, or the frame in their place, into blocks of tidy observations."""
     from exceedance.ingest import read
 
-    return split(_step("prepare", read(settings, frame), settings))
+    return split(prepare(read(settings, frame), settings))
+
+
+def prepare(tables: Tables, settings: AnyAnalysis) -> Tables:
+    return _step("prepare", tables, settings)
 
 
 def baseline(block: Tables, settings: AnyAnalysis) -> Tables:

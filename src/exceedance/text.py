@@ -7,18 +7,29 @@ from difflib import get_close_matches
 
 DIGITS = re.compile(r"(\d{1,18})")
 INVISIBLE = re.compile("[\x00\u200b\ufeff]")
+CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def decoded(data: bytes) -> str:
-    from charset_normalizer import from_bytes
+    from bs4 import UnicodeDammit
 
-    return str(from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best() or "")
+    return UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+
+
+def for_terminal(text: str) -> str:
+    """Text from a user's file may hold escape codes, which a terminal would obey."""
+    return CONTROL.sub("?", text)
 
 
 def folded(text: str) -> str:
     """What is left of a name without its case, its spacing and a closing full stop."""
     plain = " ".join(unicodedata.normalize("NFKC", INVISIBLE.sub("", text)).casefold().split())
     return plain.removesuffix(".") or plain
+
+
+def words_of(header: str) -> str:
+    """A header as lower-case words: "WellName" and "well_name" are both "well name"."""
+    return " ".join(re.split(r"[\s_.\-/()]+", re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", header).casefold())).strip()
 
 
 def natural(text: str) -> tuple[list[int | str], str]:

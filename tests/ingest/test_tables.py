@@ -9,7 +9,7 @@ import pytest
 
 from exceedance import InputError
 from exceedance.config import base
-from exceedance.ingest import delimited, workbook
+from exceedance.ingest import cell_formats, delimited
 
 CLEAN = "region,date,deaths\nSør,2020-01-06,1200\nSør,2020-01-13,15.5\nNA,2020-01-06,7\n002,2020-01-06,0\n"
 BY_REGION = {"by": "region"}
@@ -73,7 +73,7 @@ def test_a_file_read_in_pieces_and_several_files_are_one_input(ingest, monkeypat
 
 def test_a_later_piece_that_is_not_text_is_refused_and_never_skipped(ingest, monkeypatch):
     monkeypatch.setattr(delimited, "PIECE_BYTES", 48)
-    with pytest.raises(InputError, match="cannot be read as text"):
+    with pytest.raises(InputError, match="line 6"):
         ingest(CLEAN.encode() + b"2021-01-04,\x81\x00\xd8\x00\xd8\xd8,7\n", columns=BY_REGION)
 
 
@@ -133,7 +133,7 @@ def test_a_fault_is_named_with_its_line(ingest, rows, message):
         (b"", "is empty"),
         (b"date,death\n2020,1\n", 'Did you mean "death"'),
         (b"date,deaths,deaths\n2020,1,2\n", "deaths #2"),
-        (b"\xd0\xcf\x11\xe0 old", "Save the table as .xlsx"),
+        (b"\xd0\xcf\x11\xe0 old", "Save it as .xlsx"),
         (b"PK\x03\x04 broken", "damaged"),
         (b"PAR1 broken", "damaged"),
         (FORMS["gzip"][:-12], "cut short"),
@@ -147,7 +147,7 @@ def test_a_file_that_is_no_table_gets_a_message(ingest, content, message):
 
 def test_sizes_past_the_limits_are_refused(ingest, monkeypatch):
     monkeypatch.setattr(base, "MAX_BYTES", 10**5)
-    monkeypatch.setattr(workbook, "MAX_UNPACKED_BYTES", 10**5)
+    monkeypatch.setattr(cell_formats, "MAX_UNPACKED_BYTES", 10**5)
     with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as packed:
         packed.writestr("sheet.xml", bytes(10**6))
     for content in (bytes(10**6), gzip.compress(bytes(10**6)), buffer.getvalue()):

@@ -114,3 +114,19 @@ def test_an_altered_run_is_kept_but_not_served(project):
     assert "has been altered" in project.run()
     assert (project.runs()[0] / "deaths" / "series.csv").read_text() == "altered"
     project.command("verify", project.latest)
+
+
+def test_a_scheduler_with_no_home_a_long_tmpdir_and_a_profile_of_its_own(project, tmp_path):
+    scratch = tmp_path / ("long" * 30)
+    scratch.mkdir()
+    project.environment = {"HOME": "/proc/none", "TMPDIR": str(scratch), "SNAKEMAKE_PROFILE": "absent"}
+    project.write(report={"pdf": bool(shutil.which("chromium"))}).run()
+    assert len(project.runs()) == 2
+
+
+def test_a_script_does_not_write_over_a_data_file(project, root):
+    before = (project.folder / "deaths.csv").read_bytes()
+    assert "not a step's output" in project.python(
+        root / "scripts/ingest.py", "my.yaml", "deaths", "deaths.csv", status=2
+    )
+    assert (project.folder / "deaths.csv").read_bytes() == before

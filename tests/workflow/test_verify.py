@@ -3,12 +3,14 @@ import random
 import shutil
 import subprocess
 
+import pandas as pd
 import pytest
+import yaml
 
 from exceedance.errors import RunError
 from exceedance.runs import archive
 from exceedance.runs.keys import file_hash
-from exceedance.runs.verify import check_hashes
+from exceedance.runs.verify import check_hashes, verify
 from tests.workflow.projects import Project, contents, yearly_deaths
 
 
@@ -106,3 +108,51 @@ def test_a_run_archived_in_format_1_opens_verifies_and_is_compared_with(tmp_path
     project.write(yearly_deaths(last=999)).run()
     assert len(project.runs()) == 2
     assert {"new signal", "revised value"} <= set(project.table("changes")["change"])
+
+
+def flip_the_summary(run):
+    for name in ("summary.json", "deaths/summary.json"):
+        (run / name).write_text((run / name).read_text().replace('"signal": false', '"signal": true'))
+
+
+def delete_the_totals(run):
+    (run / "deaths/totals.csv").unlink()
+    manifest = archive.manifest_of(run)
+    del manifest["files"]["deaths/totals.csv"]
+    (run / "manifest.json").write_text(json.dumps(manifest))
+
+
+def drop_the_status(run):
+    pd.read_csv(run / "deaths/limits.csv").drop(columns="status").to_csv(run / "deaths/limits.csv", index=False)
+
+
+def name_a_path(run):
+    config = yaml.safe_load((run / "config.yaml").read_text())
+    config["analyses"]["deaths"]["input"] = [str(run.parents[1] / "deaths.csv")]
+    (run / "config.yaml").write_text(yaml.safe_dump(config))
+
+
+@pytest.mark.parametrize("versions", [{"numpy": "1.0"}, {"exceedance": "0.1.0"}])
+@pytest.mark.parametrize("alter", [flip_the_summary, delete_the_totals, drop_the_status, name_a_path])
+def test_other_versions_do_not_excuse_an_altered_run(project, alter, versions):
+    alter(project.latest)
+    reseal(project.latest, **versions)
+    with pytest.raises(RunError, match="They were altered"):
+        verify(project.latest)
+
+
+def test_an_earlier_release_that_computed_otherwise_is_intact_and_named(project):
+    scale_last_limit(project, 1.01)
+    reseal(project.latest, exceedance="0.1.0")
+    said = verify(project.latest)
+    assert "is intact" in said
+    assert "verify with exceedance 0.1.0" in said
+    assert "Verified" not in said
+
+
+def test_a_committed_archive_survives_line_ending_conversion(project, tmp_path):
+    git = ["git", "-c", "core.autocrlf=true", "-c", "user.name=test", "-c", "user.email=test@example.org"]
+    for words in (["init"], ["add", "results"], ["commit", "-m", "Add a run"], ["clone", ".", tmp_path / "clone"]):
+        subprocess.run([*git, *words], cwd=project.folder, check=True, capture_output=True)
+    assert check_hashes(tmp_path / "clone/results/latest") == project.manifest()
+    assert not (tmp_path / "clone/results/.exceedance").exists()

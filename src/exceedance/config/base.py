@@ -28,8 +28,15 @@ Side = Literal["two-sided", "upper", "lower"]
 Probability = Annotated[float, Field(gt=0, lt=1)]
 Level = Annotated[float, Field(ge=0.5, lt=1)]
 
+
+def _as_list(given: Any) -> Any:
+    if given is None:
+        return []
+    return given if isinstance(given, list | tuple) else [given]
+
+
 #: One value or several; always a list once read.
-Several = Annotated[list[T], BeforeValidator(lambda given: given if isinstance(given, list | tuple) else [given])]
+Several = Annotated[list[T], BeforeValidator(_as_list)]
 
 WEEK = re.compile(r"(\d{4})-?W(\d{1,2})", re.IGNORECASE)
 MONTH_OR_DAY = re.compile(r"(\d{4})-(\d{1,2})(?:-(\d{1,2}))?")
@@ -90,6 +97,8 @@ class File(Settings):
             return given | {"path": context["store"] / str(given.get("sha256"))}
         if not isinstance(given, str | Path):
             return given
+        if context.get("only_stored"):
+            raise ValueError("an archived config gives a file's hash, not its path")
         typed = Path(given).expanduser()
         folder = context.get("folder", Path.cwd())
         outside = typed.is_absolute() or ".." in typed.parts
@@ -150,6 +159,8 @@ class Analysis(Settings):
     prior: Prior | None = None
     seed: int = Field(default=1, ge=0)
     max_age_days: int | None = Field(default=None, ge=0)
+    #: Series that are no longer expected, each by one or more parts of its key: "MW-3" or "MW-3, Zinc".
+    retired: Several[str] = []
 
     @property
     def signal_statuses(self) -> tuple[str, ...]:

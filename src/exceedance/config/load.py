@@ -28,17 +28,17 @@ class TextLoader(yaml.SafeLoader):
     }
 
 
-def load(path: Path, overrides: Mapping[str, Any] | None = None, store: Path | None = None) -> Project:
+def load(path: Path, overrides: Mapping[str, Any] | None = None) -> Project:
     """Check the whole config and its files' existence, and report every fault at once.
 
-    The files of a resolved config are in `store`, by default the folder `inputs` beside it.
+    The files of a resolved config are in the folder `inputs` beside it.
     """
     given, lines = _read(path)
     given = _merged(given, overrides or {})
     folder = path.absolute().parent
     faults = list(_analysis_faults(given, folder))
     try:
-        project = Project.model_validate(given, context={"folder": folder, "store": store or folder / "inputs"})
+        project = Project.model_validate(given, context={"folder": folder, "store": folder / "inputs"})
     except ValidationError as error:
         faults += describe(error, Project)
     else:
@@ -48,6 +48,14 @@ def load(path: Path, overrides: Mapping[str, Any] | None = None, store: Path | N
     if faults:
         raise InputError("\n".join(_located(path.name, lines, *fault) for fault in faults))
     return project
+
+
+def load_archived(path: Path, store: Path) -> Project:
+    """A run's config may come from anyone, so its files are only ever the stored copies: no path in it is followed."""
+    try:
+        return Project.model_validate(_read(path)[0], context={"store": store, "only_stored": True})
+    except ValidationError as error:
+        raise InputError("\n".join(_located(path.name, {}, *fault) for fault in describe(error, Project))) from None
 
 
 def parse_analysis(given: Mapping[str, Any]) -> AnyAnalysis:
@@ -60,6 +68,14 @@ def parse_analysis(given: Mapping[str, Any]) -> AnyAnalysis:
     except ValidationError as error:
         faults = describe(error, kind)
         raise InputError("\n".join(f"{'.'.join(place) or 'settings'}: {text}" for place, text in faults)) from None
+
+
+def as_resolved_today(resolved: dict[str, Any]) -> dict[str, Any]:
+    """An archived analysis as this release would write it, so that a new default or spelling is no changed setting."""
+    try:
+        return KINDS[resolved["kind"]].model_validate(resolved, context={"store": Path()}).model_dump(mode="json")
+    except ValidationError:
+        return resolved
 
 
 def _read(path: Path) -> tuple[dict[str, Any], dict[tuple[str, ...], int]]:

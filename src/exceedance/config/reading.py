@@ -1,13 +1,15 @@
 """How to read an analysis's table."""
 
 import re
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from exceedance.config.base import File, Settings, Several
 
-Meaning = Literal["accepted", "nondetect", "estimated", "above_range", "rejected", "blank", "duplicate", "resample"]
+Meaning = Literal[
+    "accepted", "nondetect", "estimated", "above_range", "rejected", "blank", "duplicate", "resample", "no_result"
+]
 PLACEHOLDER = re.compile(r"\{(\w*)\}")
 AGE = re.compile(r"(?<![a-z])ages?(?:[ _-]?(?:group|grp|band|class)s?)?(?![a-z])", re.IGNORECASE)
 DELAYS = ("registered", "released")
@@ -100,9 +102,12 @@ class RegressionColumns(Columns):
 
 
 class Across(Settings):
-    """A wide table: the headers from `first` to `last` become the column `name`, and their cells the values."""
+    """A wide table: the headers from `first` to `last` become the column `name`, and their cells the values.
 
-    name: str
+    Under a header of several rows, `name` may give a column for each of them.
+    """
+
+    name: Annotated[Several[str], Field(min_length=1)]
     first: str | None = None
     last: str | None = None
 
@@ -118,13 +123,18 @@ class Split(Settings):
 class Reading(Settings):
     input: Several[File] = []
     columns: Columns
-    sheet: str | None = None
-    where: dict[str, Several[str]] = {}
+    sheet: Several[str] = []
+    encoding: str | None = None
+    #: The lines that hold the header. Not given, it is the one that holds the columns named.
+    header: Several[Annotated[int, Field(ge=1)]] = []
+    #: Columns in which an empty cell repeats the one above it.
+    fill_down: Several[str] = []
+    where: dict[str, Annotated[Several[str], Field(min_length=1)]] = {}
     skip: dict[str, Several[str]] = {}
     across: Across | None = None
     split: Split | None = None
     calendar: Literal["iso", "mmwr"] = "iso"
-    dates: Literal["day-first", "month-first"] | None = None
+    dates: Literal["day-first", "month-first", "year-first"] | None = None
     time_pattern: str | None = None
     decimal: Literal[".", ","] | None = None
     #: Further ways in which the file writes that there is no value.
@@ -133,8 +143,20 @@ class Reading(Settings):
     def headers(self) -> list[str]:
         """The names that the row of headers should hold."""
         ends = [self.across.first, self.across.last] if self.across else []
-        named = [*self.columns.names(), *self.where, *self.skip, *ends, self.split and self.split.column]
-        return [name for name in named if isinstance(name, str)]
+        packed = [self.split.column] if self.split else []
+        named = [*self.columns.names(), *self.where, *self.skip, *self.fill_down, *ends, *packed]
+        return [name for name in named if name]
+
+    @field_validator("encoding")
+    @classmethod
+    def _is_an_encoding(cls, name: str | None) -> str | None:
+        # Python knows latin2 and latin-1, but not latin-2.
+        name = name and re.sub("(?i)^latin[-_ ]", "latin", name)
+        try:
+            "a".encode(name or "utf-8")
+        except LookupError:
+            raise ValueError(f'"{name}" is not an encoding. Write one such as latin-2, cp1250 or shift-jis') from None
+        return name
 
     @field_validator("time_pattern")
     @classmethod
@@ -151,6 +173,8 @@ class Reading(Settings):
                 "columns.value is missing. Name the column of values; or set across for a wide table, or "
                 "individuals: true for a list of deaths"
             )
+        if self.across and len(self.across.name) > max(len(self.header), 1):
+            raise ValueError("across.name names several rows of headers. Give the line of each, as in header: [1, 2]")
         return self
 
 
@@ -159,6 +183,8 @@ class MortalityReading(Reading):
     absent: Literal["gap", "zero"] = "gap"
     #: Each row is one death.
     individuals: bool = False
+    #: Whether the counts are running totals. Not given, counts that only ever rise stop the run.
+    cumulative: bool | None = None
 
 
 class PopulationReading(Reading):
@@ -173,7 +199,8 @@ class LocationReading(Reading):
 
 class GroundwaterReading(Reading):
     columns: GroundwaterColumns
-    qualifiers: dict[str, Meaning] = {}
+    #: What each mark means: in every column, or under the name of one.
+    qualifiers: dict[str, Meaning | dict[str, Meaning]] = {}
     #: What to make of unmarked results for one well, constituent and day. Not given, a few are averaged.
     repeats: Literal["mean", "highest"] | None = None
     locations: LocationReading | None = None

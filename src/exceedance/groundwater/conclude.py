@@ -3,7 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from exceedance.cautions import caution_table, retired_series
 from exceedance.config.groundwater import Groundwater
+from exceedance.groundwater.feed import EVIDENCE, feed_cautions
 from exceedance.groundwater.retests import VERDICTS
 from exceedance.intervals.groups import ratio
 from exceedance.tables import Tables
@@ -17,4 +19,6 @@ def conclude(tables: Tables, settings: Groundwater) -> Tables:
     order = np.lexsort(
         [-np.nan_to_num(out), series["position"] == "background", np.where(signal, latest, verdict), ~signal]
     )
-    return tables | {"series": series.assign(rank=np.argsort(order) + 1)}
+    series = series.assign(rank=np.argsort(order) + 1, retired=retired_series(tables["keys"], settings.retired))
+    cautions = caution_table(feed_cautions(tables | {"series": series}))
+    return tables | {"series": series.drop(columns=EVIDENCE), "cautions": cautions}

@@ -143,6 +143,7 @@ def _series(site: Site, table: pd.DataFrame, basis: np.ndarray) -> pd.DataFrame:
         **own.filter(shown),
         "reason": pd.Categorical(reason),
         "readable": site.readable,
+        "unit_changed": site.series["unit_changed"],
     }
     return pd.DataFrame(columns, copy=False)
 

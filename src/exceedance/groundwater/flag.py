@@ -10,11 +10,12 @@ from exceedance.config.groundwater import Groundwater
 from exceedance.groundwater.assessment import assess
 from exceedance.groundwater.charts import control_charts
 from exceedance.groundwater.comparison import UNSEEN, Results, compare, results
+from exceedance.groundwater.feed import jumps
 from exceedance.groundwater.retests import AWAITING, SAME_EVENT_DAYS, Retests, follow
 from exceedance.groundwater.site import Site
 from exceedance.groundwater.trends import trends
 from exceedance.groundwater.update import update_checks
-from exceedance.groundwater.verdicts import series_verdicts, shown_increases, stopped_series, well_table
+from exceedance.groundwater.verdicts import newly_stopped, series_verdicts, shown_increases, stopped_series, well_table
 from exceedance.tables import ABOVE, NOT_ASSESSED, STATUSES, WITHIN, Tables, by_series, stacked
 
 
@@ -36,9 +37,15 @@ def flag(block: Tables, settings: Groundwater) -> Tables:
         summed[signals] = status[signals] == WITHIN
         status[summed] = ABOVE
     retests = follow(site, found, status, bases["plan"].array[basis], *bounds[0])
-    stopped = stopped_series(site)
+    stopped = stopped_series(site, site.now)
     increases = shown_increases(site, retests, stopped)
     series = series_verdicts(site, retests, increases, status != NOT_ASSESSED, np.asarray(notes == UNSEEN), stopped)
+    before_last = site.record.where(site.so_far).last(2).end_rows()[0]
+    series = series.assign(
+        jump=jumps(site),
+        newly_stopped=newly_stopped(site, stopped),
+        was_exceeding=np.append(status == ABOVE, False)[before_last],
+    )
 
     would_clear = site.samples(site.column("cleared") & site.has_role("monitored")).sizes > 0
     if assessed := assess(site):
@@ -59,6 +66,7 @@ def flag(block: Tables, settings: Groundwater) -> Tables:
     outliers = {"sid": site.sid.astype(np.int32), "time": site.times, "observed": site.value}
     return tables | {
         "series": series,
+        "site": block["site"].assign(latest=site.time_of(np.append(np.flatnonzero(site.time == site.now), -1)[:1])),
         "limits": by_series(stacked(by_method)),
         "increases": increases.drop(columns=["remaining", "row", "last", "current"]),
         "resamples": due[["sid", "time", "observed", "limit", "plan", "taken", "remaining"]]

@@ -70,8 +70,8 @@ class Site:
 
     @cached_property
     def now(self) -> float:
-        """The time that the report speaks of: that of the last observation so far."""
-        return float(self.time.max(initial=-np.inf, where=self.so_far))
+        """The time that the report speaks of: that of the last observation so far, unless its date is a stray."""
+        return float(self.time.max(initial=-np.inf, where=self.so_far & ~self.column("stray")))
 
     @cached_property
     def usual_gap(self) -> np.ndarray:

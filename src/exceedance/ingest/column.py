@@ -13,12 +13,14 @@ import pyarrow.compute as pc
 SPACES = " \t\r\n\x00\u00a0\u202f\u3000\ufeff"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Column:
     name: str
     codes: np.ndarray
     #: Text, or the numbers of a frame or a Parquet file.
     distinct: pa.Array
+    #: Its cell in each row of the header, where it comes from a file.
+    headers: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, name: str, values: pd.Series) -> "Column":
@@ -33,9 +35,13 @@ class Column:
         return cls(name, narrow(np.where(codes < 0, len(distinct), codes), len(cells)), cells).compacted()
 
     @classmethod
+    def constant(cls, name: str, text: str, rows: int) -> "Column":
+        return cls(name, np.zeros(rows, dtype=np.int8), pa.array([text], pa.string()))
+
+    @classmethod
     def stacked(cls, name: str, parts: Sequence["Column"]) -> "Column":
         if len(parts) == 1:
-            return replace(parts[0], name=name)
+            return replace(parts[0], name=name, headers=())
         numeric = all(part.is_numeric for part in parts)
         cells = pa.concat_arrays([part.distinct if numeric else part.texts for part in parts])
         coded = cells.dictionary_encode(null_encoding="encode")
@@ -48,6 +54,10 @@ class Column:
     @property
     def is_numeric(self) -> bool:
         return pa.types.is_floating(self.distinct.type)
+
+    @property
+    def is_headed(self) -> bool:
+        return any(self.headers) if self.headers else bool(self.name)
 
     @cached_property
     def texts(self) -> pa.Array:
@@ -83,7 +93,12 @@ class Column:
         coded = pa.array(texts, pa.string()).dictionary_encode()
         same = len(coded.dictionary) == len(texts)
         codes = self.codes if same else narrow(coded.indices.to_numpy(), len(texts))[self.codes]
-        return Column(self.name, codes, coded.dictionary)
+        return replace(self, codes=codes, distinct=coded.dictionary)
+
+    def filled_down(self) -> "Column":
+        """With each empty cell given the text of the nearest filled one above it."""
+        rows = np.arange(len(self.codes))
+        return self.take(np.maximum.accumulate(np.where(self.blank(), 0, rows)))
 
     def take(self, rows: np.ndarray) -> "Column":
         return replace(self, codes=self.codes[rows]).compacted()
@@ -95,7 +110,7 @@ class Column:
         if present.all():
             return self
         codes = (np.cumsum(present) - 1).astype(self.codes.dtype)[self.codes]
-        return Column(self.name, codes, self.distinct.filter(pa.array(present)))
+        return replace(self, codes=codes, distinct=self.distinct.filter(pa.array(present)))
 
     def categorical(self) -> pd.Categorical:
         trimmed = self.rewritten(self.texts)

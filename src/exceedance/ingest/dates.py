@@ -32,16 +32,22 @@ class Time(NamedTuple):
 
 YEAR, ANY_YEAR, GAP = r"(?P<year>\d{4})", r"(?P<year>\d{4}|\d\d)", r"[-/., ]+"
 DAY, MONTH = r"(?P<day>\d\d?)(?:st|nd|rd|th)?", r"(?P<month>\d\d?|[a-z]{3,9})"
-NAMED_MONTH, WEEK = r"(?P<month>[a-z]{3,9})", r"(?:w|wk|week|kw|u)[-. ]*(?P<week>\d\d?)"
+NAMED_MONTH, WEEK = (
+    r"(?P<month>[a-z]{3,9})",
+    r"(?:w|wk|week|kw|u|uke|uge|v|vecka|woche|sm|sem|semaine|semana)[-. ]*(?P<week>\d\d?)",
+)
 WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*[., ]+")
 #: Day and month in an order that the text does not give.
 UNORDERED = re.compile(rf"(?P<first>\d\d?)(?P<gap>[-/. ]) ?(?P<second>\d\d?)[-/. ] ?{ANY_YEAR}")
+#: What stands before the date in "2021 Week 01 ending January 09, 2021".
+WEEK_OF = re.compile(r"^(?:(?:\d{4} )?week(?: \d\d?)? (?:ending|ended|commencing|beginning|starting|of)|w/[ce]):? ")
 SERIAL = re.compile(r"([1-9]\d{4})(?:[.,]\d*)?")
 UNKNOWN = re.compile(r"(?:\d{4}[- ]?w?)?(?:unk|unknown|not stated|not known|missing)")
 SPELLINGS = [
     re.compile(pattern)
     for pattern in (
         rf"{YEAR}{GAP}{MONTH}{GAP}{DAY}",
+        rf"{YEAR}{GAP}{DAY}{GAP}{NAMED_MONTH}",
         rf"{YEAR}(?P<month>\d\d)(?P<day>\d\d)",
         rf"{YEAR}m(?P<month>\d\d)d(?P<day>\d\d)",
         rf"{YEAR}[-_/, ]*{WEEK}",
@@ -59,8 +65,10 @@ SPELLINGS = [
 ]
 
 
-def parse_time(text: str, calendar: str = "iso", day_first: bool = True, pattern: str | None = None) -> Time:
-    """`text` is in lower case, with no time of day."""
+def parse_time(
+    text: str, calendar: str = "iso", order: str = "day-first", pattern: str | None = None, is_part: bool = False
+) -> Time:
+    """`text` is in lower case, with no time of day. `is_part` says that it names a part of a week split at New Year."""
     if text in ("", "na", "n/a", "nan", "nat", "null"):
         return Time(Kind.BLANK)
     if UNKNOWN.fullmatch(text):
@@ -68,15 +76,21 @@ def parse_time(text: str, calendar: str = "iso", day_first: bool = True, pattern
     if pattern:
         found = _compiled(pattern).fullmatch(text)
         return _time_of(calendar, **found.groupdict()) if found else Time(Kind.UNREADABLE)
-    text = WEEKDAY.sub("", text)
+    text = WEEKDAY.sub("", WEEK_OF.sub("", text))
     if found := UNORDERED.fullmatch(text):
-        day, month = found.group("first", "second")[:: 1 if day_first else -1]
-        return _time_of(calendar, found["year"], month, day)
+        first, second, third = found.group("first", "second", "year")
+        if order == "year-first":
+            return _time_of(calendar, year=first, month=second, day=third)
+        if order == "month-first":
+            return _time_of(calendar, year=third, month=first, day=second)
+        return _time_of(calendar, year=third, month=second, day=first)
     if found := SERIAL.fullmatch(text):
         return Time(Kind.DATE, int(found[1]) - SERIAL_OF_EPOCH)
     for spelling in SPELLINGS:
-        if found := spelling.fullmatch(text):
-            return _time_of(calendar, **found.groupdict())
+        found = spelling.fullmatch(text)
+        if found and (time := _time_of(calendar, **found.groupdict())).kind != Kind.UNREADABLE:
+            # The parts of a split week are numbered in their own years, as week 53 or week 0.
+            return time._replace(kind=Kind.WEEKLY) if is_part and time.kind == Kind.NO_SUCH_WEEK else time
     return Time(Kind.UNREADABLE)
 
 
@@ -90,7 +104,7 @@ def _time_of(calendar: str, year: str, month: str = "", day: str = "", week: str
             return Time(Kind.UNKNOWN)
         first, after = _year_of_weeks(number, calendar)
         start = first + 7 * (int(week) - 1)
-        return Time(Kind.WEEKLY, start) if first <= start < after else Time(Kind.NO_SUCH_WEEK)
+        return Time(Kind.WEEKLY if first <= start < after else Kind.NO_SUCH_WEEK, start)
     if month.isalpha():
         month = str(next((place for place, name in enumerate(MONTH_NAMES, 1) if name.startswith(month)), 0))
     kind = Kind.DATE if day else Kind.MONTHLY if month else Kind.QUARTERLY if quarter else Kind.YEARLY

@@ -1,19 +1,22 @@
 """Counts of deaths or of people, or a list of individual deaths."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from exceedance.config.reading import DELAYS, MortalityColumns, MortalityReading, PopulationReading
+from exceedance.ingest import counts
 from exceedance.ingest.column import combinations
 from exceedance.ingest.dates import Kind
-from exceedance.ingest.frequency import frequencies
+from exceedance.ingest.frequency import frequencies, refuse_changed_spacing
 from exceedance.ingest.gather import Gathered
 from exceedance.ingest.numbers import plain_numbers, read_numbers, refuse_unreadable
 from exceedance.ingest.repeated import refuse_repeated
 from exceedance.ingest.reshape import sheets, value_name
 from exceedance.ingest.sheet import Sheet
+from exceedance.ingest.strays import leave_out_strays
 from exceedance.ingest.times import HOW_TO_WRITE, NOT_DATA, Times, keep_timed, read_dates, read_times
 from exceedance.tables import Tables
 from exceedance.text import folded
@@ -43,14 +46,25 @@ def read(settings: MortalityReading | PopulationReading, frame: pd.DataFrame | N
         rows.leave_out(unplaced, "deaths of unknown date, in no period: series.csv counts them as unplaced")
         rows.close()
     delay = next((name for name in DELAYS if name in rows.columns), None)
+    individuals = getattr(settings, "individuals", False)
+    counts.leave_out_yearly_totals(rows)
+    tables = {"keys": keys, "series": series}
+    if isinstance(settings, MortalityReading):
+        tables["strays"] = leave_out_strays(rows, individuals)
     rows.sort("time", delay)
-    accounts = rows.accounts()
-    if getattr(settings, "individuals", False):
+    tables |= rows.accounts()
+    counts.join_split_weeks(rows)
+    if individuals:
         _count_individuals(rows, delay)
     refuse_repeated(rows, delay, settings, frame)
-    series["frequency"] = frequencies(rows, len(keys), settings)
-    observations = rows.observations("time", "value", "provisional", "population", *DELAYS)
-    return {"keys": keys, "series": series, "observations": observations} | accounts
+    series["frequency"] = frequency = frequencies(rows, len(keys), settings)
+    if isinstance(settings, MortalityReading) and not individuals:
+        if settings.cumulative:
+            counts.undo_running_totals(rows, frequency, settings.calendar)
+        elif settings.cumulative is None and not delay:
+            counts.refuse_running_totals(rows, frequency)
+        refuse_changed_spacing(rows, frequency)
+    return tables | {"observations": rows.observations("time", "value", "provisional", "population", *DELAYS)}
 
 
 def _cells(sheet: Sheet, settings: MortalityReading | PopulationReading) -> dict[str, Any]:
@@ -62,6 +76,8 @@ def _cells(sheet: Sheet, settings: MortalityReading | PopulationReading) -> dict
     else:
         cells["value"], cells["provisional"] = _counts(sheet, times, settings)
     cells |= {"time": times.rows(), "kind": times.column.spread(times.kind.astype(np.int8))}
+    cells["part_days"] = times.column.spread(times.part_days.astype(np.int8))
+    cells["provisional"] |= times.column.spread(times.provisional)
     if not isinstance(columns, MortalityColumns):
         return cells
     if columns.population:
@@ -84,6 +100,9 @@ def _counts(sheet: Sheet, times: Times, settings: MortalityReading | PopulationR
     found = read_numbers(sheet, sheet[value_name(settings)], settings, counts=True)
     hidden = found.remarked(SUPPRESSED) & (np.isnan(found.values) | ~found.remarked(FLAGS))
     counted = ~np.isnan(found.values) & (found.bare | found.remarked(FLAGS))
+    if settings.across:
+        # A full grid has cells for 29 February and week 53 in every year, which some publishers fill with 0.
+        sheet.leave_out(times.of_kind(Kind.UNREADABLE, Kind.NO_SUCH_WEEK) & found.rows(found.values == 0), NOT_DATA)
     keep_timed(sheet, times, found.rows(counted), settings)
     refuse_unreadable(sheet, found, ~(counted | hidden | found.missing))
     values = np.where(counted, found.values, np.nan)
@@ -100,7 +119,7 @@ def _individuals(
     filled = sum((~column.blank()).astype(int) for column in sheet.columns)
     worded = times.column.each(lambda text: not any(map(str.isdigit, text)), bool)
     sheet.leave_out(worded & ((filled == 1) & (len(sheet.columns) > 1) | times.of_kind(Kind.UNREADABLE)), NOT_DATA)
-    times = Times(times.column, np.where(times.kind == Kind.BLANK, Kind.UNKNOWN, times.kind), times.value)
+    times = replace(times, kind=np.where(times.kind == Kind.BLANK, Kind.UNKNOWN, times.kind))
     keep_timed(sheet, times, sheet.kept, settings)
     return times, np.ones(len(sheet.lines)), np.zeros(len(sheet.lines), dtype=bool)
 

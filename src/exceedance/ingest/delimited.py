@@ -3,10 +3,9 @@
 import csv
 import io
 import re
-from codecs import BOM_UTF8
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from typing import BinaryIO, NamedTuple
 
 import numpy as np
@@ -16,49 +15,54 @@ from pyarrow import csv as arrow_csv
 
 from exceedance.errors import InputError
 from exceedance.ingest.column import Column, narrow
-from exceedance.ingest.sheet import HEAD_ROWS, Sheet, check_width, header_among
+from exceedance.ingest.header import HEAD_ROWS, Header, Sought, check_width, find_header
+from exceedance.ingest.sheet import Sheet
 from exceedance.text import decoded
 
 #: In order of preference: a comma may be a decimal comma.
 SEPARATORS = "\t;|,"
 PIECE_BYTES, BLOCK_BYTES, HEAD_BYTES = 2**27, 2**22, 2**21
+COMMENT = "#"
 LINE_END = r"\r\n|\r|\n"
 
 
 class Head(NamedTuple):
     separator: str
-    names: list[str]
-    #: How many lines lie above the data, and how many cells its rows usually have.
-    lines: int
+    header: Header
+    #: How many cells the rows of data usually have.
     width: int
 
 
-def read_delimited(file: str, stream: BinaryIO, wanted: Sequence[str]) -> Sheet:
-    pieces = _pieces(file, stream)
+def read_delimited(file: str, stream: BinaryIO, sought: Sought) -> Sheet:
+    pieces = _pieces(file, stream, sought.encoding)
     first = next(pieces, b"")
     if not first or first.isspace():
         raise InputError(f"{file} is empty.\nGive a CSV, TSV, xlsx or Parquet file with the data.")
     top = first[:HEAD_BYTES].decode(errors="ignore")
-    head = _head(top, wanted)
+    head = _head(file, top, sought)
+    header = head.header
     check_width(file, head.width)
-    above = len("".join(islice(io.StringIO(top, newline=""), head.lines)).encode())
-    pieces, parts, lines, next_line = chain([first], pieces), list[list[Column]](), [], head.lines + 1
+    header_bytes = len("".join(islice(io.StringIO(top, newline=""), header.line)).encode())
+
+    pieces = chain([first], pieces)
     del first
+    parts: list[list[Column]] = []
+    lines = []
+    next_line = header.line + 1
     for data in pieces:
-        columns, lengths = _cells(file, data, 0 if parts else above, head, next_line)
+        columns, lengths = _cells(file, data, 0 if parts else header_bytes, head, next_line)
         parts.append(columns)
         lines.append(next_line + np.cumsum(lengths, dtype=np.int32) - lengths)
         next_line += int(lengths.sum())
-    names = [*head.names, *[""] * (head.width - len(head.names))]
-    columns = [Column.stacked(name, [part.pop(0) for part in parts]) for name in names]
-    sheet = Sheet(file, columns[: len(head.names)], np.concatenate(lines), head.separator)
-    for column in columns[len(head.names) :]:
+    columns = [Column.stacked("", [part.pop(0) for part in parts]) for _ in range(head.width)]
+    row_lines = np.concatenate(lines)
+    for column in columns[header.width :]:
         if not (blank := column.blank()).all():
-            raise _too_many_cells(file, sheet.lines[blank.argmin()], head)
-    return sheet
+            raise _too_many_cells(file, row_lines[blank.argmin()], head)
+    return Sheet(file, header.over(columns), row_lines, head.separator, header_line=header.line, above=header.above)
 
 
-def _pieces(file: str, stream: BinaryIO) -> Iterator[bytes]:
+def _pieces(file: str, stream: BinaryIO, encoding: str | None) -> Iterator[bytes]:
     """The text as UTF-8, in pieces of whole rows, which bounds the memory that a huge file takes."""
     rest = b""
     while data := rest + (new := stream.read(PIECE_BYTES)):
@@ -68,28 +72,32 @@ def _pieces(file: str, stream: BinaryIO) -> Iterator[bytes]:
             if data.count(b'"', 0, end) % 2:
                 end = data.rfind(b"\n", 0, data.rfind(b'"', 0, end)) + 1 or end
         rest = data[end:]
-        if not (text := decoded(data[:end]).encode()) and end > len(BOM_UTF8):
-            raise InputError(f"{file} cannot be read as text.\nSave it as CSV in UTF-8, or as xlsx or Parquet.")
-        yield text
+        try:
+            text = data[:end].decode(encoding) if encoding else decoded(data[:end])
+        except UnicodeError:
+            raise InputError(f"{file} is not text in {encoding}.\nCorrect encoding, or leave it out.") from None
+        yield text.removeprefix("\ufeff").encode(errors="replace")
 
 
-def _head(text: str, wanted: Sequence[str]) -> Head:
+def _head(file: str, text: str, sought: Sought) -> Head:
     """The reading under which the header holds the most wanted names, and the rows below best match its width."""
+    lines = list(io.StringIO(text.replace("\0", ""), newline=""))
+    # Any number of comment lines may come first. The last could be the header itself.
+    comments = max(sum(1 for _ in takewhile(lambda line: line.startswith(COMMENT), lines)) - 1, 0)
     readings = []
     for separator in SEPARATORS:
-        reader = csv.reader(io.StringIO(text.replace("\0", ""), newline=""), delimiter=separator, skipinitialspace=True)
-        rows, ends = [], []
+        reader = csv.reader(lines[comments:], delimiter=separator, skipinitialspace=True)
+        rows = {}
         with suppress(csv.Error):
             for row in islice(reader, HEAD_ROWS):
-                rows.append(row)
-                ends.append(reader.line_num)
-        if rows:
-            place, held = header_among(rows, wanted)
-            names, widths = [name.strip() for name in rows[place]], [len(row) for row in rows[place + 1 :] if row]
-            usual = int(np.median(widths)) if widths else len(names)
-            fit = held, len(names) > 1 and usual == len(names), len(names) > 1
-            readings.append((fit, Head(separator, names, ends[place], max(usual, len(names), 1))))
-    return max(readings, key=lambda reading: reading[0])[1] if readings else Head(",", [], 0, 1)
+                rows[comments + reader.line_num] = row
+        header = find_header(file, rows, sought)
+        widths = [len(row) for line, row in rows.items() if row and line > header.line]
+        usual = int(np.median(widths)) if widths else header.width
+        is_table = header.width > 1
+        fit = (header.held, is_table and usual == header.width, is_table)
+        readings.append((fit, Head(separator, header, max(usual, header.width, 1))))
+    return max(readings, key=lambda reading: reading[0])[1]
 
 
 def _cells(file: str, data: bytes, start: int, head: Head, first_line: int) -> tuple[list[Column], np.ndarray]:
@@ -149,6 +157,6 @@ def _with_ragged(columns: list[Column], ragged: dict[int, str], head: Head, over
 
 def _too_many_cells(file: str, line: int, head: Head) -> InputError:
     return InputError(
-        f"{file}, line {line}: the row has more cells than the header on line {head.lines}, which has "
-        f"{len(head.names)}.\nPut quotes around a cell that holds the separator, such as a number with a comma."
+        f"{file}, line {line}: the row has more cells than the header on line {head.header.line}, which has "
+        f"{head.header.width}.\nPut quotes around a cell that holds the separator, such as a number with a comma."
     )

@@ -14,6 +14,13 @@ from exceedance.periods import period_of, year_and_place
 NAMED = {Kind.WEEKLY: "weekly", Kind.MONTHLY: "monthly", Kind.QUARTERLY: "quarterly", Kind.YEARLY: "yearly"}
 #: Weekly dates may slip now and then, as around a holiday.
 WEEKLY_SHARE = 0.8
+#: The days between the dates of the next longer period, and how many of them in a row show a change to it.
+LONGER_GAPS = {"daily": (7, 31), "weekly": (28, 31), "monthly": (89, 366)}
+CHANGED_RUN = 3
+#: Totals for the longer period are at least this many times the counts before them. Mere gaps leave counts as they
+#: were.
+CHANGED_RATIO = 2.5
+LEAST_CHANGED_COUNT = 10
 NO_GAP = 10**6
 #: Rows are looked at this many at a time, to bound the memory taken.
 STEP = 2**18
@@ -48,6 +55,31 @@ def frequencies(rows: Gathered, count: int, settings: Reading) -> np.ndarray:
     for each, name in NAMED.items():
         found[written == each] = name
     return found
+
+
+def refuse_changed_spacing(rows: Gathered, frequency: np.ndarray) -> None:
+    """A daily series that turns weekly would have its weekly totals judged as days."""
+    sid, value = rows["sid"], rows["value"]
+    for name, (shortest, longest) in LONGER_GAPS.items():
+        if name not in frequency:
+            continue
+        gaps = np.diff(rows["time"].view(np.int64))
+        longer = np.flatnonzero((gaps >= shortest * 86_400) & (gaps <= longest * 86_400)) + 1
+        longer = longer[(sid[longer] == sid[longer - 1]) & (frequency == name)[sid[longer]]]
+        reach = CHANGED_RUN - 1
+        starts = longer[:-reach][longer[reach:] - longer[:-reach] == reach]
+        if not len(starts):
+            continue
+        is_shorter = ~np.isin(np.arange(len(sid)), longer)
+        usual = pd.Series(value[is_shorter]).groupby(sid[is_shorter]).median().reindex(sid[starts]).to_numpy()
+        lowest = np.min([value[starts + step] for step in range(CHANGED_RUN)], axis=0)
+        if (changed := lowest > np.maximum(CHANGED_RATIO * usual, LEAST_CHANGED_COUNT)).any():
+            row = starts[changed.argmax()]
+            raise InputError(
+                f"{rows.place(row)}: from here on the dates of a {name} series lie {gaps[row - 1] // 86_400} days "
+                "apart, and its counts are totals for the longer period.\nAdd up the earlier counts to that period, or "
+                "analyse the two parts apart."
+            )
 
 
 def _spaced(sid: np.ndarray, time: np.ndarray, count: int, alone: str = "yearly") -> np.ndarray:

@@ -7,8 +7,13 @@ from exceedance.config.regression import Regression
 from exceedance.ingest.gather import Gathered
 from exceedance.ingest.numbers import read_numbers, refuse_unreadable
 from exceedance.ingest.reshape import sheets
+from exceedance.ingest.sheet import Sheet
 from exceedance.ingest.times import NOT_DATA
 from exceedance.tables import Tables
+
+#: With fewer rows, the last could equal their sum by chance.
+FEWEST_SUMMED = 4
+SUM_ROUNDING = 1e-3
 
 
 def read(settings: Regression, frame: pd.DataFrame | None) -> Tables:
@@ -17,6 +22,7 @@ def read(settings: Regression, frame: pd.DataFrame | None) -> Tables:
     for sheet in sheets(settings, frame):
         found = {role: read_numbers(sheet, sheet[name], settings) for role, name in names.items()}
         sheet.leave_out(~np.any([each.rows(each.bare) for each in found.values()], axis=0), NOT_DATA)
+        sheet.leave_out(_is_row_of_sums(sheet, [each.rows(each.values) for each in found.values()]), "a row of totals")
         for role, each in found.items():
             refuse_unreadable(sheet, each, ~each.bare & ~each.missing)
             if role != "value":
@@ -28,3 +34,14 @@ def read(settings: Regression, frame: pd.DataFrame | None) -> Tables:
     rows.take(np.argsort(rows["sid"], kind="stable"))
     tables = {"keys": series, "series": series[["sid"]].assign(reason=""), "observations": rows.observations(*names)}
     return tables | rows.accounts()
+
+
+def _is_row_of_sums(sheet: Sheet, columns: list[np.ndarray]) -> np.ndarray:
+    """The last row, where each of its numbers is the sum of those above it."""
+    rows = np.flatnonzero(sheet.kept)
+    found = np.zeros(len(sheet.kept), dtype=bool)
+    if len(rows) > FEWEST_SUMMED:
+        numbers = np.column_stack(columns)[rows]
+        filled = ~np.isnan(numbers[-1])
+        found[rows[-1]] = np.allclose(numbers[-1, filled], np.nansum(numbers[:-1], axis=0)[filled], rtol=SUM_ROUNDING)
+    return found

@@ -6,19 +6,24 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
-from exceedance.config.reading import Across, Reading, Split
+from exceedance.config.reading import Reading, Split
 from exceedance.errors import InputError
-from exceedance.ingest.column import Column
-from exceedance.ingest.files import open_sheet, sheet_of
+from exceedance.ingest.cell_formats import UNSAVED
+from exceedance.ingest.column import Column, matching
+from exceedance.ingest.files import open_sheets, sheet_of
+from exceedance.ingest.header import Sought
 from exceedance.ingest.sheet import Sheet
+from exceedance.ingest.wide import lengthened
 from exceedance.text import folded
 
 #: The name of a wide table's cells, where the config gives none.
 VALUE = "value"
-#: A name for the order of the rows, in a table that has no column of times.
+#: Names for what a table may have no column for: the order of its rows, and the name of its worksheet.
 ROW_NUMBER = "row number"
+SHEET_NAME = "sheet"
+#: In the RDB format, the row under the header gives each column's width and type.
+COLUMN_FORMAT = re.compile(r"\d+[sdn]")
 TOTAL = re.compile(r"(grand |sub-?)?(totals?|totale?n?|totalt|sum|summe|gesamt|i alt|average|mean):?")
 FOOTNOTE = re.compile(
     r"(sources?|notes?|footnotes?|copyright|last updated?|extracted|generated)\b|[#*] |©", re.IGNORECASE
@@ -31,7 +36,9 @@ def sheets(settings: Reading, frame: pd.DataFrame | None = None) -> Iterator[She
     if frame is not None:
         yield _reshaped(sheet_of(frame), settings)
     for file in settings.input:
-        yield _reshaped(open_sheet(file, settings.headers(), settings.sheet), settings)
+        sought = Sought(settings.headers(), settings.sheet, settings.header, settings.encoding)
+        for sheet in open_sheets(file, sought):
+            yield _reshaped(sheet, settings)
 
 
 def value_name(settings: Reading) -> str:
@@ -45,17 +52,32 @@ def is_total(text: str) -> bool:
 def _reshaped(sheet: Sheet, settings: Reading) -> Sheet:
     sheet.private = getattr(settings, "individuals", False)
     skip_empty_rows(sheet)
-    _skip_footer(sheet)
-    if ROW_NUMBER in settings.columns.names() and not sheet.has(ROW_NUMBER):
+    skip_margins(sheet)
+    for name in settings.fill_down:
+        sheet.columns[sheet.place(name)] = sheet[name].filled_down()
+    named = set(map(folded, settings.headers()))
+    if ROW_NUMBER in named and not sheet.has(ROW_NUMBER):
         sheet.columns.append(Column.of(ROW_NUMBER, pd.Series(np.cumsum(sheet.kept))))
+    if SHEET_NAME in named and sheet.title and not sheet.has(SHEET_NAME):
+        sheet.columns.append(Column.constant(SHEET_NAME, sheet.title, len(sheet.lines)))
     if settings.split:
         _split(sheet, settings.split)
-    across = settings.across and folded(settings.across.name)
-    _filter(sheet, settings, [name for name in {**settings.where, **settings.skip} if folded(name) != across])
+    from_headers = set(map(folded, settings.across.name if settings.across else ()))
+    filters = list({**settings.where, **settings.skip})
+    _filter(sheet, settings, [name for name in filters if folded(name) not in from_headers])
     if settings.across:
-        sheet = _lengthened(sheet.rest(), settings, settings.across)
-        _filter(sheet, settings, [name for name in {**settings.where, **settings.skip} if folded(name) == across])
+        sheet = lengthened(sheet.rest(), settings, settings.across, value_name(settings))
+        _filter(sheet, settings, [name for name in filters if folded(name) in from_headers])
+    if sheet.title:
+        _refuse_unsaved_formulas(sheet, [*settings.columns.names(), value_name(settings)])
     return sheet.rest()
+
+
+def _refuse_unsaved_formulas(sheet: Sheet, names: list[str]) -> None:
+    for column in (sheet[name] for name in names if sheet.has(name)):
+        remedy = "Open the workbook in a spreadsheet program and save it, which works the formulas out."
+        unsaved = column.spread(matching(column.texts, UNSAVED))
+        sheet.refuse(unsaved, column, "is a formula with no stored value", remedy)
 
 
 def skip_empty_rows(sheet: Sheet) -> None:
@@ -66,6 +88,15 @@ def skip_empty_rows(sheet: Sheet) -> None:
     sheet.leave_out(empty, "")
     if not sheet.kept.any():
         raise InputError(f"{sheet.file} has no rows below its header.\nCheck that the export worked.")
+
+
+def skip_margins(sheet: Sheet) -> None:
+    """Leave out what stands between the header and the data, or below the data."""
+    if len(sheet.columns) > 1 and all(COLUMN_FORMAT.fullmatch(column.text(0)) for column in sheet.columns):
+        sheet.leave_out(np.arange(len(sheet.lines)) == 0, "a row of column formats")
+    if sheet.columns and not sheet.columns[0].is_numeric:
+        sheet.leave_out(sheet.columns[0].spread(matching(sheet.columns[0].texts, r"# \D.*|#")), "a comment")
+    _skip_footer(sheet)
 
 
 def _skip_footer(sheet: Sheet) -> None:
@@ -101,29 +132,3 @@ def _filter(sheet: Sheet, settings: Reading, names: list[str]) -> None:
 
 def _comparable(text: str) -> str:
     return re.sub(r"^(\d+)\.0+$", r"\1", folded(text))
-
-
-def _lengthened(sheet: Sheet, settings: Reading, across: Across) -> Sheet:
-    """ProUCL's d_ columns, which say whether the column of the same name was detected, go along with theirs."""
-    first = sheet.place(across.first) if across.first else 0
-    last = sheet.place(across.last) if across.last else len(sheet.columns) - 1
-    first, last = sorted((first, last))
-    named = [name for name in settings.headers() if name not in (across.first, across.last)]
-    free = {id(column) for column in sheet.unnamed([*named, *(settings.split.into if settings.split else [])])}
-    by_name = {folded(column.name): column for column in sheet.columns}
-    detected = {name[2:]: column for name, column in by_name.items() if name[:2] == "d_" and name[2:] in by_name}
-    free -= set(map(id, detected.values()))
-    wide = [column for column in sheet.columns[first : last + 1] if id(column) in free]
-    if not wide:
-        raise InputError(f"{sheet.file} has no columns between across.first and across.last.\nCorrect them.")
-
-    count, moved = len(sheet.lines), set(map(id, [*wide, *detected.values()]))
-    rows, headers = np.tile(np.arange(count), len(wide)), pa.array([column.name for column in wide], pa.string())
-    columns = [replace(column, codes=column.codes[rows]) for column in sheet.columns if id(column) not in moved]
-    columns.append(Column(across.name, np.arange(len(wide), dtype=np.int32).repeat(count), headers))
-    columns.append(Column.stacked(value_name(settings), wide))
-    if detected:
-        unsaid = Column("", np.zeros(count, dtype=np.int8), pa.array([""]))
-        marks = [detected.get(folded(column.name), unsaid) for column in wide]
-        columns.append(Column.stacked(f"d_{value_name(settings)}", marks))
-    return replace(sheet, columns=columns, lines=sheet.lines[rows])

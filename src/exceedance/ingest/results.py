@@ -1,6 +1,7 @@
 """One sheet's laboratory results, each with its well, constituent, time, unit and marks."""
 
 import re
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -12,14 +13,29 @@ from exceedance.ingest import units
 from exceedance.ingest.column import Column, combined
 from exceedance.ingest.dates import Kind
 from exceedance.ingest.numbers import Numbers, read_numbers, refuse_unreadable
-from exceedance.ingest.oversights import refuse_overlooked
-from exceedance.ingest.qualifiers import BITS, UNKNOWN, having, meaning_of, meanings
+from exceedance.ingest.oversights import COMMENT_HEADER, Understood, marks_of, refuse_overlooked
+from exceedance.ingest.qualifiers import (
+    BITS,
+    UNKNOWN,
+    bits_by_cell,
+    for_every_column,
+    having,
+    implied_by,
+    meaning_of,
+    meanings,
+    vocabulary,
+)
 from exceedance.ingest.reshape import sheets, value_name
 from exceedance.ingest.sheet import Sheet
 from exceedance.ingest.times import keep_timed, read_times
-from exceedance.text import folded
+from exceedance.ingest.wide import MARKS
+from exceedance.text import folded, quoted
 
-NOT_MEASURED = r"ns|nm|nt|nr|dry|not (?:sampled|measured|analy[sz]ed|tested|reported)|no sample"
+#: In a comment beside an empty result.
+LOST = re.compile(
+    r"\b(?:lost|broken?|dry|frozen|spill\w*|insufficient|cancel\w*|pending|no sample|not (?:sampled|analy|collected))",
+    re.IGNORECASE,
+)
 BLANK_WELL = re.compile(r"\bblanks?\b", re.IGNORECASE)
 DUPLICATE_WELL = re.compile(r"(?<=\S)[-_ ]*[-_ (](?:dup|duplicate)\)?$", re.IGNORECASE)
 UNIT_IN_NAME = re.compile(r"(.*\S)\s*(?:[(\[]([^()\[\]]+)[)\]]|[,_] ?(\S+))")
@@ -29,7 +45,7 @@ def cells(sheet: Sheet, settings: GroundwaterReading) -> dict[str, Any]:
     columns = settings.columns
     times = read_times(sheet, settings, columns, events=True)
     result = read_numbers(sheet, sheet[value_name(settings)], settings)
-    given = {folded(mark): meaning for mark, meaning in settings.qualifiers.items()}
+    given = for_every_column(settings.qualifiers)
     understood = np.array([meaning_of(remark, given) != UNKNOWN for remark in result.remarks])[result.remark]
     keep_timed(sheet, times, result.rows(~np.isnan(result.values) | (understood & ~result.missing)), settings)
     sheet.leave_out(times.of_kind(Kind.UNKNOWN), "the date is unknown")
@@ -37,20 +53,26 @@ def cells(sheet: Sheet, settings: GroundwaterReading) -> dict[str, Any]:
         sheet.leave_out(result.column.blank(), "")
 
     well, constituent, unit = _names(sheet, settings)
-    bits = _marks(sheet, settings, result, understood)
+    qualifiers = _qualifier_columns(sheet, settings, result.column)
+    bits = _marks(sheet, settings, qualifiers, result, understood)
     bits |= well.each(lambda name: BITS["duplicate"] * bool(DUPLICATE_WELL.search(name)), np.int16)
+    sheet.leave_out(having(bits, "no_result"), "no result")
     sheet.leave_out(having(bits, "rejected"), "rejected")
     sheet.leave_out(having(bits, "blank") | well.each(BLANK_WELL.search, bool), "a blank, not a sample of the well")
     well = well.rewritten([DUPLICATE_WELL.sub("", name) for name in well.words])
 
     limit, limit_unit = _amounts(sheet, settings, columns.limit, columns.limit_unit, unit)
     value = result.rows(result.values)
-    nondetect = having(bits, "nondetect") | (result.column.blank() & ~np.isnan(limit))
-    sheet.leave_out(np.isnan(value) & ~nondetect, "no result")
-    at_limit = nondetect & ~(value > 0) & ~np.isnan(limit)
+    unnamed = sheet.unnamed([*columns.names(), value_name(settings), *(column.name for column in qualifiers)])
+    unexplained = result.column.blank() & ~np.isnan(limit) & ~having(bits, "above_range")
+    bits[_empty_nondetects(sheet, unexplained, bits, qualifiers, unnamed)] |= BITS["nondetect"]
+    nondetect = having(bits, "nondetect")
+    at_limit = (nondetect | having(bits, "above_range")) & ~(value > 0) & ~np.isnan(limit)
+    refuse_overlooked(sheet, settings, unnamed, Understood(well, constituent, unit, value, bits, at_limit))
+    sheet.leave_out(np.isnan(value) & ~nondetect & ~at_limit, "no result")
     for key in (well, constituent):
-        sheet.refuse(key.blank(), key, "is empty, but the row has a result", "Fill it in on every row.")
-    refuse_overlooked(sheet, settings, constituent, nondetect)
+        remedy = "Fill it in. If an empty cell repeats the one above it, list the column under fill_down."
+        sheet.refuse(key.blank(), key, "is empty, but the row has a result", remedy)
     unit = unit.categorical()
     unit = pd.api.types.union_categoricals([unit, limit_unit])[np.arange(len(unit)) + len(unit) * at_limit]
     found = {
@@ -89,7 +111,7 @@ def _names(sheet: Sheet, settings: GroundwaterReading) -> tuple[Column, Column, 
     columns = settings.columns
 
     def named(name: str | None, otherwise: str) -> Column:
-        return sheet[name] if name else Column("", np.zeros(len(sheet.lines), dtype=np.int8), pa.array([otherwise]))
+        return sheet[name] if name else Column.constant("", otherwise, len(sheet.lines))
 
     well = named(columns.well, "Well")
     constituent, unit = named(columns.constituent, sheet[value_name(settings)].name), named(columns.unit, "")
@@ -108,19 +130,62 @@ def _names(sheet: Sheet, settings: GroundwaterReading) -> tuple[Column, Column, 
     return well, constituent, unit
 
 
-def _marks(sheet: Sheet, settings: GroundwaterReading, result: Numbers, understood: np.ndarray) -> np.ndarray:
-    """The bits of each row's meanings: from the qualifier columns, the result's own cell and ProUCL's d_ column."""
+def _qualifier_columns(sheet: Sheet, settings: GroundwaterReading, result: Column) -> list[Column]:
+    """Those named, the marks beside a wide table's values, and ProUCL's d_ column."""
+    names = [*settings.columns.qualifier, *(name for name in (MARKS, f"d_{result.name}") if sheet.has(name))]
+    return [sheet[name] for name in names if sheet[name] is not result]
+
+
+def _marks(
+    sheet: Sheet, settings: GroundwaterReading, qualifiers: list[Column], result: Numbers, understood: np.ndarray
+) -> np.ndarray:
+    """The bits of each row's meanings, from the columns of qualifiers and the result's own cell."""
+    _refuse_shared_marks(sheet, settings, qualifiers)
     bits = np.zeros(len(sheet.lines), dtype=np.int16)
-    for name in settings.columns.qualifier:
-        bits |= meanings(sheet, sheet[name], sheet[name].words, sheet[name].codes, settings.qualifiers)
-    sheet.leave_out(result.rows(result.remarked(NOT_MEASURED) & ~understood), "no result")
+    for column in qualifiers:
+        bits |= meanings(sheet, column, column.words, column.codes, vocabulary(sheet, column, settings.qualifiers))
     refuse_unreadable(sheet, result, np.isnan(result.values) & ~understood & result.remarked(r".*[\d#].*|.{5,}|inf"))
-    bits |= meanings(sheet, result.column, result.remarks, result.rows(result.remark), settings.qualifiers)
-    if sheet.has(name := f"d_{result.column.name}") and sheet[name] is not result.column:
-        detected = sheet[name].each(lambda text: {"": 1, "1": 1, "0": 0}.get(text.removesuffix(".0"), -1), int)
-        sheet.refuse(detected < 0, sheet[name], "is neither 1 nor 0", "Write 1 for a detect and 0 for a nondetect.")
-        bits[detected == 0] |= BITS["nondetect"]
-    return bits
+    given = vocabulary(sheet, result.column, settings.qualifiers)
+    return bits | meanings(sheet, result.column, result.remarks, result.rows(result.remark), given)
+
+
+def _refuse_shared_marks(sheet: Sheet, settings: GroundwaterReading, qualifiers: list[Column]) -> None:
+    """A mark accepted for a column of review states may mean something else in the column that marks nondetects."""
+    censoring = [column for column in qualifiers if having(marks_of(column), "nondetect").any()]
+    others = [column for column in qualifiers if not having(marks_of(column), "nondetect").any()]
+    own_only = {name: own for name, own in settings.qualifiers.items() if not isinstance(own, str)}
+    accepted = {mark for mark, meaning in for_every_column(settings.qualifiers).items() if meaning == "accepted"}
+    for column, other in product(censoring, others):
+        shared = accepted & set(map(folded, other.words))
+        is_shared = np.array([folded(text) in shared for text in column.words], dtype=bool)
+        is_unknown = bits_by_cell(column, vocabulary(sheet, column, own_only)) == UNKNOWN
+        sheet.refuse(
+            (is_shared & is_unknown)[column.codes],
+            column,
+            f"is also a mark in column {quoted([other.name])}, where it may mean something else",
+            f"Give each column its own meanings, as in qualifiers: {{{quoted([column.name])}: {{MARK: MEANING}}}}.",
+        )
+
+
+def _empty_nondetects(
+    sheet: Sheet, empty: np.ndarray, bits: np.ndarray, qualifiers: list[Column], unnamed: list[Column]
+) -> np.ndarray:
+    """Which empty results beside a limit are nondetects: those of which nothing says otherwise."""
+    if not empty.any():
+        return empty
+    # "Detected, not quantified" is known only to be under the limit.
+    stated = having(bits, "estimated")
+    doubted = np.zeros(len(empty), dtype=bool)
+    for column in [*qualifiers, *unnamed]:
+        marks = marks_of(column)[column.codes]
+        marked = having(marks, "nondetect")
+        stated |= marked | having(marks, "estimated")
+        # Where a column marks the nondetects among the empty results, those that it leaves unmarked are not.
+        if (marked & empty).any() or "nondetect" in implied_by(column).values():
+            doubted |= ~marked
+        if COMMENT_HEADER.search(folded(column.name)):
+            doubted |= column.each(LOST.search, bool)
+    return empty & (stated | ~doubted)
 
 
 def _amounts(

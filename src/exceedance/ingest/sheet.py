@@ -1,21 +1,26 @@
 """One table of a user's, with the line that each row came from and the reason for each row that is left out."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NoReturn
 
 import numpy as np
 
 from exceedance.errors import InputError
 from exceedance.ingest.column import Column
-from exceedance.text import folded, likely, quoted
+from exceedance.ingest.header import places_of
+from exceedance.text import likely, quoted
 
-#: "Result #2" is the second column headed Result.
-NUMBERED = re.compile(r"(.*?) ?#(\d{1,5})")
-#: A title may take this many rows above the header.
-HEAD_ROWS = 200
-MAX_COLUMNS = 50_000
+
+class SeveralSheets(InputError):
+    """`titles` are the sheets, or the files in a zip file, that could hold the data, the fullest first."""
+
+    def __init__(self, file: str, titles: list[str], are_alike: bool = False) -> None:
+        super().__init__(
+            f"{file} has several sheets that could hold the data: {quoted(titles)}.\nName one or more under sheet."
+        )
+        self.titles = titles
+        self.are_alike = are_alike
 
 
 @dataclass
@@ -29,6 +34,13 @@ class Sheet:
     private: bool = False
     #: The lines left out, under each reason.
     dropped: list[tuple[str, np.ndarray]] = field(default_factory=list)
+    #: The name of the worksheet.
+    title: str = ""
+    #: The line of the header's last row, and the filled rows above it, by their lines.
+    header_line: int = 1
+    above: dict[int, list[str]] = field(default_factory=dict)
+    #: What to add to a date's serial number, in a workbook that counts from 1904.
+    serial_shift: int = 0
 
     def __post_init__(self) -> None:
         self.kept = np.ones(len(self.lines), dtype=bool)
@@ -37,10 +49,9 @@ class Sheet:
         return self.columns[self.place(name)]
 
     def place(self, name: str) -> int:
-        headers = [column.name for column in self.columns]
-        places = places_of(name, headers)
+        places = self.places(name)
         if not places:
-            known = [header for header in headers if header]
+            known = [column.name for column in self.columns if column.name]
             remedy = "Name a column as its header does." if self.private else likely(name, known)
             raise InputError(f'{self.file} has no column "{name}".\n{remedy}')
         if len(places) > 1:
@@ -50,13 +61,19 @@ class Sheet:
             )
         return places[0]
 
+    def places(self, name: str) -> list[int]:
+        """Under a header of several rows, a column also answers to its cell in any one of them."""
+        places = places_of(name, [column.name for column in self.columns])
+        for level in range(1, max((len(column.headers) for column in self.columns), default=0) + 1):
+            places = places or places_of(name, ["".join(each.headers[-level:][:1]) for each in self.columns])
+        return places
+
     def has(self, name: str) -> bool:
-        return bool(places_of(name, [column.name for column in self.columns]))
+        return bool(self.places(name))
 
     def unnamed(self, names: Sequence[str]) -> list[Column]:
-        """The columns with a header that the config makes no use of."""
-        headers = [column.name for column in self.columns]
-        used = {place for name in names for place in places_of(name, headers)}
+        """The columns that the config makes no use of."""
+        used = {place for name in names for place in self.places(name)}
         return [column for place, column in enumerate(self.columns) if place not in used and column.name]
 
     def leave_out(self, rows: np.ndarray, reason: str) -> None:
@@ -71,7 +88,7 @@ class Sheet:
         if self.kept.all():
             return self
         columns = [column.take(self.kept) for column in self.columns]
-        return Sheet(self.file, columns, self.lines[self.kept], self.separator, self.private, self.dropped)
+        return replace(self, columns=columns, lines=self.lines[self.kept])
 
     def refuse(self, rows: np.ndarray, column: Column, problem: str, remedy: str) -> None:
         """Stop at the first of these rows that is still kept."""
@@ -84,40 +101,3 @@ class Sheet:
         cell = "the cell" if self.private or not column.text(row) else quoted([column.text(row)])
         place = f"{self.file}, line {self.lines[row]}"
         raise InputError(f"{place}: {cell} in column {quoted([column.name])} {problem}\n{remedy}")
-
-
-def places_of(name: str, headers: Sequence[str]) -> list[int]:
-    """The columns that a name can mean: by case and spacing aside, else by letters and digits alone."""
-    for simplified in (folded, _bare):
-        wanted = simplified(name)
-        if wanted and (places := [place for place, header in enumerate(headers) if simplified(header) == wanted]):
-            return places
-        if (numbered := NUMBERED.fullmatch(name)) and (places := places_of(numbered[1], headers)):
-            return places[int(numbered[2]) - 1 :][:1]
-    return []
-
-
-def header_among(rows: Sequence[Sequence[str]], wanted: Sequence[str]) -> tuple[int, int]:
-    """The row of headers, and how many of the wanted names it holds. Holding none, it is the first full row."""
-    names = {_bare(numbered[1] if (numbered := NUMBERED.fullmatch(name)) else name) or name for name in wanted}
-    best = 0, 0
-    for place, row in enumerate(rows):
-        if (held := len(names.intersection(_bare(cell) or cell for cell in row))) > best[1]:
-            best = place, held
-        if best[1] == len(names):
-            break
-    if best[1]:
-        return best
-    filled = [[cell for cell in row if cell.strip()] for row in rows]
-    fullest = max(map(len, filled), default=0)
-    full = (place for place, row in enumerate(filled) if len(row) > 0.7 * fullest and len(set(row)) > 0.6 * len(row))
-    return next(full, 0), 0
-
-
-def check_width(file: str, width: int) -> None:
-    if width > MAX_COLUMNS:
-        raise InputError(f"{file} has over {MAX_COLUMNS:,} columns.\nSave it with a row for each value.")
-
-
-def _bare(name: str) -> str:
-    return re.sub(r"[\s_.()-]", "", folded(name))

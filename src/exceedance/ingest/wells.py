@@ -10,12 +10,15 @@ from exceedance.ingest.column import combinations
 from exceedance.ingest.gather import Gathered
 from exceedance.ingest.repeated import telling_apart
 from exceedance.ingest.reshape import sheets
+from exceedance.ingest.strays import stray_samples
 from exceedance.tables import Tables
 from exceedance.text import folded, quoted
 
 #: Where more of the rows than this repeat another, the config has more likely left out a key.
 USUAL_REPEATS = 0.25
-KEPT = ("time", "value", "nondetect", "above_range", "estimated", "resample", "standard")
+#: A result with no unit may lie this many times beyond the range of those that have one.
+UNITLESS_FACTOR = 3
+KEPT = ("time", "value", "nondetect", "above_range", "estimated", "resample", "stray", "standard")
 
 
 def read(settings: Groundwater, frame: pd.DataFrame | None) -> Tables:
@@ -33,6 +36,7 @@ def read(settings: Groundwater, frame: pd.DataFrame | None) -> Tables:
     if len(rows["sid"]):
         rows.sort("time", "resample")
         _one_per_day(rows, settings, frame)
+    tables["strays"] = stray_samples(rows, pd.factorize(keys["well"])[0])
     return tables | {"observations": rows.observations(*KEPT)} | rows.accounts()
 
 
@@ -59,10 +63,11 @@ def _in_one_unit(rows: Gathered, keys: pd.DataFrame, shared: bool) -> pd.DataFra
     measures = pd.DataFrame([units.measure(name) for name in unit.categories], columns=["quantity", "size"])
     pairs[["quantity", "size"]] = measures.take(unit.codes[examples]).reset_index(drop=True)
 
-    # A result with no unit takes its constituent's, where that has only one.
+    # A result with no unit takes its constituent's, where that has only one and the result is of its size.
     given = pairs[pairs["unit"] != ""].sort_values("unit").drop_duplicates(["constituent", "quantity", "size"])
     only = given.drop_duplicates("constituent", keep=False).set_index("constituent")[["unit", "quantity", "size"]]
     blank = (pairs["unit"] == "") & pairs["constituent"].isin(only.index)
+    _refuse_odd_unitless(rows, constituent, blank.to_numpy()[pair])
     pairs.loc[blank, only.columns] = only.loc[pairs.loc[blank, "constituent"]].set_axis(pairs.index[blank])
 
     group = ["constituent" if shared else "sid", "quantity"]
@@ -80,8 +85,30 @@ def _in_one_unit(rows: Gathered, keys: pd.DataFrame, shared: bool) -> pd.DataFra
     for sid, names in mixed.items():
         found = quoted([name or "no unit" for name in names])
         series.loc[sid, "reason"] = f"its units cannot be converted into one another ({found}): keep one with skip"
+    series["unit_changed"] = False
+    if len(mixed):
+        is_mixed = np.isin(rows["sid"], mixed.index)
+        quantities = pairs["quantity"].to_numpy()[pair[is_mixed]]
+        dated = pd.DataFrame({"sid": rows["sid"][is_mixed], "quantity": quantities, "time": rows["time"][is_mixed]})
+        first_used = dated.groupby(["sid", "quantity"])["time"].min().groupby("sid")
+        series.loc[mixed.index, "unit_changed"] = first_used.max() > first_used.min()
     rows.leave_out(np.isin(rows["sid"], mixed.index), "its series has units that cannot be converted into one another")
     return series
+
+
+def _refuse_odd_unitless(rows: Gathered, constituent: np.ndarray, unitless: np.ndarray) -> None:
+    if not unitless.any():
+        return
+    of_row = constituent[rows["sid"]]
+    labelled = pd.Series(rows["value"][~unitless]).groupby(of_row[~unitless])
+    least, most = (ends.reindex(of_row).to_numpy() for ends in (labelled.min(), labelled.max()))
+    is_like = (rows["value"] >= least / UNITLESS_FACTOR) & (rows["value"] <= most * UNITLESS_FACTOR)
+    if len(odd := np.flatnonzero(unitless & ~is_like & (rows["value"] > 0))):
+        others = f" Other such lines: {', '.join(map(str, rows['line'][odd[1:10]]))}." if len(odd) > 1 else ""
+        raise InputError(
+            f"{rows.place(odd[0])}: the result has no unit, and is unlike its constituent's results that have one."
+            f"{others}\nFill in the unit."
+        )
 
 
 def _scaled(values: np.ndarray, factors: np.ndarray) -> np.ndarray:
@@ -112,10 +139,12 @@ def _one_per_day(rows: Gathered, settings: Groundwater, frame: pd.DataFrame | No
         return
     if not settings.repeats and repeats.sum() > max(USUAL_REPEATS * len(day), 3):
         row = int(repeats.argmax())
+        # With no wells named, the repeats are far more likely to be other wells than replicates.
+        replicates = " For true replicates, set repeats: mean." if settings.columns.well else ""
         raise InputError(
             f"{rows.place(row + 1)} has the same well, constituent and time as {rows.place(row)}, and "
             f"{repeats.sum():,} rows in all repeat another.{telling_apart(rows, row, settings, frame)}\n"
-            "Name the missing column, or keep one kind of row with where. For true replicates, set repeats: mean."
+            f"Name the missing column, or keep one kind of row with where.{replicates}"
         )
     value, nondetect = rows["value"], rows["nondetect"]
     best = np.lexsort([rows["estimated"], ~rows["above_range"], np.where(nondetect, value, -value), nondetect, day])

@@ -1,108 +1,156 @@
-"""A worksheet's cells as the text that a reader sees in them."""
+"""The worksheets of an .xlsx, .xls or .ods file, as the text that a reader sees in them."""
 
-import operator
+import io
 import re
-import warnings
-import zipfile
-import zlib
-from collections.abc import Iterator, Sequence
-from datetime import datetime
-from functools import lru_cache
-from itertools import islice, zip_longest
+from dataclasses import dataclass
+from datetime import date, datetime
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
-import openpyxl
+import pandas as pd
 import pyarrow as pa
+from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum
 
-from exceedance.config.base import File
 from exceedance.errors import InputError
+from exceedance.ingest.cell_formats import shown_cells, traits_of
 from exceedance.ingest.column import Column
-from exceedance.ingest.sheet import HEAD_ROWS, Sheet, header_among
-from exceedance.text import folded, likely, quoted
+from exceedance.ingest.header import HEAD_ROWS, Header, Sought, find_header
+from exceedance.ingest.sheet import SeveralSheets, Sheet
+from exceedance.text import folded, likely
 
-MAX_UNPACKED_BYTES = 2**30
-CONDITION = re.compile(r"\[(<=|>=|<|>|=)(-?\d*\.?\d+)\]")
-COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "=": operator.eq}
-#: What a number format says of a result, such as the "<" of "<"0.00 or the U of 0.0" U".
-SHOWN_MARK = re.compile(r"[<>]|(?<![A-Za-z])(?:ND|UJ|U|J)(?![A-Za-z])")
+YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+DAYS_FROM_1900_TO_1904 = 1462
 
 
-def read_workbook(file: File, wanted: Sequence[str], name: str | None) -> Sheet:
+@dataclass
+class Worksheet:
+    title: str
+    #: The values of the rows that hold any, and their lines.
+    cells: np.ndarray
+    lines: np.ndarray
+
+    def header(self, file: str, sought: Sought) -> Header:
+        rows = zip(self.lines[:HEAD_ROWS].tolist(), self.cells, strict=False)
+        return find_header(file, {line: [_text(cell) for cell in row] for line, row in rows}, sought)
+
+    @cached_property
+    def numbers(self) -> int:
+        """How many cells hold a digit, judged from the first rows: many in a table, and few in a page of notes."""
+        head = self.cells[:HEAD_ROWS]
+        found = sum(bool(re.match(r"[<> ]*\d", _text(cell))) for cell in head.ravel())
+        return round(found * len(self.cells) / max(len(head), 1))
+
+
+class Workbook:
+    def __init__(self, file: str, data: bytes) -> None:
+        self._data = data
+        self.traits = traits_of(file, data)
+        self._book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        self.titles = [each.name for each in self._book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
+        self._read: dict[str, Worksheet] = {}
+
+    def __getitem__(self, title: str) -> Worksheet:
+        if title not in self._read:
+            self._read[title] = self._worksheet(title)
+        return self._read[title]
+
+    def _worksheet(self, title: str) -> Worksheet:
+        sheet = self._book.get_sheet_by_name(title, load_merged_cells=self.traits.records_merges)
+        rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+        shown = shown_cells(self._data, title, self.traits)
+        width = len(rows[0]) if rows else 0
+        shape = np.max([(len(rows), width), *((row + 1, column + 1) for row, column in shown)], axis=0)
+        cells = np.full(shape, "", dtype=object)
+        if rows:
+            cells[: len(rows), :width] = rows
+        for place, text in shown.items():
+            cells[place] = text
+        lines = np.flatnonzero((cells != "").any(axis=1))
+        if self.traits.records_merges:
+            for (top, left), (bottom, _) in sheet.merged_cell_ranges:
+                if top < len(cells) and left < width and _is_key(cells[top, left]):
+                    cells[top : bottom + 1, left] = cells[top, left]
+        return Worksheet(title, cells[lines], (lines + 1).astype(np.int32))
+
+
+def read_workbook(file: str, data: bytes, sought: Sought) -> list[Sheet]:
     try:
-        with file.path.open("rb") as stream, warnings.catch_warnings():
-            warnings.simplefilter("ignore", UserWarning)
-            if sum(part.file_size for part in zipfile.ZipFile(stream).infolist()) > MAX_UNPACKED_BYTES:
-                raise InputError(f"{file.name} unpacks to over {MAX_UNPACKED_BYTES >> 30} GiB.\nSave the sheet as CSV.")
-            book = openpyxl.load_workbook(stream, read_only=True, data_only=True)
-            rows = list(_rows(_chosen(file, book.worksheets, wanted, name)))
+        book = _opened(file, data)
+        chosen = _named(file, book, sought) if sought.sheets else _likeliest(file, book, sought)
     except InputError:
         raise
-    except (zipfile.BadZipFile, zlib.error, KeyError, SyntaxError, ValueError, OSError):
-        raise InputError(f"{file.name} is not an xlsx workbook, or is damaged.\nSave it as .xlsx or CSV.") from None
-    if not rows:
-        raise InputError(f"{file.name} has an empty sheet.\nName the one with the data under sheet.")
-    place = header_among([cells for _, cells in rows[:HEAD_ROWS]], wanted)[0]
-    headers = rows[place][1]
-    columns = []
-    for header, *cells in zip_longest(*(cells[: len(headers)] for _, cells in rows[place:]), fillvalue=""):
-        coded = pa.array(cells, pa.string()).dictionary_encode()
-        columns.append(Column(header.strip(), coded.indices.to_numpy(), coded.dictionary))
-    return Sheet(file.name, columns, np.array([line for line, _ in rows[place + 1 :]], dtype=np.int32))
+    except (CalamineError, KeyError, SyntaxError, ValueError, OSError):
+        raise InputError(f"{file} is not a workbook, or is damaged.\nSave it as .xlsx or CSV.") from None
+    shift = DAYS_FROM_1900_TO_1904 if book.traits.counts_from_1904 else 0
+    return [_sheet(f"{file} [{each.title}]" if len(chosen) > 1 else file, each, sought, shift) for each in chosen]
 
 
-def _chosen(file: File, sheets: list[Any], wanted: Sequence[str], name: str | None) -> Any:
-    """The sheet named, or else the only one that holds the wanted headers or, with none wanted, a table."""
-    if name:
-        named = [sheet for sheet in sheets if folded(sheet.title) == folded(name)]
-        if not named:
-            raise InputError(f'{file.name} has no sheet "{name}".\n{likely(name, [each.title for each in sheets])}')
-        return named[0]
-    heads = [[cells for _, cells in islice(_rows(sheet), HEAD_ROWS)] for sheet in sheets]
-    fits = [header_among(head, wanted)[1] or (sum(len(row) > 2 for row in head) > 3) / 2 for head in heads]
-    best = [sheet for sheet, fit in zip(sheets, fits, strict=True) if fit == max(fits)]
-    if len(best) > 1:
-        titles = quoted([sheet.title for sheet in best])
-        raise InputError(f"{file.name} has several sheets that could hold the data: {titles}.\nName one under sheet.")
-    return best[0]
+@lru_cache(maxsize=1)
+def _opened(file: str, data: bytes) -> Workbook:
+    """`init` tries several readings of one workbook."""
+    return Workbook(file, data)
 
 
-def _rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:
-    """The rows that hold anything, each with its number."""
-    # Some programs record a wrong size, which would cut the table short.
-    sheet.reset_dimensions()
-    for line, row in enumerate(sheet.iter_rows(), start=1):
-        cells = ["" if cell.value is None else _shown(cell) for cell in row]
-        while cells and not cells[-1]:
-            cells.pop()
-        if cells:
-            yield line, cells
+def _named(file: str, book: Workbook, sought: Sought) -> list[Worksheet]:
+    titles = {folded(title): title for title in book.titles}
+    for name in sought.sheets:
+        if folded(name) not in titles:
+            raise InputError(f'{file} has no sheet "{name}".\n{likely(name, book.titles)}')
+    return [book[titles[folded(name)]] for name in sought.sheets]
 
 
-def _shown(cell: Any) -> str:
-    value = cell.value
-    if isinstance(value, datetime):
-        return value.date().isoformat()
-    if cell.data_type != "n":
-        return str(value)
-    text, form = repr(value).removesuffix(".0"), cell.number_format
-    if set(form) == {"0"} and text.isdigit():
-        return text.zfill(len(form))
-    for condition, mark in _sections(form):
-        if condition is None or COMPARISONS[condition[0]](value, condition[1]):
-            return f"{mark}{text}" if mark in "<>" else f"{text} {mark}"
-    return text
+def _likeliest(file: str, book: Workbook, sought: Sought) -> list[Worksheet]:
+    """The sheet that holds the most of the names sought. Of several, all are read where there is one for each year."""
+    sheets = [book[title] for title in book.titles]
+    sheets = [sheet for sheet in sheets if sheet.numbers] or sheets[:1]
+    if len(sheets) < 2:
+        return sheets
+    headers = {sheet.title: sheet.header(file, Sought(sought.names)) for sheet in sheets}
+    most_held = max(header.held for header in headers.values())
+    best = [sheet for sheet in sheets if headers[sheet.title].held == most_held]
+    fullest = max(best, key=lambda sheet: sheet.numbers)
+    years = [sheet for sheet in best if YEAR.sub("YEAR", sheet.title) == YEAR.sub("YEAR", fullest.title)]
+    if len(years) == len(best) or (len(years) > 1 and not most_held):
+        return years
+    alike = [sheet.title for sheet in best if headers[sheet.title].cells == headers[fullest.title].cells]
+    by_size = [sheet.title for sheet in sorted(best, key=lambda sheet: -sheet.numbers)]
+    raise SeveralSheets(file, alike if len(alike) > 1 else by_size, are_alike=len(alike) > 1)
 
 
-@lru_cache
-def _sections(form: str) -> list[tuple[tuple[str, float] | None, str]]:
-    """Each section of a number format: when it applies, and the mark that it adds. [] where none adds any."""
-    sections: list[tuple[tuple[str, float] | None, str]] = []
-    parts = form.split(";")
-    for place, part in enumerate(parts):
-        given, mark = CONDITION.search(part), SHOWN_MARK.search(re.sub(r"\[.*?\]|[_*].|\\", "", part))
-        # With no conditions, the sections are for positive numbers, negative ones and zero.
-        by_sign = (">" if len(parts) > 2 else ">=", "<", "=", "=")[min(place, 3)], 0.0
-        usual = None if len(parts) == 1 or CONDITION.search(form) else by_sign
-        sections.append(((given[1], float(given[2])) if given else usual, mark[0] if mark else ""))
-    return sections if any(mark for _, mark in sections) else []
+def _sheet(file: str, worksheet: Worksheet, sought: Sought, serial_shift: int) -> Sheet:
+    if not len(worksheet.lines):
+        raise InputError(f"{file} has an empty sheet.\nName the one with the data under sheet.")
+    header = worksheet.header(file, sought)
+    below = worksheet.lines > header.line
+    return Sheet(
+        file,
+        header.over([_column(cells) for cells in worksheet.cells[below].T]),
+        worksheet.lines[below],
+        title=worksheet.title,
+        header_line=header.line,
+        above=header.above,
+        serial_shift=serial_shift,
+    )
+
+
+def _column(cells: np.ndarray) -> Column:
+    codes, distinct = pd.factorize(cells)
+    texts = [_text(cell) for cell in distinct]
+    return Column("", codes, pa.array(texts, pa.string())).rewritten(texts)
+
+
+def _text(cell: Any) -> str:
+    if isinstance(cell, float):
+        return repr(cell).removesuffix(".0")
+    if isinstance(cell, datetime):
+        return cell.isoformat(" ", "minutes").removesuffix(" 00:00")
+    if isinstance(cell, date):
+        return cell.isoformat()
+    return cell.value if isinstance(cell, CellError) else str(cell)
+
+
+def _is_key(cell: Any) -> bool:
+    """A cell merged downward names each of its rows. A count or a result does not, as it would be taken twice."""
+    text = _text(cell)
+    return isinstance(cell, date) or bool(YEAR.fullmatch(text)) or not re.fullmatch(r"[<> ]*[\d.,]+ ?\w?", text)

@@ -35,7 +35,7 @@ def age_span(label: str) -> tuple[int, int] | None:
         return 0, numbers[0]
     if re.search(r"under|younger|less|below|(?<![a-z])lt|<", text):
         return 0, numbers[0] - 1
-    if re.search(r"\+|plus|over|older|above|more|and up|(?<![a-z])(?:ge|inf)|>|≥|-$", text):
+    if re.search(r"\+|\dp$|plus|over|older|above|more|and up|(?<![a-z])(?:ge|inf)|>|≥|-$", text):
         return numbers[0], OLDEST
     return numbers[0], numbers[0]
 

@@ -4,9 +4,11 @@ import numpy as np
 import pandas as pd
 
 from exceedance import periods
+from exceedance.cautions import caution_table, retired_series
 from exceedance.config.mortality import Mortality
 from exceedance.intervals.sides import tails_of
 from exceedance.mortality.backtest import pooled
+from exceedance.mortality.feed import EVIDENCE, feed_cautions
 from exceedance.tables import Tables
 
 FALSE_DISCOVERY_RATE = 0.05
@@ -20,9 +22,13 @@ def conclude(tables: Tables, settings: Mortality) -> Tables:
     series = tables["series"]
     # A column that only one model gives is absent from the blocks without that model.
     series = series.fillna(dict.fromkeys(series.select_dtypes("str"), ""))
-    series = series.assign(q_value=q_values(series["p_value"].to_numpy()), stopped=_stopped(series, settings.calendar))
-    ranked = series.drop(columns="recent").assign(rank=_ranks(series, settings))
-    return pooled(tables | {"series": ranked, "chance": _chance(series, settings)}, settings)
+    overdue = _periods_overdue(series)
+    retired = retired_series(tables["keys"], settings.retired)
+    series = series.assign(q_value=q_values(series["p_value"].to_numpy()), stopped=overdue > 0, retired=retired)
+    series["signal"] &= ~(retired & series["stopped"])
+    cautions = caution_table(feed_cautions(tables | {"series": series}, newly_stopped=overdue == 1))
+    ranked = series.drop(columns=["recent", *EVIDENCE]).assign(rank=_ranks(series, settings))
+    return pooled(tables | {"series": ranked, "chance": _chance(series, settings), "cautions": cautions}, settings)
 
 
 def q_values(p_values: np.ndarray) -> np.ndarray:
@@ -34,15 +40,19 @@ def q_values(p_values: np.ndarray) -> np.ndarray:
     return found
 
 
-def _stopped(series: pd.DataFrame, calendar: str) -> np.ndarray:
-    latest, stopped = series["latest"].to_numpy(), np.zeros(len(series), dtype=bool)
+def _periods_overdue(series: pd.DataFrame) -> np.ndarray:
+    """How many periods each series lacks beyond its grace."""
+    latest = series["latest"].to_numpy()
+    overdue = np.zeros(len(series), dtype=int)
     for frequency, grace in GRACE.items():
         if (alike := (series["frequency"] == frequency).to_numpy() & ~np.isnat(latest)).any():
-            newest = periods.period_of(latest[~np.isnat(latest)].max(), frequency, calendar)
-            own = periods.period_of(latest[alike], frequency, calendar)
+            calendar = series["calendar"].to_numpy()[alike]
+            newest = periods.period_of(latest[~np.isnat(latest)].max(), frequency, calendar[0])
+            iso, mmwr = (periods.period_of(latest[alike], frequency, each) for each in ("iso", "mmwr"))
+            own = np.where(calendar == "iso", iso, mmwr)
             # The period that holds the newest date of a finer series is not over yet.
-            stopped[alike] = own < max(own.max(), newest - 1) - grace
-    return stopped
+            overdue[alike] = max(own.max(), newest - 1) - grace - own
+    return overdue
 
 
 def _ranks(series: pd.DataFrame, settings: Mortality) -> np.ndarray:

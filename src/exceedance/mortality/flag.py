@@ -8,8 +8,10 @@ from exceedance.config.mortality import Mortality
 from exceedance.intervals.groups import ratio
 from exceedance.intervals.resampling import caution
 from exceedance.intervals.sides import tails_of
+from exceedance.mortality.calendars import with_own_dates
 from exceedance.mortality.delay import LEAST_REPORTED
 from exceedance.mortality.episodes import episodes
+from exceedance.mortality.feed import evidence
 from exceedance.mortality.panel import PER
 from exceedance.mortality.stretches import NOT_A_TIME, Runs, picked
 from exceedance.mortality.suppression import blanked, is_blurred, is_hidden
@@ -49,6 +51,7 @@ def flag(block: Tables, settings: Mortality) -> Tables:
     if "second_opinion" in block:
         own = limits.loc[deciding, ["sid", "time", "status"]].rename(columns={"status": "own_status"})
         tables["second_opinion"] = block["second_opinion"].merge(own)
+    tables = with_own_dates(tables, settings.calendar)
     return blanked(tables, settings.suppress) if settings.suppress else tables
 
 
@@ -180,6 +183,7 @@ def _verdicts(series: pd.DataFrame, limits: pd.DataFrame, deciding: np.ndarray, 
         **{name: picked(limits[f"cumulative_{name}"].to_numpy(), last_summed, np.nan) for name in CUMULATIVE},
         "excess_end": picked(limits["time"].to_numpy(), last_summed, NOT_A_TIME),
         "caution": _cautions(series, settings),
+        **evidence(series, limits, deciding & limits["observed"].notna().to_numpy()),
     }
     front = series[["sid", "frequency", "model", "n", "baseline_start", "baseline_end", "why"]]
     return pd.DataFrame(

@@ -4,6 +4,7 @@ import numpy as np
 
 from exceedance.config.mortality import Mortality
 from exceedance.mortality import delay
+from exceedance.mortality.calendars import in_one_calendar
 from exceedance.mortality.rollup import regular, up_to_date
 from exceedance.mortality.schedule import check_windows
 from exceedance.mortality.strata import refuse_totals_beside_hidden_counts, with_totals
@@ -16,7 +17,7 @@ REPLAYED_ROWS = 60_000
 
 
 def prepare(tables: Tables, settings: Mortality) -> Tables:
-    tables = up_to_date(tables, settings)
+    tables = up_to_date(in_one_calendar(tables, settings.calendar), settings)
     counted = regular(delay.latest_counts(tables), settings)
     if settings.suppress:
         refuse_totals_beside_hidden_counts(counted, settings)

@@ -118,6 +118,7 @@ def _extended(tables: Tables, relabelled: pd.DataFrame, share: np.ndarray) -> Ta
 
     first = np.unique(group, return_index=True)[1]
     added = series.take(part[first]).assign(sid=sid[first], reason="", frequency=series["frequency"].max())
+    added["calendar"] = series["calendar"].min()
     if "unplaced" in series:
         added["unplaced"] = np.bincount(group, series["unplaced"].to_numpy()[part])
     if "hidden" in sums:

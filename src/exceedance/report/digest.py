@@ -96,6 +96,8 @@ class Digest:
     @cached_property
     def latest(self) -> Any:
         """The time of the newest value, or None."""
+        if "site" in self.tables:
+            return next(iter(self.tables["site"]["latest"].dropna().to_numpy()), None)
         known = self.series["latest"].dropna().to_numpy() if "latest" in self.series else ()
         return np.max(known) if len(known) else None
 
@@ -144,7 +146,10 @@ class Digest:
 
     def when(self, moments: Any, sids: Any = None) -> list[str]:
         """Times in words: as periods of the series given, or else as days."""
-        return times.names(moments, "daily" if sids is None else self.frequencies[sids], self.settings.calendar)
+        if sids is None or "calendar" not in self.series:
+            return times.names(moments)
+        iso, mmwr = (times.names(moments, self.frequencies[sids], calendar) for calendar in ("iso", "mmwr"))
+        return np.where(self.text("calendar")[sids] == "iso", iso, mmwr).tolist()
 
     def span(self, moments: Any, sid: int | None = None) -> str:
         """From the first to the last of some times, in words."""

@@ -13,7 +13,9 @@ def write(project: Project, summaries: Mapping[str, dict[str, Any]], folder: Pat
     """Write index.html and summary.json from each analysis's own summary."""
     signal = any(summary["signal"] for summary in summaries.values())
     write_text(folder / "index.html", render("index.html", project, summaries=summaries))
-    write_json(folder / "summary.json", {"title": project.title, "signal": signal, "analyses": dict(summaries)})
+    cautions = [{"analysis": name} | each for name, summary in summaries.items() for each in summary["cautions"]]
+    whole = {"title": project.title, "signal": signal, "cautions": cautions, "analyses": dict(summaries)}
+    write_json(folder / "summary.json", whole)
 
 
 def write_text(path: Path, text: str) -> None:

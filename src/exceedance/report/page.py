@@ -13,7 +13,7 @@ from exceedance.report.digest import Digest
 from exceedance.report.index import write_json, write_text
 from exceedance.report.inline import figures_by_slot
 from exceedance.report.listing import badge
-from exceedance.report.parts import Card, Charts, Part, Section, Text, present
+from exceedance.report.parts import Card, Charts, Headline, Part, Section, Text, present
 from exceedance.report.summary import summarise
 from exceedance.report.templating import render
 from exceedance.report.words import capital, sentence
@@ -26,7 +26,8 @@ def write(
     digest, settings = Digest(findings), findings.settings
     kind = import_module(f"exceedance.report.kinds.{settings.kind}")
     title = settings.title or (project.title if len(project.analyses) == 1 else capital(name))
-    headline, figures = kind.headline(digest), figures_by_slot(figures_folder)
+    headline = _led_by_cautions(kind.headline(digest), digest.tables["cautions"]["sentence"].tolist())
+    figures = figures_by_slot(figures_folder)
 
     def filled(parts: list[Part]) -> list[Part]:
         return [part for part in parts if not isinstance(part, Charts) or part.slot in figures]
@@ -62,6 +63,16 @@ def write(
     write_text(folder / "report.html", page)
     write_json(folder / "summary.json", summarise(digest, title, headline, changes))
     workbook.write(digest, title, headline.verdict, changes, folder / "tables.xlsx")
+
+
+def _led_by_cautions(headline: Headline, cautions: list[str]) -> Headline:
+    if not cautions:
+        return headline
+    return replace(
+        headline,
+        verdict=f"Caution: {' '.join(cautions)} {headline.verdict}",
+        tone="alarm" if headline.tone == "alarm" else "watch",
+    )
 
 
 def _card(digest: Digest, sid: int, parts: list[Part]) -> Card:

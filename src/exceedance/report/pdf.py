@@ -10,6 +10,9 @@ from pathlib import Path
 from exceedance.errors import InputError, RunError
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome", "microsoft-edge")
+MAC_APPS = ("Google Chrome", "Chromium", "Microsoft Edge")
+#: Chromium puts a socket in TMPDIR, and a socket's whole path may have only about 100 bytes.
+LONGEST_TMPDIR = 40
 OFFLINE = (
     "--headless",
     "--disable-gpu",
@@ -19,16 +22,23 @@ OFFLINE = (
     "--disable-component-update",
     "--disable-sync",
 )
+#: Chromium writes to these, and the home folder may be read-only.
+OWN_FOLDERS = ("TMPDIR", "XDG_CONFIG_HOME", "XDG_CACHE_HOME")
 SECONDS = 300
 STAMP = re.compile(rb"/(?:CreationDate|ModDate) \(D:[^)]*\)")
 
 
 def browser() -> str:
-    for name in BROWSERS:
+    apps = [
+        f"{folder}/{app}.app/Contents/MacOS/{app}"
+        for folder in ("/Applications", Path.home() / "Applications")
+        for app in MAC_APPS
+    ]
+    for name in (*BROWSERS, *apps):
         if found := shutil.which(name):
             return found
     raise InputError(
-        "report.pdf needs Chromium or Chrome, and neither is on PATH.\n"
+        "report.pdf needs Chromium or Chrome, and neither is on PATH or in Applications.\n"
         "Install one, or set pdf: false and print report.html from any browser."
     )
 
@@ -38,9 +48,20 @@ def flags() -> list[str]:
     return [*OFFLINE, *(["--no-sandbox"] if os.geteuid() == 0 else [])]
 
 
+def _scratch_place() -> Path:
+    """A snap sees its own folder in the user's home, but neither hidden folders nor the system's /tmp."""
+    snap = Path.home() / "snap/chromium/common"
+    if Path("/snap/bin/chromium").exists() and Path(browser()).name.startswith("chromium"):
+        snap.mkdir(parents=True, exist_ok=True)
+        return snap
+    usual = tempfile.gettempdir()
+    return Path(usual if len(os.fsencode(usual)) <= LONGEST_TMPDIR else "/tmp")
+
+
 def write(page: Path, path: Path) -> None:
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+    with tempfile.TemporaryDirectory(dir=_scratch_place(), ignore_cleanup_errors=True) as scratch:
         printed = Path(scratch) / "printed.pdf"
+        page = Path(shutil.copy(page, scratch))
         options = [f"--user-data-dir={scratch}", "--no-pdf-header-footer", "--generate-pdf-document-outline"]
         done = subprocess.run(
             [browser(), *flags(), *options, f"--print-to-pdf={printed}", page.absolute().as_uri()],
@@ -48,7 +69,7 @@ def write(page: Path, path: Path) -> None:
             text=True,
             errors="replace",
             timeout=SECONDS,
-            env=os.environ | {"LANGUAGE": "en", "LC_ALL": "C.UTF-8"},
+            env=os.environ | {"LANGUAGE": "en", "LC_ALL": "C.UTF-8"} | dict.fromkeys(OWN_FOLDERS, scratch),
         )
         if not printed.is_file():
             raise RunError(f"Chromium wrote no PDF (exit status {done.returncode}): {done.stderr[-500:]}")

@@ -17,6 +17,9 @@ from exceedance.text import count
 CHANGES = {
     "background moved": "backgrounds moved",
     "new signal": "new signals",
+    "still absent": "series still absent",
+    "stopped series": "stopped series",
+    "no longer assessed": "series no longer assessed",
     "resolved signal": "resolved signals",
     "changed setting": "changed settings",
     "removed series": "removed series",
@@ -34,7 +37,11 @@ def changes(digest: Digest, found: pd.DataFrame | None) -> list[Part]:
         return [Text("No signal, past value, limit or setting differs from the previous run.")]
     kinds = found["change"].astype("str")
     groups = {kind: found[kinds == kind] for kind in dict.fromkeys([*CHANGES, *kinds.unique()])}
-    counts = [count(len(rows), kind, CHANGES.get(kind)) for kind, rows in groups.items() if len(rows)]
+    counts = [
+        count(len(rows), CHANGES[kind] if "series" in CHANGES.get(kind, "") else kind, CHANGES.get(kind))
+        for kind, rows in groups.items()
+        if len(rows)
+    ]
     shown = pd.concat([rows.head(CHANGES_OF_A_KIND) for rows in groups.values()])
     spelled = {key: text for key, (text, _) in OUTCOMES.items()}
     shown = shown.replace({"before": spelled, "after": spelled})

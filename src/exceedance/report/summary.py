@@ -27,6 +27,7 @@ def summarise(digest: Digest, title: str, headline: Headline, changes: pd.DataFr
         "verdict": headline.verdict,
         "tone": headline.tone,
         "signal": bool(len(signals) or digest.above_standard),
+        "cautions": digest.tables["cautions"].to_dict("records"),
         "latest": str(np.datetime_as_string(digest.latest, unit="D")) if dated else None,
         "data_until": _last_day(digest) if dated else None,
         "counts": {
@@ -44,7 +45,9 @@ def summarise(digest: Digest, title: str, headline: Headline, changes: pd.DataFr
 
 def _last_day(digest: Digest) -> str:
     """The last day that the newest value covers."""
-    frequency, calendar = digest.frequencies[digest.series["latest"].idxmax()] or "daily", digest.settings.calendar
+    newest = digest.series["latest"].idxmax()
+    frequency = digest.frequencies[newest] or "daily"
+    calendar = digest.text("calendar")[newest] or "iso"
     return str(periods.first_day(periods.period_of(digest.latest, frequency, calendar) + 1, frequency, calendar) - 1)
 
 

@@ -11,7 +11,9 @@ import pandas as pd
 import pyarrow as pa
 import yaml
 
+from exceedance.config.load import as_resolved_today
 from exceedance.findings import Findings
+from exceedance.runs import absences
 from exceedance.runs.archive import CONFIG
 from exceedance.runs.previous import Labels, PreviousRows
 from exceedance.runs.revisions import COLUMNS, changed_rows, listed
@@ -19,6 +21,9 @@ from exceedance.storage.csv import plain, revived
 
 ORDER = (
     "new signal",
+    absences.STILL_ABSENT,
+    absences.STOPPED,
+    absences.UNASSESSED,
     "background moved",
     "resolved signal",
     "changed setting",
@@ -39,9 +44,17 @@ def changes_since(previous: Path, name: str, findings: Findings) -> pd.DataFrame
     before = yaml.safe_load((previous / CONFIG).read_bytes())["analyses"].get(name)
     if before is None or before["kind"] != findings.settings.kind:
         return None
-    parts = [_changed_settings(before, findings.settings.model_dump(mode="json"))]
+    before = as_resolved_today(before)
+    after = findings.settings.model_dump(mode="json")
+    parts = [_changed_settings(before, after)]
     old = pd.read_csv(previous / name / "series.csv", dtype=str, keep_default_na=False)
     labels = Labels(findings.tables["keys"])
+    if labels.match(findings.tables["series"], old.columns):
+        by_design = any(before.get(key) != after.get(key) for key in absences.SELECTING_KEYS)
+        parts += _changed_cover(old, findings, labels, by_design)
+        reporting = labels.text[~findings.tables["series"]["stopped"].to_numpy()]
+        recorded = previous / name / "changes.csv"
+        parts += absences.still_absent(recorded, reporting, labels.text, findings.settings.retired)
     if labels.match(findings.tables["series"], old.columns) and _hid_as_much(before, old, findings):
         parts += _changed_series(old, findings, labels)
         if findings.settings.kind != "regression":
@@ -84,12 +97,36 @@ def _named(value: Any) -> Any:
     return value["name"] if isinstance(value, dict) and "sha256" in value else value
 
 
+def _changed_cover(old: pd.DataFrame, findings: Findings, labels: Labels, by_design: bool) -> Iterator[pd.DataFrame]:
+    """The series that have gone or come, stopped, or can no longer be judged."""
+    series = findings.tables["series"]
+    keys = old.iloc[:, : labels.width]
+    sids = labels.sids_of(keys)
+    had_signal = (old["signal"] == "true").to_numpy()
+    names = labels.spelled(keys.apply(revived))
+    yield absences.removed(names[sids < 0], had_signal[sids < 0], findings.settings.retired, by_design)
+    yield listed("new series", labels.text[~np.isin(series["sid"], sids)])
+    if findings.settings.kind == "regression" or by_design:
+        return
+    old, names, had_signal = old[sids >= 0], names[sids >= 0], had_signal[sids >= 0]
+    new = series.iloc[sids[sids >= 0]]
+    is_watched = (old["stopped"] != "true").to_numpy() & ~new["retired"].to_numpy()
+    stopped = new["stopped"].to_numpy()
+    lost = (old["verdict"] != "not_assessed").to_numpy() & (new["verdict"] == "not_assessed").to_numpy()
+    with_its_well = np.zeros(len(new), dtype=bool)
+    if findings.settings.kind == "groundwater":
+        lost |= had_signal & (new["latest_verdict"] == "not_assessed").to_numpy()
+        by_well = series["stopped"].groupby(findings.tables["keys"]["well"])
+        with_its_well = by_well.transform("all").to_numpy()[new["sid"]]
+    before = np.where(had_signal, absences.SIGNAL, "")
+    after = np.where(with_its_well, absences.WHOLE_WELL, "")
+    for change, rows in ((absences.STOPPED, is_watched & stopped), (absences.UNASSESSED, is_watched & lost & ~stopped)):
+        yield listed(change, names[rows], before=before[rows], after=after[rows])
+
+
 def _changed_series(old: pd.DataFrame, findings: Findings, labels: Labels) -> Iterator[pd.DataFrame]:
     series, kind = findings.tables["series"], findings.settings.kind
     sids = labels.sids_of(old.iloc[:, : labels.width])
-    yield listed("removed series", labels.spelled(old.iloc[:, : labels.width].apply(revived))[sids < 0])
-    yield listed("new series", labels.text[~np.isin(series["sid"], sids)])
-
     old, sids = old[sids >= 0].reset_index(drop=True), sids[sids >= 0]
     new = pd.DataFrame({name: _as_published(column) for name, column in series.iloc[sids].items()})
 

@@ -11,7 +11,8 @@ from exceedance.places import PACKAGE, PROJECT
 
 #: The libraries that can change an output.
 LIBRARIES = (
-    "charset-normalizer",
+    "babel",
+    "beautifulsoup4",
     "jinja2",
     "matplotlib",
     "numpy",
@@ -19,6 +20,7 @@ LIBRARIES = (
     "pandas",
     "pyarrow",
     "pydantic",
+    "python-calamine",
     "scipy",
     "xlsxwriter",
 )

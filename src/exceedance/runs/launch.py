@@ -74,6 +74,11 @@ class Transcript(io.StringIO):
 
 def _snakemake(plan: Plan, arguments: list[str], transcript: Transcript) -> bool:
     os.environ[PLAN_VARIABLE] = str(plan.file)
+    # A profile kept for the user's other workflows is not meant for this command. It can be given after --.
+    os.environ.pop("SNAKEMAKE_PROFILE", None)
+    # Snakemake and matplotlib keep caches in the home folder, which a service's account may be unable to write.
+    if not os.access(Path.home(), os.W_OK):
+        os.environ["XDG_CACHE_HOME"] = os.environ["MPLCONFIGDIR"] = str(plan.work / "cache")
     fixed = ["--snakefile", str(PROJECT / "Snakefile"), "--directory", str(plan.work), "--scheduler", "greedy"]
     try:
         with redirect_stderr(transcript), chdir(Path.cwd()):

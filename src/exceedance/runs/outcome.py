@@ -3,21 +3,28 @@
 import json
 from datetime import date
 
-from exceedance.errors import InputError
+from exceedance.errors import NO_ALL_CLEAR, SIGNAL, InputError
 from exceedance.runs.plan import Plan
+from exceedance.text import for_terminal
 
 
-def announce(plan: Plan) -> bool:
-    """Print each verdict and the report's path, fail if a feed has gone stale, and say whether there is a signal."""
+def announce(plan: Plan) -> int:
+    """Print each verdict and the report's path, and fail if a feed has gone stale.
+
+    Returns the exit status for `--fail-on-signal`.
+    """
     summaries = {name: json.loads((plan.latest / name / "summary.json").read_bytes()) for name in plan.routes}
     signals = [name for name, summary in summaries.items() if summary["signal"]]
+    cautioned = [name for name, summary in summaries.items() if summary["cautions"]]
     if len(summaries) == 1:
         [(name, summary)] = summaries.items()
-        print(f"{summary['verdict']} Report: {plan.latest / name / 'report.html'}")
+        print(for_terminal(f"{summary['verdict']} Report: {plan.latest / name / 'report.html'}"))
     else:
         for name, summary in summaries.items():
-            print(f"{name}: {summary['verdict']}")
+            print(for_terminal(f"{name}: {summary['verdict']}"))
         overall = f"Signal in {', '.join(signals)}." if signals else "No signal in the latest data."
+        if cautioned:
+            overall = f"Caution in {', '.join(cautioned)}: no all-clear. {overall}"
         counts = {name: summary["counts"] for name, summary in summaries.items()}
         if silent := [name for name, each in counts.items() if each["not_assessed"] or each["stopped"]]:
             overall += f" Some series are not assessed, late or stopped in {', '.join(silent)}."
@@ -31,7 +38,7 @@ def announce(plan: Plan) -> bool:
     ]
     if stale:
         raise InputError("\n".join(stale))
-    return bool(signals)
+    return SIGNAL if signals else NO_ALL_CLEAR if cautioned else 0
 
 
 def _staleness(name: str, newest: str | None, allowed: int) -> str:

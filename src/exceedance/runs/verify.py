@@ -1,16 +1,17 @@
 """Prove an archived run: its files are as they were written, and its inputs give those files again."""
 
-from itertools import zip_longest
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from exceedance import jobs
+from exceedance.config.load import load_archived
+from exceedance.config.project import Project
 from exceedance.errors import InputError, RunError
 from exceedance.runs import archive
+from exceedance.runs.comparison import TOLERANCE, contradictions, differences, omissions
 from exceedance.runs.keys import file_hash, processor, versions
-
-#: Under other libraries, numbers this close are the same result.
-TOLERANCE = 1e-6
+from exceedance.runs.publish import write_index
 
 
 def verify(run: Path) -> str:
@@ -20,38 +21,48 @@ def verify(run: Path) -> str:
     here = versions() | {"processor": processor()}
     there = manifest["versions"] | {"processor": manifest["processor"]}
     others = "; ".join(
-        f"{name} was {there[name]}, is {here.get(name)}" for name in there if there[name] != here.get(name)
+        f"{name} was {there.get(name)}, is {here.get(name)}"
+        for name in there | here
+        if there.get(name) != here.get(name)
     )
+    is_this_release = there.get("exceedance") == here["exceedance"]
+    project = _project_of(run, manifest)
+    kinds = {name: settings.kind for name, settings in project.analyses.items()}
 
     with TemporaryDirectory() as scratch:
         again = Path(scratch, "run")
         try:
-            _recompute(run, Path(scratch), again)
+            _recompute(run, project, Path(scratch), again)
         except InputError as error:
-            raise RunError(f"NOT REPRODUCED: {intact}, but the run cannot be repeated here.\n{error}") from None
-        hashes = archive.hashes_in(again)
-        # A PDF is a print of a page that is compared, by a browser whose version is no part of the run.
-        compared = [name for name in manifest["files"] if name != archive.CONFIG and not name.endswith(".pdf")]
-        unequal = [name for name in compared if hashes.get(name) != manifest["files"][name]]
-        if not others:
-            unequal += [name for name in hashes if name not in manifest["files"]]
-        if not unequal:
-            return f"Verified {manifest['run']}: {intact}, and recomputing gives the same bytes."
-        if not others:
-            raise RunError(
-                "FAILED: these files match their hashes, but the same inputs and software give other contents. "
-                "They were altered, and the hashes with them.\n" + "\n".join(f"  {name}" for name in unequal)
-            )
-        tables = [name for name in unequal if name.endswith(".csv")]
-        differences = [f"  {name}: {text}" for name in tables if (text := _difference(run / name, again / name))]
-    if differences:
+            if is_this_release:
+                raise RunError(f"NOT REPRODUCED: {intact}, but the run cannot be repeated here.\n{error}") from None
+            found = [f"this release refuses its input: {error}"]
+        else:
+            if not (unequal := _unequal_files(manifest, again)):
+                return f"Verified {manifest['run']}: {intact}, and recomputing gives the same bytes."
+            if not others:
+                raise _altered("the same inputs and software give other contents", unequal)
+            found = []
+        if faults := [*omissions(run, kinds, again if is_this_release else None), *contradictions(run)]:
+            raise _altered("they do not make a whole run that agrees with itself", faults)
+        found = found or differences(run, again, is_this_release)
+
+    if not found:
+        return (
+            f"Verified {manifest['run']}: {intact}, and the recomputed tables and summaries agree within "
+            f"{TOLERANCE:g}. Pages and figures are vouched for by their hashes alone, since the versions "
+            f"differ ({others})."
+        )
+    listing = "".join(f"\n  {each}" for each in found)
+    if is_this_release:
         raise RunError(
-            f"NOT REPRODUCED: {intact}, so there is no sign of tampering, but there is a numerical difference under "
-            f"other versions ({others}).\n" + "\n".join(differences) + "\nInstall the manifest's versions to settle it."
+            f"NOT REPRODUCED: {intact}, but there is a numerical difference under other versions ({others}).{listing}\n"
+            "Install the manifest's versions to settle whether the run was altered."
         )
     return (
-        f"Verified {manifest['run']}: {intact}, and the recomputed tables agree within {TOLERANCE:g}. "
-        f"Pages and figures are vouched for by their hashes alone, since the versions differ ({others})."
+        f"{manifest['run']} is intact: {intact}, and its files agree with each other. This release computes otherwise, "
+        "so its numbers are not confirmed. To reproduce them, verify with exceedance "
+        f"{there.get('exceedance')}.{listing}"
     )
 
 
@@ -65,21 +76,48 @@ def check_hashes(run: Path) -> dict[str, Any]:
         if manifest["format_version"] > archive.FORMAT_VERSION:
             raise InputError(f"{run} was written by a later release.\nUpgrade to {manifest['versions']['exceedance']}.")
         for digest, name in manifest["inputs"].items():
-            stored = archive.store_of(run) / digest
+            stored = archive.store_of(run) / Path(digest).name
             if not (stored.is_file() and file_hash(stored) == digest):
                 altered[f"inputs/{digest} (the copy of {name})"] = "changed" if stored.is_file() else "removed"
     if altered:
         lines = "\n".join(f"  {name}: {how}" for name, how in altered.items())
-        raise RunError(f"FAILED: {run} is not as it was archived.\n{lines}")
+        is_converted = (run / archive.SUMS).is_file() and b"\r\n" in (run / archive.SUMS).read_bytes()
+        hint = (
+            "\nIts line endings were converted. Check it out again with git's core.autocrlf off."
+            if is_converted
+            else ""
+        )
+        raise RunError(f"FAILED: {run} is not as it was archived.\n{lines}{hint}")
     return manifest
 
 
-def _recompute(run: Path, scratch: Path, target: Path) -> None:
-    from exceedance import jobs
-    from exceedance.config.load import load
-    from exceedance.runs.publish import write_index
+def _project_of(run: Path, manifest: dict[str, Any]) -> Project:
+    try:
+        project = load_archived(run / archive.CONFIG, archive.store_of(run))
+    except InputError as error:
+        raise _altered("the config is not one that a run writes", str(error).splitlines()) from None
+    if strays := [file.name for file in project.files() if file.sha256 not in manifest["inputs"]]:
+        raise _altered("the config names files that are not among the run's inputs", strays)
+    if strays := [name for name in project.analyses if f"{name}/summary.json" not in manifest["files"]]:
+        raise _altered("the config names analyses that the run does not hold", strays)
+    return project
 
-    project = load(run / archive.CONFIG, store=archive.store_of(run))
+
+def _altered(evidence: str, files: list[str]) -> RunError:
+    listing = "".join(f"\n  {each}" for each in files)
+    return RunError(
+        f"FAILED: these files match their hashes, but {evidence}. They were altered, and the hashes with them.{listing}"
+    )
+
+
+def _unequal_files(manifest: dict[str, Any], again: Path) -> list[str]:
+    """A PDF is a print of a page that is compared, by a browser whose version is no part of the run."""
+    archived, recomputed = manifest["files"], archive.hashes_in(again)
+    names = [name for name in archived | recomputed if name != archive.CONFIG and not name.endswith(".pdf")]
+    return [name for name in names if archived.get(name) != recomputed.get(name)]
+
+
+def _recompute(run: Path, project: Project, scratch: Path, target: Path) -> None:
     for name, settings in project.analyses.items():
         first, second, figures = (scratch / f"{name}.{each}" for each in ("first.arrow", "second.arrow", "figures"))
         jobs.ingest(settings, first)
@@ -92,24 +130,3 @@ def _recompute(run: Path, scratch: Path, target: Path) -> None:
             project, name, [second], figures, target / name, recorded if recorded.is_file() else None, printed=False
         )
     write_index(project, target)
-
-
-def _difference(archived: Path, recomputed: Path) -> str:
-    """The first real difference between two tables, or "". A later release may add columns."""
-    import numpy as np
-    import pandas as pd
-
-    if not recomputed.is_file():
-        return "no longer written"
-    old, new = (pd.read_csv(path, dtype=str, keep_default_na=False, chunksize=2**18) for path in (archived, recomputed))
-    with old, new:
-        for was, now in zip_longest(old, new, fillvalue=pd.DataFrame()):
-            if len(was) != len(now) or not set(was) <= set(now):
-                return "other rows or columns"
-            for column in was:
-                unequal = was[column] != now[column]
-                before, after = was[column][unequal], now[column][unequal]
-                first, second = (pd.to_numeric(each, errors="coerce") for each in (before, after))
-                if (far := before.index[~np.isclose(first, second, rtol=TOLERANCE, atol=1e-9)]).size:
-                    return f'row {far[0] + 1}, {column} was "{before[far[0]]}" and is "{after[far[0]]}"'
-    return ""

@@ -49,6 +49,7 @@ def stage_inputs(plan: Plan) -> None:
 
 def _lock(output: Path) -> IO[str]:
     (output / WORK).mkdir(parents=True, exist_ok=True)
+    _guide_git(output)
     lock = (output / WORK / "lock").open("a")
     try:
         # The system lets go of this lock however the process ends, so there is never one to clear.
@@ -59,10 +60,23 @@ def _lock(output: Path) -> IO[str]:
     return lock
 
 
+def _guide_git(output: Path) -> None:
+    """Converted line endings would break every hash of a committed archive."""
+    for name, text in ((".gitattributes", "* -text\n"), (f"{WORK}/.gitignore", "*\n")):
+        if not (output / name).exists():
+            (output / name).write_text(text, encoding="utf-8")
+
+
 def _prune(plan: Plan) -> None:
     """Keep only the steps that this run can use."""
     routes = plan.routes.values()
-    kept = {"lock", "steps", *(each for route in routes for each in (route.tables, route.figures, route.report))}
+    kept = {
+        "lock",
+        ".gitignore",
+        "cache",
+        "steps",
+        *(each for route in routes for each in (route.tables, route.figures, route.report)),
+    }
     if plan.archived:
         kept |= {"logs", "snakemake.log"}
     for path in [*plan.work.iterdir(), *plan.work.glob("steps/*")]:

@@ -7,11 +7,20 @@ from pathlib import Path
 import pandas as pd
 import pyarrow as pa
 
+from exceedance.errors import InputError
 from exceedance.storage.atomic import whole
 from exceedance.tables import Tables
 
+#: The first bytes of every Arrow stream.
+STREAM_START = b"\xff\xff\xff\xff"
+
 
 def write_blocks(path: Path, blocks: Iterable[Tables]) -> None:
+    """A file is replaced only if an earlier step wrote it, so that a slip on the command line cannot destroy data."""
+    if path.is_file() and path.stat().st_size:
+        with path.open("rb") as existing:
+            if existing.read(len(STREAM_START)) != STREAM_START:
+                raise InputError(f"{path} exists, and is not a step's output.\nName a new file to write.")
     with whole(path) as partial, pa.OSFile(str(partial), "wb") as file:
         for number, block in enumerate(blocks):
             for name, frame in block.items():

@@ -4,9 +4,11 @@ import numpy as np
 import pandas as pd
 
 from exceedance.config.project import AnyAnalysis
-from exceedance.tables import Tables, joined
+from exceedance.tables import Tables, joined, key_names
+from exceedance.text import quoted
 
 MOST_REASONS = 8
+MOST_NAMES = 6
 
 
 def summarise(blocks: list[Tables], settings: AnyAnalysis) -> str:
@@ -32,7 +34,28 @@ def summarise(blocks: list[Tables], settings: AnyAnalysis) -> str:
     for heading, reasons in (("Left out", tables["dropped"]["reason"]), ("Not assessable", series["reason"])):
         counts = reasons[reasons != ""].astype("str").value_counts()
         lines += [f"  {heading}, {count:,}: {reason}." for reason, count in counts.head(MOST_REASONS).items()]
+    if settings.kind != "regression":
+        lines += _as_read(tables, rows[0], shows_values=not getattr(settings, "suppress", None))
     return "\n".join(lines)
+
+
+def _as_read(tables: Tables, rows: pd.DataFrame, shows_values: bool) -> list[str]:
+    """The names in each key, and a few rows. Names outside ASCII come first, as they show a wrong encoding."""
+    keys = tables["keys"]
+    lines = [
+        f"  {name}: {quoted(sorted(keys[name].unique(), key=str.isascii), MOST_NAMES)}." for name in key_names(keys)
+    ]
+    nondetect = rows.get("nondetect", pd.Series(False, rows.index))
+    rows = rows[rows["value"].notna() | nondetect]
+    if rows.empty or not shows_values:
+        return lines
+    examples = sorted({rows.index[0], rows.index[len(rows) // 2], rows.index[-1], *nondetect[nondetect].index[:1]})
+    for row in rows.loc[examples].to_dict("records"):
+        name = keys.loc[row["sid"], key_names(keys)].tolist()
+        value = f"{'<' if row.get('nondetect') else ''}{row['value']:.10g}".replace("<nan", "not detected")
+        unit = tables["series"]["unit"][row["sid"]] if "unit" in tables["series"] else "deaths"
+        lines.append(f"  Read as: {' | '.join([*name, _time(row['time']), f'{value} {unit}'.strip()])}")
+    return lines
 
 
 def _counted(labels: pd.Series) -> str:

@@ -7,21 +7,23 @@ from exceedance.errors import InputError
 from exceedance.places import PROJECT
 
 
-def start(data: Path | None, folder: Path) -> str:
+def start(data: Path | None, folder: Path, sheet: str | None = None, encoding: str | None = None) -> str:
     """Write config.yaml for the data file, or else the examples, and say what the user should know."""
     config = folder / "config.yaml"
     if config.exists() or config.is_symlink():
         raise InputError("config.yaml already exists, and is left as it is.\nRename it, or run this in another folder.")
     if data:
-        from exceedance.starting.propose import propose
+        from exceedance.init.propose import propose
 
-        text, understood = propose(data, folder)
+        text, understood, runs = propose(data, folder, sheet, encoding)
     else:
         _copy_examples(folder)
-        text, understood = (PROJECT / "config.yaml").read_text(encoding="utf-8"), "Copied the examples to resources/."
+        text = (PROJECT / "config.yaml").read_text(encoding="utf-8")
+        understood = "Copied the examples to resources/."
+        runs = True
     with config.open("x", encoding="utf-8") as file:
         file.write(text)
-    return f"{understood}\nWrote config.yaml. Next: exceedance run"
+    return f"{understood}\nWrote config.yaml. Next: {'exceedance run' if runs else 'correct it, then exceedance check'}"
 
 
 def _copy_examples(folder: Path) -> None:

@@ -1,0 +1,54 @@
+"""Seasons such as 2017-18, whose weeks or months lie in two calendar years."""
+
+import re
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+
+from exceedance.ingest.column import Column
+from exceedance.ingest.dates import MONTH_NAMES
+from exceedance.ingest.months import in_english
+from exceedance.ingest.sheet import Sheet
+from exceedance.text import folded
+
+SEASON = r"((?:19|20)\d\d) ?[-/–] ?(?:19|20)?(\d\d)"
+
+
+def calendar_years(sheet: Sheet, years: Column, parts: Column) -> Column:
+    """The column of years, with each season replaced by the year that the row's week or month falls in."""
+    first_year = years.each(_first_year, int)
+    if not first_year.any():
+        return years
+    number = np.array([_number(text) for text in in_english([folded(each) for each in parts.words])])[parts.codes]
+    seasonal = (first_year > 0) & (number > 0)
+    start = _start(first_year[seasonal], number[seasonal])
+    if start is None:
+        remedy = "Sort the rows by time, or give each row its calendar year."
+        sheet.refuse(seasonal, years, "is a season, and the rows do not show when it starts", remedy)
+    texts = np.where(seasonal, (first_year + (number < (start or 0))).astype(str), years.each(str, object))
+    return Column.of(years.name, pd.Series(texts))
+
+
+def _start(first_year: np.ndarray, number: np.ndarray) -> int | None:
+    """The week or month that opens a season: from the order of the rows, or else from the unfinished last season."""
+    seasons = [pd.unique(number[first_year == year]) for year in np.unique(first_year)]
+    in_order = Counter(
+        int(each[0]) for each in seasons if np.count_nonzero(np.diff(each) < 0) == 1 and each[-1] < each[0]
+    )
+    if in_order:
+        return min(start for start, count in in_order.items() if count == max(in_order.values()))
+    last = set(seasons[-1].tolist()) if seasons else set()
+    starts = [each for each in last if each > 1 and each - 1 not in last]
+    return starts[0] if len(starts) == 1 else None
+
+
+def _first_year(text: str) -> int:
+    found = re.fullmatch(SEASON, text)
+    return int(found[1]) if found and (int(found[1]) + 1) % 100 == int(found[2]) else 0
+
+
+def _number(text: str) -> int:
+    if digits := re.fullmatch(r"\D*(\d\d?)(?:\.0)?", text):
+        return int(digits[1])
+    return next((place for place, name in enumerate(MONTH_NAMES, 1) if len(text) > 2 and name.startswith(text)), 0)

@@ -1,0 +1,134 @@
+"""Compare an archived run with its recomputation under other versions, where the bytes may rightly differ."""
+
+import json
+from collections.abc import Iterator, Mapping
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+#: Under other libraries, numbers this close are the same result.
+TOLERANCE = 1e-6
+CHUNK_ROWS = 2**18
+#: What every release has written for an analysis of each kind, and the columns that every one gave these tables.
+ALWAYS_WRITTEN = {
+    "mortality": ("totals.csv", "episodes.csv", "chance.csv"),
+    "groundwater": ("increases.csv", "resamples.csv", "site.csv", "wells.csv"),
+    "regression": (),
+}
+FOR_EVERY_KIND = ("report.html", "tables.xlsx", "limits.csv", "series.csv", "dropped.csv", "inputs.csv")
+ALWAYS_COLUMNS = {
+    "limits.csv": {"role", "method", "observed", "expected", "lower", "upper", "status", "note"},
+    "series.csv": {"verdict", "reason", "signal", "stopped", "rank"},
+    "totals.csv": {"start", "end", "method", "observed", "expected", "lower", "upper", "excess", "status"},
+}
+#: What a summary concludes, as against how it words it.
+CONCLUSIONS = (
+    "kind",
+    "signal",
+    "tone",
+    "latest",
+    "data_until",
+    "counts",
+    "signals",
+    "not_assessed",
+    "stopped",
+    "cautions",
+)
+
+
+def omissions(run: Path, kinds: Mapping[str, str], again: Path | None) -> Iterator[str]:
+    """Tables and columns that the run lacks: those of `again`, or else those that every release has written."""
+    for analysis, kind in kinds.items():
+        wanted = {name: ALWAYS_COLUMNS.get(name, set()) for name in (*FOR_EVERY_KIND, *ALWAYS_WRITTEN[kind])}
+        if again:
+            wanted |= {path.name: set(_columns(path)) for path in (again / analysis).glob("*.csv")}
+        for name, columns in sorted(wanted.items()):
+            archived = run / analysis / name
+            if not archived.is_file():
+                yield f"{analysis}/{name}: missing"
+            elif columns and (lacking := sorted(columns - set(_columns(archived)))):
+                yield f"{analysis}/{name}: lacks {', '.join(lacking)}"
+
+
+def contradictions(run: Path) -> Iterator[str]:
+    """Where a run's summaries disagree with its own tables, as no release's do."""
+    whole = _summary(run)
+    for folder in _analyses(run):
+        summary = _summary(folder)
+        if whole.get("analyses", {}).get(folder.name) != summary:
+            yield f"summary.json: differs from {folder.name}/summary.json"
+        if not ALWAYS_COLUMNS["series.csv"] <= set(_columns(folder / "series.csv")):
+            continue
+        signals = int(_table(folder / "series.csv")["signal"].eq("true").sum())
+        assessment = folder / "assessment.csv"
+        is_over = assessment.is_file() and "above_standard" in set(_table(assessment).get("outcome", ()))
+        if summary.get("counts", {}).get("signals") != signals or summary.get("signal") != bool(signals or is_over):
+            yield f"{folder.name}/summary.json: its signal is not that of series.csv"
+        if summary.get("signal") and summary.get("tone") in ("clear", "plain"):
+            yield f"{folder.name}/summary.json: it has a signal, and the tone of none"
+    if whole.get("signal") != any(_summary(folder).get("signal") for folder in _analyses(run)):
+        yield "summary.json: its signal is not that of the analyses"
+
+
+def differences(run: Path, again: Path, is_this_release: bool) -> list[str]:
+    """For each table and summary, the first real difference. A later release may add tables, columns and keys."""
+    found = {}
+    for folder in _analyses(run):
+        for table in sorted(folder.glob("*.csv")):
+            found[f"{folder.name}/{table.name}"] = _table_difference(table, again / folder.name / table.name)
+        was, now = _summary(folder), _summary(again / folder.name)
+        changed = [
+            key
+            for key in (was if is_this_release else CONCLUSIONS)
+            if key in was and not _agree(was[key], now.get(key))
+        ]
+        found[f"{folder.name}/summary.json"] = f"differs in {', '.join(changed)}" if changed else ""
+    return [f"{name}: {text}" for name, text in found.items() if text]
+
+
+def _table_difference(archived: Path, recomputed: Path) -> str:
+    if not recomputed.is_file():
+        return "no longer written"
+    with _table(archived, CHUNK_ROWS) as old, _table(recomputed, CHUNK_ROWS) as new:
+        for was, now in zip_longest(old, new, fillvalue=pd.DataFrame()):
+            if len(was) != len(now) or not set(was) <= set(now):
+                return "other rows or columns"
+            for column in was:
+                unequal = was[column] != now[column]
+                before, after = was[column][unequal], now[column][unequal]
+                first, second = (pd.to_numeric(each, errors="coerce") for each in (before, after))
+                if (far := before.index[~np.isclose(first, second, rtol=TOLERANCE, atol=1e-9)]).size:
+                    return f'row {far[0] + 1}, {column} was "{before[far[0]]}" and is "{after[far[0]]}"'
+    return ""
+
+
+def _agree(was: Any, now: Any) -> bool:
+    if isinstance(was, dict) and isinstance(now, dict):
+        return all(_agree(value, now.get(key)) for key, value in was.items())
+    if isinstance(was, list) and isinstance(now, list):
+        return len(was) == len(now) and all(map(_agree, was, now))
+    if isinstance(was, float) and isinstance(now, int | float):
+        return bool(np.isclose(was, now, rtol=TOLERANCE))
+    return was == now
+
+
+def _analyses(run: Path) -> list[Path]:
+    return sorted(path.parent for path in run.glob("*/summary.json"))
+
+
+def _summary(folder: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads((folder / "summary.json").read_bytes()))
+    except (ValueError, TypeError, FileNotFoundError):
+        return {}
+
+
+def _table(path: Path, chunk_rows: int | None = None) -> Any:
+    return pd.read_csv(path, dtype=str, keep_default_na=False, chunksize=chunk_rows)
+
+
+def _columns(path: Path) -> list[str]:
+    return list(pd.read_csv(path, nrows=0)) if path.is_file() and path.stat().st_size > 1 else []
