@@ -9,7 +9,7 @@ import pandas as pd
 from exceedance.tables import Tables, key_names
 from exceedance.text import count, folded
 
-CautionKind = Literal["gone", "stopped", "unassessed", "collapse", "unit", "stray_date"]
+CautionKind = Literal["gone", "stopped", "withdrawn", "unassessed", "collapse", "unit", "stray_date", "background"]
 MOST_NAMED = 3
 #: Much less than before is assessed where this share of the series can no longer be.
 LOST_SHARE = 0.25
@@ -74,15 +74,8 @@ def lost(names: Sequence[str] | np.ndarray) -> Caution:
 NOTHING_ASSESSED = Caution("unassessed", "Nothing in the latest data could be assessed.")
 
 
-def stray_dates(tables: Tables, fate: str) -> list[Caution]:
-    """`fate` says what is done with such a row."""
-    return [
-        Caution(
-            "stray_date",
-            f"The date {time:%Y-%m-%d} ({place}) lies far from all the others, and {fate}. Check its year.",
-        )
-        for place, time in tables["strays"].itertuples(index=False)
-    ]
+def raised_on_reading(tables: Tables) -> list[Caution]:
+    return [Caution(*row) for row in tables["cautions"].itertuples(index=False)]
 
 
 def _parts(name: str) -> set[str]:

@@ -24,9 +24,7 @@ class Findings:
         cls, settings: AnyAnalysis, blocks: Iterable[Tables], limits_in_blocks: Callable[[], Iterator[pd.DataFrame]]
     ) -> "Findings":
         small = joined({name: table for name, table in block.items() if name != "limits"} for block in blocks)
-        tables = steps.conclude(small, settings)
-        tables.pop("strays", None)
-        return cls(settings, tables, limits_in_blocks)
+        return cls(settings, steps.conclude(small, settings), limits_in_blocks)
 
     @classmethod
     def compute(cls, settings: AnyAnalysis, frame: pd.DataFrame | None = None) -> "Findings":
@@ -38,10 +36,10 @@ class Findings:
         return cls.gather(settings, blocks, lambda: (block["limits"] for block in blocks))
 
     def cautioned(self, more: Iterable[Caution]) -> "Findings":
-        """With the cautions that only an earlier run can show.
+        """With the cautions that only an earlier run can show, one of each kind.
 
-        One of a kind that the data already shows adds nothing.
+        That run also tells a series that has just stopped from one that is always late, which the data alone cannot.
         """
-        known = self.tables["cautions"]
+        known = self.tables["cautions"].query("kind != 'stopped'")
         new = caution_table(caution for caution in more if caution.kind not in set(known["kind"]))
         return replace(self, tables=self.tables | {"cautions": pd.concat([new, known], ignore_index=True)})

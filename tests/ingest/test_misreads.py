@@ -210,3 +210,37 @@ def test_a_last_row_of_sums_is_not_fitted(root):
     result = analyse(cars, kind="regression", columns={"x": "speed", "value": "dist"})
     assert result.series["n"].tolist() == [50]
     assert result.dropped["reason"].tolist() == ["a row of totals"]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("well,date,result,sample_type_code\nA,1,5,N\nA,1,55,MS\n", "a blank or a spike"),
+        ("well,date,result,Hinweis\nA,1,5,\nA,2,1,<BG\n", "marks a nondetect"),
+        ("well,date,result,zinc\nA,1,5,6\nwell,date,zinc,result\nA,2,6,5\n", "second header"),
+    ],
+)
+def test_rows_that_mean_something_else_stop_the_run(ingest, text, words):
+    with pytest.raises(InputError, match=words):
+        ingest(text, wells=True)
+
+
+def test_a_season_named_by_one_year_is_not_taken_for_that_year(ingest):
+    rows = "".join(f"{year},{week},9\n" for year in (2018, 2019) for week in [*range(40, 53), *range(1, 40)])
+    with pytest.raises(InputError, match="names a season"):
+        ingest(f"year,week,deaths\n{rows}", columns={"time": None, "year": "year", "week": "week"})
+
+
+@pytest.mark.parametrize("form", ["%Y-%B", "%Y %b", "%YM%m"])
+def test_every_month_by_name(ingest, form):
+    months = pd.date_range("2019-01-01", periods=12, freq="MS")
+    assert times_in(ingest, months.strftime(form)) == months.tolist()
+
+
+def test_a_footnote_or_an_uncertainty_is_no_part_of_a_number(ingest):
+    with xlsxwriter.Workbook(data := io.BytesIO()) as book:
+        sheet = book.add_worksheet()
+        for place, row in enumerate([["well", "date", "result"], ["A", 1], ["A", 2, "12¹"], ["A", 3, "12 ± 0.3"]]):
+            sheet.write_row(place, 0, row)
+        sheet.write_rich_string(1, 2, "12", book.add_format({"font_script": 1}), "1")
+    assert ingest(data.getvalue(), wells=True)["observations"]["value"].tolist() == [12] * 3

@@ -149,7 +149,7 @@ def test_sizes_past_the_limits_are_refused(ingest, monkeypatch):
     monkeypatch.setattr(base, "MAX_BYTES", 10**5)
     monkeypatch.setattr(cell_formats, "MAX_UNPACKED_BYTES", 10**5)
     with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as packed:
-        packed.writestr("sheet.xml", bytes(10**6))
+        packed.writestr("xl/workbook.xml", bytes(10**6))
     for content in (bytes(10**6), gzip.compress(bytes(10**6)), buffer.getvalue()):
         with pytest.raises(InputError, match="over"):
             ingest(content)

@@ -107,8 +107,8 @@ WEEKS = [["date", "deaths"], *zip(pd.date_range("2020-01-06", periods=30, freq="
 
 
 def test_the_sheet_with_the_table_is_found(init):
-    started = init("book.xlsx", workbook(Notes=[["About"], ["Version", 2]], Data=WEEKS, Other=WEEKS[:5]))
-    assert "Data" in started.settings.sheet
+    started = init("book.xlsx", workbook(Notes=[["About"], ["Version", 2]], Data=WEEKS, Other=[["a", "b"], [1, 2]]))
+    assert started.settings.sheet == ["Data"]
 
 
 def test_a_sheet_can_be_named(init):
@@ -237,3 +237,9 @@ def test_spains_weekly_deaths_with_the_year_to_date_among_them(init):
     started = init("a.csv", "\n".join(["Provincias;Sexo;Tipo de dato;Periodo;Total", *lines]).encode("cp1252"))
     assert started.settings.columns.by == ["Tipo de dato"]
     assert 'Set decimal: "." or decimal: ","' in started.said
+
+
+def test_a_column_added_later_is_read(init, tmp_path):
+    started = init("a.csv", "region,2018,2019,2020,Average\nA,5,6,7,6\nB,5,6,7,6\n")
+    (tmp_path / "a.csv").write_text("region,2018,2019,2020,2021,Average\nA,5,6,7,9,6\nB,5,6,7,9,6\n")
+    assert len(started.rows) == 8

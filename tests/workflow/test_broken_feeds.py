@@ -146,3 +146,26 @@ def test_escape_codes_in_a_name_do_not_reach_the_terminal(tmp_path):
     printed = project.run() + project.command("check", "my.yaml")
     assert "[2JWest" in printed
     assert "\x1b" not in printed
+
+
+def test_an_older_copy_of_the_file_resolves_nothing(tmp_path):
+    project = Project(tmp_path).write(deaths(), {"deaths": WEEKLY})
+    project.run()
+    project.write(deaths().query("week < '2020-03'"), {"deaths": WEEKLY}).run("--fail-on-signal", status=4)
+    assert [each["kind"] for each in cautions_of(project)] == ["withdrawn"]
+
+
+def test_a_series_that_is_always_late_is_no_caution_once_that_is_known(tmp_path):
+    project = Project(tmp_path)
+    for weeks, status in ((280, 4), (281, 0)):
+        frame = weekly_deaths(["North", "South"], weeks).iloc[:-2]
+        project.write(frame, {"deaths": WEEKLY}).run("--fail-on-signal", status=status)
+
+
+@pytest.mark.parametrize(
+    ("column", "cell"), [("result", np.nan), ("result", 0), ("result", "ND"), ("constituent", "B")]
+)
+def test_a_latest_event_that_says_nothing_of_the_usual_series(column, cell):
+    frame = wells().astype({"result": object}).query("constituent == 'Boron'")
+    frame.loc[frame["date"] == frame["date"].max(), column] = cell
+    assert kinds(frame, SITE)

@@ -36,7 +36,7 @@ def inside(window: Window, times: NDArray[Any], frequency: str = "daily", calend
 def touched(window: Window, numbers: NDArray[np.int64], frequency: str, calendar: str) -> NDArray[np.bool_]:
     """Which periods share a day with the window: a week that a hurricane struck midway is excluded whole."""
     first = periods.first_day(numbers, frequency, calendar)
-    last = periods.first_day(numbers + 1, frequency, calendar) - 1
+    last = periods.first_day(numbers + 1, frequency, calendar) - periods.DAY
     return inside(Window(start=window.start), last, frequency, calendar) & inside(
         Window(end=window.end), first, frequency, calendar
     )

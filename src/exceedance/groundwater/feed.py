@@ -23,18 +23,21 @@ EARLIER_EVENT_YEARS = 45 / 365.25
 MOVED_SHARE = 0.6
 FEWEST_MOVED = 2
 #: Columns of `series` that serve only these checks.
-EVIDENCE = ["jump", "unit_changed", "newly_stopped", "was_exceeding"]
+EVIDENCE = ["jump", "unit_changed", "newly_stopped", "was_exceeding", "is_new", "is_missed"]
 
 
 def jumps(site: Site) -> np.ndarray:
-    """Each series' last result over the farther of the two before its event, or 1 where it is near its usual level anyway."""
-    record = site.record.where(site.so_far & (site.value > 0))
+    """Each series' last result over the farther of the two before its event, or 1 where it is near its usual level."""
+    record = site.record.where(site.so_far)
     last = record.last(1)
     event_start = last.largest(last.time) - (EARLIER_EVENT_YEARS if site.dated else 0)
-    earlier = record.where(record.time < event_start[record.owner]).last(USUAL_RESULTS)
+    earlier = record.where((record.time < event_start[record.owner]) & (record.value > 0)).last(USUAL_RESULTS)
     before = earlier.last(2)
     usual = pd.Series(earlier.value).groupby(earlier.owner).median().reindex(range(site.count)).to_numpy()
     latest = last.largest(last.value)
+    # A zero, or a nondetect with no limit, is a fall to nothing in a series that was always detected.
+    is_nothing = ~(latest > 0) & (earlier.nondetects == 0) & (earlier.sizes == USUAL_RESULTS)
+    latest = np.where(is_nothing, usual / LONE_FACTOR**2, np.where(latest > 0, latest, np.nan))
     is_usual = np.abs(np.log(latest / usual)) < np.log(FROM_USUAL_FACTOR)
     farthest = np.where(latest < usual, before.largest(before.value), before.smallest(before.value))
     return np.where(is_usual, 1, latest / farthest)
@@ -45,7 +48,7 @@ def feed_cautions(tables: Tables) -> Iterator[Caution]:
     active = ~series["retired"].to_numpy()
     live = active & ~series["stopped"].to_numpy()
     watched = live & (series["position"] != "background").to_numpy()
-    yield from cautions.stray_dates(tables, "does not count as the site's latest event")
+    yield from cautions.raised_on_reading(tables)
 
     judged = watched & (series["latest_verdict"] != "not_assessed").to_numpy()
     if "assessment" in tables:
@@ -64,9 +67,34 @@ def feed_cautions(tables: Tables) -> Iterator[Caution]:
             "longer be assessed. Correct the unit.",
         )
     yield from _moved(tables, live)
+    if (renamed := _perhaps_renamed(tables, watched & ~judged)).any():
+        yield Caution(
+            "unassessed",
+            f"The latest event lacks some usual series, and has new ones with no background: "
+            f"{cautions.about(tables, renamed)}. If a name has changed, spell it as before.",
+        )
     newly_stopped = active & series["newly_stopped"].to_numpy()
     if cautions.is_news(int(newly_stopped.sum()), series):
         yield cautions.stopped(cautions.series_names(tables["keys"][newly_stopped]))
+
+
+def newcomers(site: Site) -> dict[str, np.ndarray]:
+    """The series that the latest event has for the first time, and those that it lacks and the one before had."""
+    record = site.record.where(site.so_far)
+    first, last = record.smallest(record.time), record.largest(record.time)
+    event_years = EARLIER_EVENT_YEARS if site.dated else 0
+    is_current = last >= site.now - event_years
+    previous = record.time[record.time < site.now - event_years].max(initial=-np.inf)
+    return {"is_new": first >= site.now - event_years, "is_missed": ~is_current & (last >= previous - event_years)}
+
+
+def _perhaps_renamed(tables: Tables, unjudged: np.ndarray) -> np.ndarray:
+    """New series that cannot be judged, where one that was assessed, of the same well or constituent, is missing."""
+    series = tables["series"]
+    missed = series["is_missed"] & (series["verdict"] != "not_assessed") & ~series["retired"]
+    beside = missed.groupby(tables["keys"]["well"]).transform("any")
+    beside |= missed.groupby(tables["keys"]["constituent"]).transform("any")
+    return unjudged & (series["is_new"] & beside).to_numpy()
 
 
 def _moved(tables: Tables, live: np.ndarray) -> Iterator[Caution]:

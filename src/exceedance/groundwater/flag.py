@@ -10,7 +10,7 @@ from exceedance.config.groundwater import Groundwater
 from exceedance.groundwater.assessment import assess
 from exceedance.groundwater.charts import control_charts
 from exceedance.groundwater.comparison import UNSEEN, Results, compare, results
-from exceedance.groundwater.feed import jumps
+from exceedance.groundwater.feed import jumps, newcomers
 from exceedance.groundwater.retests import AWAITING, SAME_EVENT_DAYS, Retests, follow
 from exceedance.groundwater.site import Site
 from exceedance.groundwater.trends import trends
@@ -42,6 +42,7 @@ def flag(block: Tables, settings: Groundwater) -> Tables:
     series = series_verdicts(site, retests, increases, status != NOT_ASSESSED, np.asarray(notes == UNSEEN), stopped)
     before_last = site.record.where(site.so_far).last(2).end_rows()[0]
     series = series.assign(
+        **newcomers(site),
         jump=jumps(site),
         newly_stopped=newly_stopped(site, stopped),
         was_exceeding=np.append(status == ABOVE, False)[before_last],

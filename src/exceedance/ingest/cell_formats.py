@@ -9,8 +9,8 @@ import operator
 import re
 import warnings
 import zipfile
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
@@ -38,6 +38,8 @@ class Traits:
     has_unsaved_formulas: bool = False
     #: Some programs store 0 for every formula, and ask for a calculation on opening.
     zero_is_unsaved: bool = False
+    #: For each text with a raised footnote mark, the text without it. 12 with a raised 1 is stored as "121".
+    without_footnotes: Mapping[str, str] = field(default_factory=dict)
 
 
 def traits_of(file: str, data: bytes) -> Traits:
@@ -81,11 +83,14 @@ def _xlsx_traits(file: str, bundle: zipfile.ZipFile) -> Traits:
     parts = {name.casefold(): name for name in bundle.namelist()}
     book, styles = (bundle.read(parts[name]) if name in parts else b"" for name in ("xl/workbook.xml", "xl/styles.xml"))
     formats = [html.unescape(each.decode()) for each in re.findall(rb'formatCode="([^"]*)"', styles)]
+    shared = parts.get("xl/sharedstrings.xml")
+    without_footnotes = _without_footnotes(bundle.read(shared)) if shared else {}
     has_formulas = has_empty_formulas = has_results = False
     for name in parts.values():
         if re.fullmatch(r"xl/worksheets/[^/]*\.xml", name):
             sheet = bundle.read(name)
             _check_extent(file, sheet)
+            without_footnotes |= _without_footnotes(sheet)
             if b"</f>" in sheet:
                 has_formulas = True
                 has_results |= bool(FORMULA_WITH_VALUE.search(sheet))
@@ -96,7 +101,19 @@ def _xlsx_traits(file: str, bundle: zipfile.ZipFile) -> Traits:
         has_telling_formats=any(map(_is_telling, formats)),
         has_unsaved_formulas=has_empty_formulas or never_calculated,
         zero_is_unsaved=never_calculated,
+        without_footnotes=without_footnotes,
     )
+
+
+def _without_footnotes(part: bytes) -> dict[str, str]:
+    """Only where the rest is a number or a date: in a unit such as m3, the raised figure belongs."""
+    plain = {}
+    for _, text in re.findall(r"(?s)<(si|is)>(.*?)</\1>", part.decode()) if b"superscript" in part else ():
+        runs = [(html.unescape(re.sub(r"<[^>]*>", "", run)), "superscript" in run) for run in text.split("</r>")]
+        kept = "".join(run for run, is_raised in runs if not is_raised)
+        if kept.rstrip()[-1:].isdigit():
+            plain["".join(run for run, _ in runs)] = kept
+    return plain
 
 
 def _is_unsaved(sheet: bytes, formula: re.Match[bytes]) -> bool:

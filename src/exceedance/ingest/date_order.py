@@ -10,6 +10,7 @@ from exceedance.ingest.dates import UNORDERED, WEEKDAY, Kind, parse_time
 from exceedance.ingest.sheet import Sheet
 
 SIX_DIGITS = re.compile(r"(\d\d)(\d\d)(\d\d)")
+YEAR_AND_PART = re.compile(r"^(\d{4})[-/_ ](\d\d?)$")
 #: Six digits are a year with a month or a week only within these years.
 FIRST_CODED_YEAR = 1950
 LAST_CODED_YEAR = 2099
@@ -49,6 +50,14 @@ def order_of(sheet: Sheet, column: Column) -> str:
         problem = "may have the day or the month first, and no other date shows which"
         sheet.refuse((first != second)[column.codes], column, problem, "Set dates: day-first or dates: month-first.")
     return "day-first"
+
+
+def as_weeks(column: Column) -> Column:
+    """2020-11 is a week, not a month, where many of the column's numbers are over 12."""
+    numbers = [int(found[2]) for text in column.words if (found := YEAR_AND_PART.fullmatch(text))]
+    if sum(12 < number <= 53 for number in numbers) <= max(len(numbers) / 4, 2):
+        return column
+    return column.rewritten([YEAR_AND_PART.sub(r"\1-w\2", text) for text in column.words])
 
 
 def with_separators(sheet: Sheet, column: Column, order: str | None) -> Column:

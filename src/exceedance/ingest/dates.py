@@ -18,6 +18,9 @@ MONTH_NAMES = (
     *("january", "february", "march", "april", "may", "june"),
     *("july", "august", "september", "october", "november", "december"),
 )
+ROMAN_MONTHS = dict(
+    zip(("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii"), MONTH_NAMES, strict=True)
+)
 
 
 class Kind(IntEnum):
@@ -55,7 +58,7 @@ SPELLINGS = [
         rf"{YEAR}[-_/ ]*[qk](?P<quarter>\d)",
         rf"q(?P<quarter>\d)[-/ ]*{YEAR}",
         rf"(?P<quarter>\d)q[-/ ]*{YEAR}",
-        rf"{YEAR}(?:[-/. ]m?|m){MONTH}",
+        rf"{YEAR}(?:[-/. ]|[-/. ]?m(?=\d)){MONTH}",
         rf"(?P<month>\d\d?)[-/. ]{YEAR}",
         rf"{DAY}(?: of |[-/., ]*){NAMED_MONTH}[-/., ]*{ANY_YEAR}",
         rf"{NAMED_MONTH}{GAP}{DAY}{GAP}{ANY_YEAR}",

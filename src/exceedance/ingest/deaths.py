@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from exceedance.cautions import caution_table
 from exceedance.config.reading import DELAYS, MortalityColumns, MortalityReading, PopulationReading
 from exceedance.ingest import counts
 from exceedance.ingest.column import combinations
@@ -50,7 +51,7 @@ def read(settings: MortalityReading | PopulationReading, frame: pd.DataFrame | N
     counts.leave_out_yearly_totals(rows)
     tables = {"keys": keys, "series": series}
     if isinstance(settings, MortalityReading):
-        tables["strays"] = leave_out_strays(rows, individuals)
+        tables["cautions"] = caution_table(leave_out_strays(rows, individuals))
     rows.sort("time", delay)
     tables |= rows.accounts()
     counts.join_split_weeks(rows)

@@ -25,7 +25,7 @@ ZIP = b"PK\x03\x04"
 OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 GZIP = b"\x1f\x8b"
 #: A zip file that holds one of these is a workbook.
-WORKBOOK_PARTS = {"[Content_Types].xml", "content.xml"}
+WORKBOOK_PARTS = {"[Content_Types].xml", "xl/workbook.xml", "content.xml"}
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".rdb", ".xlsx", ".xls", ".ods", ".parquet")
 NOT_A_TABLE = ("readme", "licen", "__macosx", ".")
 DAMAGE = (gzip.BadGzipFile, zipfile.BadZipFile, EOFError, NotImplementedError, zlib.error, pa.ArrowException)

@@ -44,7 +44,7 @@ def frequencies(rows: Gathered, count: int, settings: Reading) -> np.ndarray:
         dates = np.sort(pd.unique(time))
         overall = _spaced(np.zeros(len(dates), int), dates, 1)[0]
     found = np.full(count, overall, dtype=object)
-    cuts = np.unique(np.append(sid[::STEP], count))
+    cuts = np.unique(np.concatenate([sid[::STEP], [count]]))
     for first, after in pairwise(cuts):
         part = slice(starts[first], starts[after])
         if not (sparse or listed):

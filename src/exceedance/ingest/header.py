@@ -13,6 +13,8 @@ from exceedance.text import folded
 NUMBERED = re.compile(r"(.*?) ?#(\d{1,5})")
 #: A title may take this many rows above the header.
 HEAD_ROWS = 200
+#: Under `sheet`, for every worksheet that has the columns, later ones included.
+EVERY_SHEET = "all"
 MAX_COLUMNS = 50_000
 #: Where no name is known, the header is the first row with this share of the fullest row's cells, mostly distinct.
 FULL_SHARE = 0.7

@@ -1,5 +1,6 @@
 """Numbers as people write them, with whatever is written around them, such as the "<" and the J of "< 0,5 J"."""
 
+import re
 import unicodedata
 from dataclasses import dataclass
 
@@ -20,6 +21,8 @@ WITH_MARK = {
     for mark, other in (".,", ",.")
 }
 AROUND = rf"(?s)^(?P<before>[^\d]*?)\s*(?P<number>[-+]?[.,]?\d(?:[\d.,'’]| \d)*{EXPONENT})\s*(?P<after>[^\d]*)$"
+#: After a number, a footnote's raised figure or a counting uncertainty.
+ASIDE = re.compile(r"(?<=\d) ?(?:[¹²³⁴-⁹]+[)⁾]?$|(?:±|\+/-) ?[\d.,]+)")
 MISSING = r"|na|n/a|n\.a\.?|#n/a|#na|nan|null|none|missing|not available|\.{1,3}|-{1,3}|–|—|:|\?"
 #: Codes for a missing value in some files, and real values in others.
 SENTINELS = (-999, -9999, -99999, -999.9, -999.99)
@@ -96,7 +99,9 @@ def _from_text(sheet: Sheet, column: Column, settings: Reading, counts: bool, re
     values[plain] = pc.utf8_ltrim(texts.filter(plain), "+").cast(pa.float64()).to_numpy()
 
     others = np.flatnonzero(~plain)
-    spelled = [unicodedata.normalize("NFKC", text).replace("−", "-") for text in texts.take(others).to_pylist()]
+    spelled = [
+        unicodedata.normalize("NFKC", ASIDE.sub("", text)).replace("−", "-") for text in texts.take(others).to_pylist()
+    ]
     parts = pc.extract_regex(pa.array(spelled, pa.string()), AROUND)
     has_number = flags(parts.is_valid())
     others, parts = others[has_number], parts.filter(has_number)

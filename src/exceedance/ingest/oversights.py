@@ -13,7 +13,7 @@ from exceedance.ingest.qualifiers import BITS, FEW, UNKNOWN, bits_by_cell, havin
 from exceedance.ingest.sheet import Sheet
 from exceedance.text import folded, words_of
 
-FLAG_HEADER = re.compile(r"qual|flag|remark|censor|condition|modifier")
+FLAG_HEADER = re.compile(r"qual|flag|remark|remarque|censor|condition|modifier")
 COMMENT_HEADER = re.compile(r"comment|note|remark|status|narrative")
 LIMIT_HEADER = re.compile(r"limit|\b(?:rl|dl|mdl|pql|lod|loq)\b")
 SITE_HEADER = re.compile(r"(site|facility|plant|global)( (id|name|code|no))?")
@@ -25,7 +25,7 @@ CONSEQUENCES = {
     "above_range": ("marks a result above the laboratory's range", "these results would count as lower than they are"),
     "no_result": ("says that there is no result", "these rows would count as nondetects"),
     "rejected": ("marks a rejected result", "these results would be used"),
-    "blank": ("marks a blank", "these would count as samples of the well"),
+    "blank": ("marks a blank or a spike", "these would count as samples of the well"),
 }
 #: Nondetects repeat their few reporting limits. Rows are suspected of it where they have at most this share of the
 #: others' variety, and are at least this many.
@@ -67,8 +67,9 @@ def changes_results(column: Column) -> bool:
 
 
 def suspected_nondetects(column: Column, constituent: np.ndarray, value: np.ndarray) -> np.ndarray:
-    """In a column of yes and no, the rows of an answer whose results are all repeats of a few values."""
-    if is_yes_or_no(column) and len(column.distinct) > 1:
+    """In a column of yes and no or of numbered remarks, the rows of one whose results repeat a few values."""
+    is_coded = FLAG_HEADER.search(folded(column.name)) and all(map(str.isdigit, filter(None, column.words[:FEW])))
+    if (is_yes_or_no(column) or is_coded) and len(column.distinct) > 1:
         result = combinations([constituent, np.unique(value, return_inverse=True)[1]])[0]
         for code in range(len(column.distinct)):
             rows = column.codes == code

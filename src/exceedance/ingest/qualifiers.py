@@ -23,13 +23,15 @@ KNOWN = {
         r"(?:n\.?d|bdl)? ?(?:<=?|≤) ?(?:[a-z]{0,2}[dqr]l|lo[dqr])?|uj?|n\.?d|bdl|bql|brl|not present"
         rf"|\*?no[nt][- ]?detect(?:ed)?(?: at {LIMIT})?|(?:below|less than)(?: the)?"
         rf"(?: detection| reporting| quantitation| {LIMIT})?|left[- ]?censored"
+        r"|< ?[a-z]{2,3}|[^\d<>]+ < [^\d<>]+"
     ),
     "estimated": (
         rf"j[-+]?|estimated|dnq|detected,? not quantified|present below {LIMIT}|\*present <ql|between inst\w* {LIMIT}"
     ),
     "above_range": rf">=?|≥|greater than|(?:present )?above {LIMIT}|\*present >ql",
     "rejected": r"(?:sample ?)?rejected",
-    "blank": r"(?:field |trip |equipment |rinsate |method |lab )?blank",
+    "blank": r"(?:field |trip |equipment |rinsate |method |lab )?blank|matrix spike(?: duplicate)?|lab(?:oratory)? "
+    "control .*",
     "duplicate": r"(?:field |lab )?(?:dup|duplicate|replicate)",
     "resample": r"re-?sample|retest|verification",
     "no_result": r"ns|nm|nt|nr|dry|not (?:sampled|measured|analy[sz]ed|tested|reported)|no sample|unable to measure",
@@ -48,7 +50,7 @@ QUESTIONS = (
 )
 #: The codes of EQuIS and GeoTracker for the kind of sample.
 SAMPLE_TYPES = {"n": "accepted", "fd": "duplicate", "lr": "duplicate"} | dict.fromkeys(
-    ("tb", "fb", "eb", "rb", "mb", "lb"), "blank"
+    ("tb", "fb", "eb", "rb", "mb", "lb", "ms", "sd", "msd", "bs", "bd", "lcs", "lcsd"), "blank"
 )
 
 
@@ -76,7 +78,7 @@ def implied_by(column: Column) -> dict[str, str]:
     header = words_of(column.name)
     if re.search(r"result|value|conc", header) and not re.search(r"flag|^d |reportable|detected|censored", header):
         return {}
-    if re.search(r"sample type", header):
+    if re.search(r"(sample|samp|qc|qaqc) (type|purpose)", header):
         return SAMPLE_TYPES
     if is_yes_or_no(column):
         for pattern, yes, no in QUESTIONS:

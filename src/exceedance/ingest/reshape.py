@@ -29,6 +29,8 @@ FOOTNOTE = re.compile(
     r"(sources?|notes?|footnotes?|copyright|last updated?|extracted|generated)\b|[#*] |©", re.IGNORECASE
 )
 FOOTER_ROWS = 20
+#: A second header is known by repeating the name of one of the first so many columns.
+HEADER_CLUES = 3
 
 
 def sheets(settings: Reading, frame: pd.DataFrame | None = None) -> Iterator[Sheet]:
@@ -97,6 +99,19 @@ def skip_margins(sheet: Sheet) -> None:
     if sheet.columns and not sheet.columns[0].is_numeric:
         sheet.leave_out(sheet.columns[0].spread(matching(sheet.columns[0].texts, r"# \D.*|#")), "a comment")
     _skip_footer(sheet)
+    _refuse_other_headers(sheet)
+
+
+def _refuse_other_headers(sheet: Sheet) -> None:
+    """A block that is pasted below under a header of its own may have other units, or its columns in another order."""
+    worded = [column for column in sheet.columns if not column.is_numeric and column.is_headed]
+    for column in worded[:HEADER_CLUES]:
+        repeats = matching(column.texts, re.escape(column.name))
+        for row in np.flatnonzero(column.spread(repeats))[:FOOTER_ROWS].tolist() if repeats.any() else ():
+            differing = [each for each in worded if each.text(row) and folded(each.text(row)) != folded(each.name)]
+            if differing and not any(re.match(r"[<>]?\d", each.text(row)) for each in sheet.columns):
+                remedy = "Save that block as a file of its own, or give it the same columns and units as the first."
+                sheet.stop(row, differing[0], "stands in a second header, which differs from the first.", remedy)
 
 
 def _skip_footer(sheet: Sheet) -> None:

@@ -36,6 +36,10 @@ LOST = re.compile(
     r"\b(?:lost|broken?|dry|frozen|spill\w*|insufficient|cancel\w*|pending|no sample|not (?:sampled|analy|collected))",
     re.IGNORECASE,
 )
+#: The reasons for leaving out a sample that was due.
+UNUSABLE = ("no result", "rejected")
+#: A remark in the column of wells, which must not be carried down as if it were one.
+NOT_A_WELL = re.compile(r"(field )?dup(licate)?[-# \d]*|re-?sample|\(.*\)", re.IGNORECASE)
 BLANK_WELL = re.compile(r"\bblanks?\b", re.IGNORECASE)
 DUPLICATE_WELL = re.compile(r"(?<=\S)[-_ ]*[-_ (](?:dup|duplicate)\)?$", re.IGNORECASE)
 UNIT_IN_NAME = re.compile(r"(.*\S)\s*(?:[(\[]([^()\[\]]+)[)\]]|[,_] ?(\S+))")
@@ -53,12 +57,17 @@ def cells(sheet: Sheet, settings: GroundwaterReading) -> dict[str, Any]:
         sheet.leave_out(result.column.blank(), "")
 
     well, constituent, unit = _names(sheet, settings)
+    if columns.well in settings.fill_down:
+        remedy = "Write the well's name on every row, with any remark in another column."
+        sheet.refuse(well.each(NOT_A_WELL.fullmatch, bool), well, "is no well, and cannot be filled down", remedy)
     qualifiers = _qualifier_columns(sheet, settings, result.column)
     bits = _marks(sheet, settings, qualifiers, result, understood)
     bits |= well.each(lambda name: BITS["duplicate"] * bool(DUPLICATE_WELL.search(name)), np.int16)
     sheet.leave_out(having(bits, "no_result"), "no result")
     sheet.leave_out(having(bits, "rejected"), "rejected")
-    sheet.leave_out(having(bits, "blank") | well.each(BLANK_WELL.search, bool), "a blank, not a sample of the well")
+    sheet.leave_out(
+        having(bits, "blank") | well.each(BLANK_WELL.search, bool), "a blank or a spike, not a sample of the well"
+    )
     well = well.rewritten([DUPLICATE_WELL.sub("", name) for name in well.words])
 
     limit, limit_unit = _amounts(sheet, settings, columns.limit, columns.limit_unit, unit)

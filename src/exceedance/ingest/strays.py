@@ -6,6 +6,7 @@ One must not become the latest, or stretch the grid.
 import numpy as np
 import pandas as pd
 
+from exceedance.cautions import Caution
 from exceedance.errors import InputError
 from exceedance.ingest.dates import Kind
 from exceedance.ingest.gather import Gathered
@@ -26,8 +27,8 @@ LONE_WELL_GAPS = 5
 STRAY = "a stray date, far from all the others"
 
 
-def leave_out_strays(rows: Gathered, individuals: bool) -> pd.DataFrame:
-    """Returns the `strays` table: each stray date and its first line. A list of deaths may hold a few from long ago."""
+def leave_out_strays(rows: Gathered, individuals: bool) -> list[Caution]:
+    """A list of deaths may rightly hold a few from long ago, so those raise no caution."""
     found = []
     for kind in range(Kind.BLANK):
         if not (alike := rows["kind"] == kind).any():
@@ -49,7 +50,7 @@ def leave_out_strays(rows: Gathered, individuals: bool) -> pd.DataFrame:
             found.append((rows.place(int((alike & (rows["time"] == date)).argmax())), date))
         if len(strays):
             rows.leave_out(alike & np.isin(rows["time"], strays), STRAY)
-    return _table(found)
+    return _cautions(found, "its rows are left out")
 
 
 def _count_at_the_end(days: np.ndarray) -> int:
@@ -64,14 +65,14 @@ def _count_at_the_end(days: np.ndarray) -> int:
     return 0
 
 
-def stray_samples(rows: Gathered, well_of_series: np.ndarray) -> pd.DataFrame:
+def stray_samples(rows: Gathered, well_of_series: np.ndarray) -> list[Caution]:
     """Mark as `stray` the last dates that one well alone has, long after the site's last event.
 
     They stay in the data, since a lone sample can be real and show a leak.
     """
     rows.columns["stray"] = np.zeros(len(rows["sid"]), dtype=bool)
     if rows["time"].dtype.kind != "M" or not len(rows["sid"]):
-        return _table([])
+        return []
     visits = pd.DataFrame({"well": well_of_series[rows["sid"]], "time": rows["time"]}).drop_duplicates()
     visits = visits.sort_values("time", kind="stable")
     usual_gap = visits.groupby("well")["time"].diff().dt.days.median()
@@ -81,8 +82,15 @@ def stray_samples(rows: Gathered, well_of_series: np.ndarray) -> pd.DataFrame:
     count = int(np.argmin(np.append(leaps[::-1], False)))
     strays = dates[len(dates) - count :]
     rows.columns["stray"] = np.isin(rows["time"], strays)
-    return _table([(rows.place(int((rows["time"] == date).argmax())), date) for date in strays])
+    places = [(rows.place(int((rows["time"] == date).argmax())), date) for date in strays]
+    return _cautions(places, "does not count as the site's latest event")
 
 
-def _table(strays: list[tuple[str, np.datetime64]]) -> pd.DataFrame:
-    return pd.DataFrame(strays, columns=["place", "time"]).astype({"place": "str", "time": "datetime64[s]"})
+def _cautions(strays: list[tuple[str, np.datetime64]], fate: str) -> list[Caution]:
+    return [
+        Caution(
+            "stray_date",
+            f"The date {str(date)[:10]} ({place}) lies far from all the others, and {fate}. Check its year.",
+        )
+        for place, date in strays
+    ]

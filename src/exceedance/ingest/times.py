@@ -8,8 +8,8 @@ import pyarrow.compute as pc
 
 from exceedance.config.reading import Reading, TimedColumns
 from exceedance.ingest.column import Column, combined
-from exceedance.ingest.date_order import are_eves, order_of, with_separators
-from exceedance.ingest.dates import SERIAL, Kind, parse_time
+from exceedance.ingest.date_order import are_eves, as_weeks, order_of, with_separators
+from exceedance.ingest.dates import ROMAN_MONTHS, SERIAL, Kind, parse_time
 from exceedance.ingest.months import in_english
 from exceedance.ingest.reshape import is_total
 from exceedance.ingest.seasons import calendar_years
@@ -25,6 +25,7 @@ EVENT = re.compile(r"(?:event|round)? ?#?(\d{1,4}(?:\.\d+)?)")
 REMARK = re.compile(r"(?<=\d) ?(?:\((?P<words>[^()]*)\)|(?P<stars>\*+))$")
 PROVISIONAL = re.compile(r"provis|prelim|partial|incomplete|voorlopig|vorläufig|^p$")
 PART_OF_A_WEEK = re.compile(r"([1-6]) (?:da|tag|jour|d[ií]a|giorn)\w*")
+STANDARDS_ROW = re.compile(r"(?i)\b(mcl|gwps|standards?|criteri\w+|guideline|action level)\b")
 NOT_DATA = "not a row of data: a note, a heading or units"
 HOW_TO_WRITE = 'Write it as 2020-03-15, 2020-W11, 2020-03 or 2020, or describe it: time_pattern: "KW-{year}{week}".'
 
@@ -69,7 +70,7 @@ def read_dates(sheet: Sheet, column: Column, settings: Reading, pattern: str | N
     column = column.rewritten(dates)
     column = column.rewritten([_whole(folded(text)) for text in column.words])
     if not pattern:
-        column = with_separators(sheet, column.rewritten(in_english(column.words)), settings.dates)
+        column = with_separators(sheet, as_weeks(column.rewritten(in_english(column.words))), settings.dates)
     order = settings.dates or ("day-first" if pattern else order_of(sheet, column))
 
     found = []
@@ -94,7 +95,7 @@ def keep_timed(sheet: Sheet, times: Times, has_value: np.ndarray, settings: Read
     # A total may also be named in the first column, with no time beside it.
     totals |= times.of_kind(Kind.BLANK) & sheet.columns[0].each(is_total, bool)
     sheet.leave_out(totals, "a row of totals")
-    sheet.leave_out(untimed & ~has_value, NOT_DATA)
+    sheet.leave_out(untimed & (~has_value | sheet.columns[0].each(STANDARDS_ROW.search, bool)), NOT_DATA)
     timeless = times.of_kind(Kind.UNKNOWN, Kind.NO_SUCH_WEEK) & ~has_value
     sheet.leave_out(timeless, "" if settings.across else "no value, and no known time")
     other = "mmwr" if settings.calendar == "iso" else "iso"
@@ -140,6 +141,7 @@ def _composed(sheet: Sheet, columns: TimedColumns) -> Column:
         if kind in ("y", "a") or not (year or any(given.values())):
             return year
         if columns.month:
+            given["month"] = ROMAN_MONTHS.get(given["month"], given["month"])
             return "-".join([year, *given.values()])
         number = re.sub(r"^(?:[^\W\d_]{1,13})[-. ]*(?=\d)", "", given.popitem()[1])
         return f"{year}-{kind if number[:1].isdigit() else ''}{number}"

@@ -1,8 +1,11 @@
 """A site's results: one unit for each series, and one result for each of its sampling days."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
+from exceedance.cautions import Caution, caution_table
 from exceedance.config.groundwater import Groundwater
 from exceedance.errors import InputError
 from exceedance.ingest import results, units
@@ -18,26 +21,45 @@ from exceedance.text import folded, quoted
 USUAL_REPEATS = 0.25
 #: A result with no unit may lie this many times beyond the range of those that have one.
 UNITLESS_FACTOR = 3
+#: The wells of one event are sampled within this many days.
+EVENT_DAYS = 14
 KEPT = ("time", "value", "nondetect", "above_range", "estimated", "resample", "stray", "standard")
 
 
 def read(settings: Groundwater, frame: pd.DataFrame | None) -> Tables:
-    rows, kinds = Gathered(), set()
+    rows = Gathered()
+    kinds = set()
+    last_without_result = []
     for sheet in sheets(settings, frame):
         cells = results.cells(sheet, settings)
         kinds.add(cells["time"].dtype)
         if len(kinds) > 1:
             raise InputError(f"{sheet.file} and {rows.files[0]} mix dates and event numbers.\nUse one in every file.")
         rows.add(sheet, cells)
+        lines = [lines for reason, lines in sheet.dropped if reason in results.UNUSABLE]
+        if lines and (lost := np.isin(sheet.lines, np.concatenate(lines))).any():
+            last_without_result.append(cells["time"][lost].max())
     rows.close()
+    cautions = _empty_event(last_without_result, rows["time"].max())
     keys = rows.number_series(["well", "constituent"])
     tables = {"keys": keys} | _coordinates(rows, keys, settings)
     tables["series"] = _in_one_unit(rows, keys, settings.compares_wells())
     if len(rows["sid"]):
         rows.sort("time", "resample")
         _one_per_day(rows, settings, frame)
-    tables["strays"] = stray_samples(rows, pd.factorize(keys["well"])[0])
+    tables["cautions"] = caution_table([*cautions, *stray_samples(rows, pd.factorize(keys["well"])[0])])
     return tables | {"observations": rows.observations(*KEPT)} | rows.accounts()
+
+
+def _empty_event(times_without_result: list[Any], last_result: Any) -> list[Caution]:
+    """Otherwise the event before it would pass for the latest."""
+    same_event = np.timedelta64(EVENT_DAYS, "D") if isinstance(last_result, np.datetime64) else 0
+    later = [time for time in times_without_result if time > last_result + same_event]
+    if not later:
+        return []
+    return [
+        Caution("unassessed", f"The latest event ({str(max(later))[:10].removesuffix('.0')}) has no usable result.")
+    ]
 
 
 def _coordinates(rows: Gathered, keys: pd.DataFrame, settings: Groundwater) -> Tables:

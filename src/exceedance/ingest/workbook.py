@@ -15,7 +15,7 @@ from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTyp
 from exceedance.errors import InputError
 from exceedance.ingest.cell_formats import shown_cells, traits_of
 from exceedance.ingest.column import Column
-from exceedance.ingest.header import HEAD_ROWS, Header, Sought, find_header
+from exceedance.ingest.header import EVERY_SHEET, HEAD_ROWS, Header, Sought, find_header
 from exceedance.ingest.sheet import SeveralSheets, Sheet
 from exceedance.text import folded, likely
 
@@ -64,6 +64,8 @@ class Workbook:
         cells = np.full(shape, "", dtype=object)
         if rows:
             cells[: len(rows), :width] = rows
+        for stored, text in self.traits.without_footnotes.items():
+            cells[cells == stored] = text
         for place, text in shown.items():
             cells[place] = text
         lines = np.flatnonzero((cells != "").any(axis=1))
@@ -94,21 +96,28 @@ def _opened(file: str, data: bytes) -> Workbook:
 
 def _named(file: str, book: Workbook, sought: Sought) -> list[Worksheet]:
     titles = {folded(title): title for title in book.titles}
+    if list(sought.sheets) == [EVERY_SHEET] and EVERY_SHEET not in titles:
+        return _holding_the_most(file, [book[title] for title in book.titles], sought)
     for name in sought.sheets:
         if folded(name) not in titles:
             raise InputError(f'{file} has no sheet "{name}".\n{likely(name, book.titles)}')
     return [book[titles[folded(name)]] for name in sought.sheets]
 
 
+def _holding_the_most(file: str, sheets: list[Worksheet], sought: Sought) -> list[Worksheet]:
+    """The tables whose headers hold the most of the names sought."""
+    sheets = [sheet for sheet in sheets if sheet.numbers] or sheets[:1]
+    held = [sheet.header(file, Sought(sought.names)).held for sheet in sheets] if len(sheets) > 1 else [0] * len(sheets)
+    return [sheet for sheet, names in zip(sheets, held, strict=True) if names == max(held)]
+
+
 def _likeliest(file: str, book: Workbook, sought: Sought) -> list[Worksheet]:
     """The sheet that holds the most of the names sought. Of several, all are read where there is one for each year."""
-    sheets = [book[title] for title in book.titles]
-    sheets = [sheet for sheet in sheets if sheet.numbers] or sheets[:1]
-    if len(sheets) < 2:
-        return sheets
-    headers = {sheet.title: sheet.header(file, Sought(sought.names)) for sheet in sheets}
-    most_held = max(header.held for header in headers.values())
-    best = [sheet for sheet in sheets if headers[sheet.title].held == most_held]
+    best = _holding_the_most(file, [book[title] for title in book.titles], sought)
+    if len(best) < 2:
+        return best
+    headers = {sheet.title: sheet.header(file, Sought(sought.names)) for sheet in best}
+    most_held = headers[best[0].title].held
     fullest = max(best, key=lambda sheet: sheet.numbers)
     years = [sheet for sheet in best if YEAR.sub("YEAR", sheet.title) == YEAR.sub("YEAR", fullest.title)]
     if len(years) == len(best) or (len(years) > 1 and not most_held):

@@ -14,9 +14,12 @@ from exceedance.mortality.ages import age_span
 from exceedance.text import quoted, words_of
 
 DEATH_WORDS = r"death|died|dead|døde|döda|tote|sterbe|gestorb|overled|décès|deces|obit|óbit|defunc|fallec|zgon|kuol"
-DEATHS = (r"^(deaths?|dead|count|n)$", DEATH_WORDS, r"observed|count\b|number|anz|antal|value|all cause")
-NOT_COUNTS = r"rate|percent|%|expected|excess|average|\bdate|^week$|^year$|^cause|place|\bcode|\bid\b"
-ALL_CAUSES = r"total|\ball\b|alle|gesamt"
+DEATHS = (r"^(deaths?|dead|count|n)$", DEATH_WORDS, r"observed|count\b|number|anz|antal|value|^val$|all cause")
+NOT_COUNTS = (
+    r"rate|percent|%|expected|estim|esperad|erwart|baseline|lower|upper|exces|average"
+    r"|\bdate|^week$|^year$|^cause|place|\bcode|\bid\b"
+)
+ALL_CAUSES = r"observ|total|\ball\b|alle|gesamt"
 KEY_HEADER = r"age|sex|gender|region|countr|state|county|code|group|cause"
 NOT_A_KEY = r"week|month|year|date|day|status|note|flag"
 CODE = r"[a-z]{0,3}\d+(\.\d+\.[\d.]+|[a-z]\d+)?"

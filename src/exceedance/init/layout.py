@@ -9,7 +9,7 @@ from exceedance.config.base import File
 from exceedance.ingest.column import Column
 from exceedance.ingest.dates import Kind
 from exceedance.ingest.files import open_sheets
-from exceedance.ingest.header import Sought
+from exceedance.ingest.header import EVERY_SHEET, Sought
 from exceedance.ingest.qualifiers import holds_only_marks
 from exceedance.ingest.reshape import SHEET_NAME, skip_empty_rows, skip_margins
 from exceedance.ingest.sheet import SeveralSheets, Sheet
@@ -32,9 +32,11 @@ def table_in(file: File, sought: Sought, proposal: Proposal) -> Sheet:
     except SeveralSheets as several:
         chosen = several.titles if several.are_alike else several.titles[:1]
         doubt = (
-            "these have the same columns" if several.are_alike else f"the others are {quoted(several.titles[1:], 6)}"
+            f"{quoted(chosen, 6)} have the same columns"
+            if several.are_alike
+            else f"the others are {quoted(several.titles[1:], 6)}"
         )
-        proposal.suggest("sheet", chosen if several.are_alike else chosen[0], doubt)
+        proposal.suggest("sheet", EVERY_SHEET if several.are_alike else chosen[0], doubt)
         sought = replace(sought, sheets=chosen)
         sheets = open_sheets(file, sought)
     if lines := _header_lines(sheets[0]):
@@ -49,7 +51,7 @@ def filled_down(sheet: Sheet) -> list[str]:
     for place, column in enumerate(sheet.columns[:KEY_COLUMNS]):
         blank = column.blank()
         is_key = not any(re.fullmatch(RESULT, text) and not re.fullmatch(r"\d{4}", text) for text in column.words[:50])
-        if is_key and not blank[0] and blank.mean() >= EMPTY_SHARE and not holds_only_marks(column):
+        if is_key and not blank[:3].all() and blank.mean() >= EMPTY_SHARE and not holds_only_marks(column):
             sheet.columns[place] = column.filled_down()
             names.append(column.name)
     return names

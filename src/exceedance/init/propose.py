@@ -10,6 +10,7 @@ import yaml
 from exceedance.config.base import File
 from exceedance.config.reading import Columns, Reading
 from exceedance.errors import InputError
+from exceedance.ingest.column import Column
 from exceedance.ingest.header import Sought
 from exceedance.ingest.reshape import SHEET_NAME
 from exceedance.ingest.sheet import Sheet
@@ -23,6 +24,7 @@ from exceedance.init.wells import is_of_wells, propose_wells
 from exceedance.text import for_terminal, quoted
 
 HEADING = "# Written by `exceedance init`. Check each line marked CONFIRM; docs/configuration.md lists every key."
+MOST_SKIPPED = 4
 UNKNOWN = "NAME A COLUMN"
 
 
@@ -39,7 +41,7 @@ def propose(path: Path, folder: Path, sheet: str | None, encoding: str | None) -
     if repeating := [name for name in repeating if name in named]:
         proposal.suggest("fill_down", repeating, "an empty cell in these columns repeats the one above it")
     if "across" in proposal.keys:
-        _open_the_ends(table, proposal.keys["across"], [*named, proposal.keys.get("split", {}).get("column", "")])
+        _open_the_ends(table, proposal, [*named, proposal.keys.get("split", {}).get("column", "")])
     try:
         understood = tried(proposal, path)
         runs = True
@@ -55,17 +57,24 @@ def propose(path: Path, folder: Path, sheet: str | None, encoding: str | None) -
     return _config_text(proposal, path.name.split(".")[0]), f"{opening}\n{understood}{doubts}", runs
 
 
-def _open_the_ends(table: Sheet, across: dict[str, Any], named: list[str]) -> None:
-    """Next week's file has one more column, at one end or the other.
-
-    An end is kept only where it shuts something out.
-    """
-    unnamed = table.unnamed([name for name in named if name != across["name"]])
+def _open_the_ends(table: Sheet, proposal: Proposal, named: list[str]) -> None:
+    """Next week's file has one more column, at either end. So columns are shut out by name, where that is possible."""
+    across = proposal.keys["across"]
+    names = across["name"] if isinstance(across["name"], list) else [across["name"]]
+    unnamed = table.unnamed([name for name in named if name not in names])
     marks = [column for beside in marks_by_value(unnamed).values() for column in beside]
-    others = [column for column in without(unnamed, marks) if column.is_headed and column.name != SHEET_NAME]
-    for end, column in (("first", others[0]), ("last", others[-1])):
-        if table[across[end]] is column:
+    others = {column for column in without(unnamed, marks) if column.is_headed and column.name != SHEET_NAME}
+    first, last = (table.place(across[end]) for end in ("first", "last"))
+
+    def headers(columns: list[Column]) -> list[str]:
+        return [each.headers[-1] if each.headers else each.name for each in columns if each in others]
+
+    inside = headers(table.columns[first : last + 1])
+    for end, outside in (("first", headers(table.columns[:first])), ("last", headers(table.columns[last + 1 :]))):
+        if len(outside) <= MOST_SKIPPED and not set(outside) & {"", *inside}:
             del across[end]
+            if outside:
+                proposal.keys.setdefault("skip", {}).setdefault(names[-1], []).extend(outside)
 
 
 def _checked(encoding: str | None) -> str | None:

@@ -17,7 +17,10 @@ from exceedance.text import words_of
 
 #: A guess looks at this many rows, spread over the file.
 SAMPLE = 5000
-RESULT = r"(?:nd)? ?[<>]? ?[-+]?[.,]?\d[\d.,' ]*(?:e[-+]?\d+)? ?[a-z*]{0,2}|nd|bdl|not detected"
+RESULT = (
+    r"(?:nd)? ?[<>]? ?[-+]?[.,]?\d[\d.,' ]*(?:e[-+]?\d+)?(?: ?(?:±|\+/-) ?[\d.,]+)? ?[a-z*]{0,2}"
+    r"|< ?[a-z]{2,3}|n\.?d\.?|bdl|not detected"
+)
 NO_VALUE = r"|:|na|n/a|\.+|-+|–|x|\*|ns|nm|suppressed"
 #: Notes and misprints aside, this share of a column's cells must suit a role.
 MOSTLY = 0.7

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from exceedance.ingest.column import Column
-from exceedance.ingest.dates import Kind
+from exceedance.ingest.dates import ROMAN_MONTHS, Kind
 from exceedance.ingest.seasons import SEASON
 from exceedance.init.survey import MOSTLY, Survey, distinct, kinds_of, without
 from exceedance.text import words_of
@@ -87,7 +87,7 @@ def part_named_by(texts: list[str]) -> str | None:
     numbers = {int(found[1]) for text in texts if (found := re.fullmatch(r"[^\d-]*(\d\d?)(\.0)?\*?", text))}
     if set(range(1, 53)) <= numbers and len(texts) <= 56:
         return "week"
-    if set(range(1, 13)) == numbers and len(texts) <= 14:
+    if (set(range(1, 13)) == numbers and len(texts) <= 14) or ROMAN_MONTHS.keys() <= set(map(str.casefold, texts)):
         return "month"
     named = [text for text in texts if re.search(r"[^\W\d_]", text)]
     if np.count_nonzero(kinds_of([f"2000-{text}" for text in named]) <= Kind.MONTHLY) >= 12:

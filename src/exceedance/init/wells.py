@@ -32,13 +32,18 @@ CONSTITUENT = (
     r"^(constituent|analyte|parameter|contaminant|chemical|compound)$",
     r"constituent|analyte|param|parm|parlabel|contaminant|characteristic|chemical|determinand",
 )
-RESULT = (r"^(report )?result( value| va| measure value)?$", r"result|concentration|^conc\b", r"value|measurement|val$")
+RESULT = (
+    r"^(report )?result( value| va| measure value)?$",
+    r"result|concentration|^conc\b",
+    r"value|measurement|val$|waarde|wert|valeur|valor|r[ée]sultat",
+)
 STANDARD = r"standard|\bmcl\b|gwps"
 #: A reporting limit is preferred to a detection limit: nondetects are reported at it.
 LIMIT = (r"(report|rpt|quantitation).*(limit|lev)|^(rl|pql|loq|repdl)$", r"detect.*(limit|lev)|^(mdl|lod|dl|labdl)$")
 NOT_A_NAME = r"type|group|category|status|\buse\b|date|depth|concentration|result|unit|designation"
 #: Measured with the samples, but no constituent of the water.
 PHYSICAL = re.compile(r"elevation|depth|water level|^gw$|^level$|temperature|pressure|flow rate", re.IGNORECASE)
+OWN_LIMIT = re.compile(r"[ _](rl|m?dl|pql|lo[dq]|limit)$", re.IGNORECASE)
 #: Where no header helps, wells and constituents are known by their names.
 WELL_NAME = r"[a-z]{0,4}(mw|gw|bh|pz|ow|w)[-_ ]?\d+.{0,4}"
 COMMON_CONSTITUENT = (
@@ -142,7 +147,9 @@ def _propose_across(survey: Survey, proposal: Proposal) -> None:
     columns[role] = survey.new_name(role)
     across = {"name": columns[role], "first": survey.name(wide[0]), "last": survey.name(wide[-1])}
     proposal.suggest("across", across, "these columns hold results")
-    survey.set_aside(marks)
+    survey.set_aside([*marks, *wide])
+    if others := [each.name for each in wide if PHYSICAL.search(each.name) or OWN_LIMIT.search(each.name)]:
+        proposal.suggest("skip", {columns[role]: others}, "these columns are no results to test")
 
 
 def _propose_marks(survey: Survey, proposal: Proposal) -> None:
@@ -183,10 +190,8 @@ def _suspects(survey: Survey, few: list[Column], columns: dict[str, Any]) -> lis
 
 def _skip_physical(survey: Survey, proposal: Proposal) -> None:
     name = proposal.keys["columns"]["constituent"]
-    if name:
-        names = (
-            survey.sheet[name].words if survey.sheet.has(name) else [each.name for each in survey.numeric(survey.free)]
-        )
+    if name and survey.sheet.has(name):
+        names = survey.sheet[name].words
         if 0 < len(physical := sorted(filter(PHYSICAL.search, names))) < len(names):
             proposal.suggest("skip", {name: physical}, "these are measurements of the well, not constituents to test")
 
@@ -209,6 +214,9 @@ def propose_background(proposal: Proposal, tables: Tables, path: Path) -> None:
     if baseline["wells"]:
         proposal.doubts["baseline"] = "these upgradient wells are the background of all the others"
     else:
+        # A well that was drilled late must not move the background of the others.
+        first_sampled = rows.groupby("sid")["time"].transform("min")
+        rows = rows[first_sampled <= first_sampled.quantile(0.5, interpolation="lower")]
         place = rows.groupby("sid").cumcount()
         size = place.groupby(rows["sid"]).transform("size")
         # Enough values for a limit and half of a long record, but always something left to monitor.

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from exceedance.mortality.stretches import Runs
+from exceedance.periods import DAY
 from exceedance.tables import Tables
 
-DAY = np.timedelta64(1, "D")
 MONDAY, SUNDAY = 0, 6
 
 

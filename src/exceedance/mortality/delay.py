@@ -28,7 +28,7 @@ def latest_counts(tables: Tables) -> Tables:
     rows = tables["observations"]
     if not (delay := next((name for name in DELAYS if name in rows), None)):
         return tables
-    starts = np.flatnonzero(rows["sid"].diff().ne(0) | rows["time"].diff().ne(np.timedelta64(0)))
+    starts = np.flatnonzero(rows["sid"].diff().ne(0) | rows["time"].diff().ne(np.timedelta64(0, "s")))
     runs, value = Runs(starts, np.append(starts[1:], len(rows))), rows["value"].to_numpy()
     now = runs.reduce(np.add, value, 0.0) if delay == "registered" else runs.last(~np.isnan(value), value, np.nan)
     latest = rows.drop(columns=delay).take(runs.stops - 1).assign(value=now)

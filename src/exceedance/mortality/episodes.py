@@ -20,7 +20,7 @@ def episodes(limits: pd.DataFrame, deciding: np.ndarray) -> pd.DataFrame:
 
     # An episode goes on until a complete period shows that it has ended.
     settled = np.flatnonzero(deciding & limits["observed"].notna().to_numpy() & ~limits["incomplete"].to_numpy())
-    next_settled = np.append(sid[settled], -1)[np.searchsorted(settled, last, side="right")]
+    next_settled = np.concatenate([sid[settled], [-1]])[np.searchsorted(settled, last, side="right")]
     hidden = {"hidden": runs.reduce(np.add, limits["hidden"].to_numpy()[above], 0)} if "hidden" in limits else {}
     return pd.DataFrame(
         {

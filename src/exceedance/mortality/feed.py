@@ -8,6 +8,7 @@ from scipy import special
 
 from exceedance import cautions
 from exceedance.cautions import Caution
+from exceedance.intervals.groups import ratio
 from exceedance.mortality.stretches import Runs, picked
 from exceedance.tables import NOT_ASSESSED, Tables
 
@@ -28,7 +29,10 @@ def evidence(series: pd.DataFrame, limits: pd.DataFrame, counted: np.ndarray) ->
     runs = Runs.of(series, limits)
     last = runs.last_row(counted & ~limits["incomplete"].to_numpy())
     observed, expected, z = (picked(limits[name].to_numpy(), last, np.nan) for name in ("observed", "expected", "z"))
-    before = picked(limits["observed"].to_numpy(), np.where(last > runs.starts, last - 1, -1), np.nan)
+    previous = np.where(last > runs.starts, last - 1, -1)
+    before, expected_before = (picked(limits[name].to_numpy(), previous, np.nan) for name in ("observed", "expected"))
+    # Registrations fall every weekend, and that is expected.
+    before = before * np.fmin(ratio(expected, expected_before), 1)
     judged = counted & (limits["status"].array.codes != NOT_ASSESSED)
     # A count that is hidden by choice is no fault of the feed.
     judged |= counted & limits["undecided"].to_numpy()
@@ -45,7 +49,7 @@ def feed_cautions(tables: Tables, newly_stopped: np.ndarray) -> Iterator[Caution
     series = tables["series"]
     retired = series["retired"].to_numpy()
     live = ~series["stopped"].to_numpy() & ~retired
-    yield from cautions.stray_dates(tables, "its rows are left out")
+    yield from cautions.raised_on_reading(tables)
 
     judged = live & series["is_judged"].to_numpy()
     no_longer = live & ~judged & (series["assessed"] > 0).to_numpy()

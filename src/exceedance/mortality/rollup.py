@@ -85,7 +85,9 @@ def _with_zeros(series: pd.DataFrame, rows: pd.DataFrame, settings: Mortality) -
         if count * len(sids) > MAX_PERIODS:
             raise InputError(f"With absent rows as zeros there are over {MAX_PERIODS:,}.\nLook for a mistyped year.")
         dates = periods.first_day(first + np.arange(count + 1), frequency, settings.calendar).astype("datetime64[s]")
-        dates = np.minimum(dates[:-1] + (given["time"].to_numpy() - dates[number - first]).max(), dates[1:] - 86_400)
+        dates = np.minimum(
+            dates[:-1] + (given["time"].to_numpy() - dates[number - first]).max(), dates[1:] - periods.DAY
+        )
         cell = np.searchsorted(sids, given["sid"]) * count + number - first
         whole = {"sid": sids.repeat(count), "time": np.tile(dates, len(sids))}
         for name in rows.columns.drop(list(whole)):
@@ -101,7 +103,7 @@ def _with_zeros(series: pd.DataFrame, rows: pd.DataFrame, settings: Mortality) -
 def _longer_period(times: np.ndarray, frequency: str, wanted: str, calendar: str) -> np.ndarray:
     """The `wanted` period that each shorter one falls in. A week belongs to the year of its middle day."""
     days = periods.first_day(periods.period_of(times, frequency, calendar), frequency, calendar)
-    return periods.period_of(days + 3 * (frequency == "weekly"), wanted, calendar)
+    return periods.period_of(days + periods.to_deciding_day(frequency), wanted, calendar)
 
 
 def _summed(rows: pd.DataFrame, frequency: str, wanted: str, calendar: str) -> pd.DataFrame:
@@ -110,7 +112,9 @@ def _summed(rows: pd.DataFrame, frequency: str, wanted: str, calendar: str) -> p
     starts = np.flatnonzero((np.diff(sid, prepend=-1) != 0) | (np.diff(number, prepend=number[0]) != 0))
     runs, sid, number = Runs(starts, np.append(starts[1:], len(sid))), sid[starts], number[starts]
     first_days = [periods.first_day(each, wanted, calendar) for each in (number, number + 1)]
-    first, after = (periods.period_of(each + 3 * (frequency == "weekly"), frequency, calendar) for each in first_days)
+    first, after = (
+        periods.period_of(each + periods.to_deciding_day(frequency), frequency, calendar) for each in first_days
+    )
     whole = runs.sizes == after - first
     summed = {
         "sid": sid,

@@ -20,6 +20,7 @@ CHANGES = {
     "still absent": "series still absent",
     "stopped series": "stopped series",
     "no longer assessed": "series no longer assessed",
+    "latest value withdrawn": "latest values withdrawn",
     "resolved signal": "resolved signals",
     "changed setting": "changed settings",
     "removed series": "removed series",

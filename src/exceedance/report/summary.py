@@ -48,7 +48,9 @@ def _last_day(digest: Digest) -> str:
     newest = digest.series["latest"].idxmax()
     frequency = digest.frequencies[newest] or "daily"
     calendar = digest.text("calendar")[newest] or "iso"
-    return str(periods.first_day(periods.period_of(digest.latest, frequency, calendar) + 1, frequency, calendar) - 1)
+    return str(
+        periods.first_day(periods.period_of(digest.latest, frequency, calendar) + 1, frequency, calendar) - periods.DAY
+    )
 
 
 def _chosen(digest: Digest, which: np.ndarray, column: str) -> list[dict[str, Any]]:

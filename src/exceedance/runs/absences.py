@@ -15,13 +15,26 @@ REMOVED = "removed series"
 STILL_ABSENT = "still absent"
 STOPPED = "stopped series"
 UNASSESSED = "no longer assessed"
+WITHDRAWN = "latest value withdrawn"
 #: In the column `after`: a series that left the data, and that neither a setting nor `retired` accounts for.
 ABSENT = "absent"
 WHOLE_WELL = "the whole well has stopped"
 #: In the column `before`.
 SIGNAL = "signal"
 #: A change to any of these may remove series by design.
-SELECTING_KEYS = ("where", "skip", "columns", "across", "split", "sheet", "total_over", "standardise", "as_of")
+SELECTING_KEYS = (
+    "where",
+    "skip",
+    "columns",
+    "across",
+    "split",
+    "sheet",
+    "total_over",
+    "standardise",
+    "as_of",
+    "monitor",
+    "frequency",
+)
 
 
 def removed(names: np.ndarray, had_signal: np.ndarray, retired: list[str], by_design: bool) -> pd.DataFrame:
@@ -63,7 +76,21 @@ def cautions_since(changes: pd.DataFrame, series: pd.DataFrame) -> Iterator[Caut
     is_grave = SIGNAL in set(stopped["before"]) or WHOLE_WELL in set(stopped["after"])
     if is_grave or (len(stopped) and cautions.is_news(len(stopped), series)):
         yield cautions.stopped(stopped["series"].tolist())
-    lost = names(UNASSESSED)
     assessed_now = int((series["verdict"] != "not_assessed").sum())
-    if (lost["before"] == SIGNAL).any() or len(lost) >= max(cautions.LOST_SHARE * (assessed_now + len(lost)), 1):
+
+    def is_much(rows: pd.DataFrame, whole: int) -> bool:
+        return SIGNAL in set(rows["before"]) or len(rows) >= max(cautions.LOST_SHARE * whole, 1)
+
+    lost = names(UNASSESSED)
+    if is_much(lost, assessed_now + len(lost)):
         yield cautions.lost(lost["series"].tolist())
+    withdrawn = names(WITHDRAWN)
+    if is_much(withdrawn, len(series)):
+        listing = cautions.listed_series(withdrawn["series"].tolist())
+        yield Caution(
+            "withdrawn", f"The data ends earlier than it did in {listing}. Check that the file is the newest."
+        )
+    moved = names("background moved")["series"].unique()
+    if len(moved) and names("changed setting").empty:
+        listing = cautions.listed_series(moved.tolist())
+        yield Caution("background", f"A frozen background has changed in {listing}. Check the dates of new results.")

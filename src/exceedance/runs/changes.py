@@ -24,6 +24,7 @@ ORDER = (
     absences.STILL_ABSENT,
     absences.STOPPED,
     absences.UNASSESSED,
+    absences.WITHDRAWN,
     "background moved",
     "resolved signal",
     "changed setting",
@@ -122,6 +123,13 @@ def _changed_cover(old: pd.DataFrame, findings: Findings, labels: Labels, by_des
     after = np.where(with_its_well, absences.WHOLE_WELL, "")
     for change, rows in ((absences.STOPPED, is_watched & stopped), (absences.UNASSESSED, is_watched & lost & ~stopped)):
         yield listed(change, names[rows], before=before[rows], after=after[rows])
+    withdrawn = is_watched & _ends_earlier(old["latest"], new["latest"])
+    yield listed(absences.WITHDRAWN, names[withdrawn], old["latest"][withdrawn], before[withdrawn])
+
+
+def _ends_earlier(published: pd.Series, latest: pd.Series) -> np.ndarray:
+    read = pd.to_datetime if latest.dtype.kind == "M" else pd.to_numeric
+    return latest.to_numpy() < read(published, errors="coerce").to_numpy()
 
 
 def _changed_series(old: pd.DataFrame, findings: Findings, labels: Labels) -> Iterator[pd.DataFrame]:
@@ -142,6 +150,7 @@ def _changed_series(old: pd.DataFrame, findings: Findings, labels: Labels) -> It
     signalled, signals = old["signal"] == "true", new["signal"] == "true"
     # Silence resolves nothing: the series must have been judged again.
     judged = (new[state] != "not_assessed") & (new["stopped"] != "true")
+    judged &= ~_ends_earlier(old["latest"], series["latest"].iloc[sids])
     yield where("resolved signal", signalled & ~signals & judged, old[state], new[state], dated=True)
     if kind == "groundwater":
         yield where("new signal", signals & (old[state] != new[state]), old[state], new[state], dated=True)

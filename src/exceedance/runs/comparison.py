@@ -80,11 +80,8 @@ def differences(run: Path, again: Path, is_this_release: bool) -> list[str]:
         for table in sorted(folder.glob("*.csv")):
             found[f"{folder.name}/{table.name}"] = _table_difference(table, again / folder.name / table.name)
         was, now = _summary(folder), _summary(again / folder.name)
-        changed = [
-            key
-            for key in (was if is_this_release else CONCLUSIONS)
-            if key in was and not _agree(was[key], now.get(key))
-        ]
+        keys = now if is_this_release else [key for key in CONCLUSIONS if key in was]
+        changed = [key for key in keys if not _agree(was.get(key), now.get(key))]
         found[f"{folder.name}/summary.json"] = f"differs in {', '.join(changed)}" if changed else ""
     return [f"{name}: {text}" for name, text in found.items() if text]
 

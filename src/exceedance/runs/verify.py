@@ -38,8 +38,9 @@ def verify(run: Path) -> str:
                 raise RunError(f"NOT REPRODUCED: {intact}, but the run cannot be repeated here.\n{error}") from None
             found = [f"this release refuses its input: {error}"]
         else:
-            if not (unequal := _unequal_files(manifest, again)):
-                return f"Verified {manifest['run']}: {intact}, and recomputing gives the same bytes."
+            if not (unequal := _unequal_files(manifest, again, project.report.pdf)):
+                but_pdf = " A PDF is vouched for by its hash alone." if project.report.pdf else ""
+                return f"Verified {manifest['run']}: {intact}, and recomputing gives the same bytes.{but_pdf}"
             if not others:
                 raise _altered("the same inputs and software give other contents", unequal)
             found = []
@@ -49,9 +50,9 @@ def verify(run: Path) -> str:
 
     if not found:
         return (
-            f"Verified {manifest['run']}: {intact}, and the recomputed tables and summaries agree within "
-            f"{TOLERANCE:g}. Pages and figures are vouched for by their hashes alone, since the versions "
-            f"differ ({others})."
+            f"Verified {manifest['run']}: {intact}, and the recomputed tables and the summaries' figures agree within "
+            f"{TOLERANCE:g}. Pages, figures, workbooks, PDFs and wording are vouched for by their hashes alone, since "
+            f"the versions differ ({others})."
         )
     listing = "".join(f"\n  {each}" for each in found)
     if is_this_release:
@@ -110,10 +111,14 @@ def _altered(evidence: str, files: list[str]) -> RunError:
     )
 
 
-def _unequal_files(manifest: dict[str, Any], again: Path) -> list[str]:
+def _unequal_files(manifest: dict[str, Any], again: Path, has_pdf: bool) -> list[str]:
     """A PDF is a print of a page that is compared, by a browser whose version is no part of the run."""
     archived, recomputed = manifest["files"], archive.hashes_in(again)
-    names = [name for name in archived | recomputed if name != archive.CONFIG and not name.endswith(".pdf")]
+    names = [
+        name
+        for name in archived | recomputed
+        if name != archive.CONFIG and not (has_pdf and name.endswith("/report.pdf"))
+    ]
     return [name for name in names if archived.get(name) != recomputed.get(name)]
 
 

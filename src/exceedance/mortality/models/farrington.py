@@ -76,7 +76,9 @@ def _weekly_fits(panel: Panel, history: np.ndarray) -> np.ndarray:
 def _anniversaries(days: np.ndarray) -> np.ndarray:
     """How many weeks back the same date lies in each earlier year: week x year. 29 February rolls to 1 March."""
     months = days.astype("datetime64[M]")
-    earlier = (months[:, None] - 12 * np.arange(1, YEARS + 1)).astype("datetime64[D]") + (days - months)[:, None]
+    earlier = (months[:, None] - np.arange(1, YEARS + 1).astype("timedelta64[Y]")).astype("datetime64[D]") + (
+        days - months
+    )[:, None]
     return ((days[:, None] - earlier).astype(int) + 3) // 7
 
 
