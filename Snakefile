@@ -1,21 +1,28 @@
 # From death counts or well results to a report: ingest, baseline, fit, flag, plot, report, then publish.
-# Reads the file given with --configfile, or else config.yaml.
+# docs/workflow.md shows how to run it, extend it, and import it as a module.
+
+import os
 
 from snakemake.utils import min_version
 
-from exceedance.runs.engine import PLAN_VARIABLE, Engine
+from exceedance.places import PROJECT
+from exceedance.runs import engine
 
 min_version("9.27")
 
-ENGINE = Engine(workflow)
-PLAN = ENGINE.plan
+# Only where no config is given, since Snakemake would merge the examples into a user's own.
+if not config.get("analyses") and not engine.is_planned():
+
+    configfile: "config.yaml" if os.path.exists("config.yaml") else PROJECT / "config.yaml"
 
 
-envvars:
-    PLAN_VARIABLE,
+# The checked config, and the content keys of its inputs, settings and code. Nothing is written until a job starts.
+PLAN = engine.plan_of(workflow, config)
+WORK = engine.work_folder(PLAN)
 
 
 include: "workflow/rules/common.smk"
+include: "workflow/rules/stage.smk"
 include: "workflow/rules/ingest.smk"
 include: "workflow/rules/baseline.smk"
 include: "workflow/rules/fit.smk"
@@ -26,14 +33,14 @@ include: "workflow/rules/publish.smk"
 
 
 onstart:
-    ENGINE.start()
+    engine.start(PLAN, WORK)
 
 
 onsuccess:
-    ENGINE.finish()
+    engine.finish(PLAN)
 
 
 rule all:
     default_target: True
     input:
-        ENGINE.target(),
+        rules.publish.output,

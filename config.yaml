@@ -34,7 +34,7 @@ analyses:
     standards: {Arsenic: 10 ug/L, Fluoride: 4 mg/L}
 
   # One well against its own past, at a stated level.
-  arsenic: &arsenic
+  arsenic:
     kind: groundwater
     title: Arsenic in one well
     input: resources/arsenic.csv
@@ -54,14 +54,3 @@ analyses:
     columns: {x: speed, value: dist}
     method: [frequentist, bootstrap, bayesian]
     predict: [10, 21]
-
-  # Variations. "<<" copies the keys of the analysis that it names.
-  arsenic_eight: {<<: *arsenic, title: "Arsenic: the next eight values", future: 8, method: frequentist}
-  arsenic_exact: {<<: *arsenic, title: "Arsenic: exact limits", multiplicity: exact, method: frequentist}
-  arsenic_lognormal: {<<: *arsenic, title: "Arsenic: lognormal limits", model: lognormal, method: frequentist}
-  arsenic_upper: &upper {<<: *arsenic, title: "Arsenic: the regulatory upper limit", side: upper, method: frequentist}
-  arsenic_upper_exact: {<<: *upper, title: "Arsenic: the exact upper limit", multiplicity: exact}
-  mtcars: &mtcars
-    {kind: regression, title: Fuel use and weight, input: resources/mtcars.csv, columns: {x: wt, value: mpg}, predict: [3]}
-  mtcars_two:
-    {<<: *mtcars, title: "Fuel use, weight and power", columns: {x: [wt, hp], value: mpg}, predict: [{wt: 3, hp: 150}]}

@@ -14,15 +14,18 @@ import pandas as pd
 
 import exceedance
 from exceedance import periods
-from exceedance.mortality.forecast import Question
+from exceedance.mortality.calibrated.constants import CHOSEN, Constants
+from exceedance.mortality.calibrated.shocks import find_shocks
+from exceedance.mortality.fitting.forecast import ForecastOptions
 from exceedance.mortality.models import calibrated
-from exceedance.mortality.ordinary.constants import CHOSEN, Constants
-from exceedance.mortality.ordinary.shocks import find_shocks
 from exceedance.mortality.panel import Grid, Panel
 
-YEARS, HISTORY, FEWEST_DEATHS = range(2008, 2020), 8, 20
+YEARS = range(2008, 2020)
+HISTORY = 8
+FEWEST_DEATHS = 20
 #: Each constant is tried at these multiples of its present value, in this many random combinations.
-MULTIPLES, TRIALS = (0.5, 0.7, 1, 1.4, 2), 400
+MULTIPLES = (0.5, 0.7, 1, 1.4, 2)
+TRIALS = 400
 
 
 def cases(panel, history=HISTORY, ahead=1):
@@ -42,7 +45,8 @@ def coverage(panel, history=HISTORY, ahead=1, monthly=False):
     for year, rows in cases(panel, history, ahead).groupby("target"):
         columns = {"year": "year", "week": "week"}
         if monthly:
-            rows, columns = _months(rows), {"year": "year", "month": "month"}
+            rows = _months(rows)
+            columns = {"year": "year", "month": "month"}
         result = exceedance.analyse(
             rows,
             kind="mortality",
@@ -87,7 +91,8 @@ def held_out_scores(panel):
 
 def _scores(panel, constants):
     """Each case's interval score for its weeks and for its total, over its deaths."""
-    forecast, last = calibrated.forecast(panel, Question(), constants), panel.monitored
+    forecast = calibrated.forecast(panel, ForecastOptions(), constants)
+    last = panel.monitored
     total = panel.counts.sum(1, where=last)
 
     def score(count, lower, upper):

@@ -14,7 +14,7 @@ from exceedance.config.load import load
 from exceedance.config.project import AnyAnalysis
 from exceedance.errors import InputError
 from exceedance.findings import Findings
-from exceedance.ingest import read
+from exceedance.steps import read
 from exceedance.tables import Tables, split
 
 RUNS = 40

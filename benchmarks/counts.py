@@ -16,7 +16,8 @@ def weekly(series, years=6, mean=100, dispersion=1, seed=1, last=2019, amplitude
     days = pd.date_range(
         *(pd.Timestamp.fromisocalendar(year, 1, 1) for year in (last - years + 1, last + 1)), freq="7D"
     )[:-1]
-    time, random = (days - days[0]).days.to_numpy() / 365.25, np.random.default_rng(seed)
+    time = (days - days[0]).days.to_numpy() / 365.25
+    random = np.random.default_rng(seed)
     means = (
         np.reshape(mean, (-1, 1)) * np.exp(amplitude * np.cos(2 * np.pi * time) - 0.005 * time) * np.ones((series, 1))
     )

@@ -33,7 +33,8 @@ DATES = [
 
 
 def site() -> pd.DataFrame:
-    random, rows = np.random.default_rng(3), []
+    random = np.random.default_rng(3)
+    rows = []
     for well, place in WELLS.items():
         for constituent, (unit, median, spread, limit) in CONSTITUENTS.items():
             start, growth = LEAKS.get((well, constituent), (0, 0))

@@ -16,7 +16,7 @@ from benchmarks.counts import COLUMNS, weekly
 from benchmarks.validation import DATA, plan_of
 from exceedance import steps
 from exceedance.config.load import parse_analysis
-from exceedance.intervals import retesting
+from exceedance.stats import retesting
 
 HERE = Path(__file__).parent
 #: A peer that loops over series is timed on this many, and its time is scaled up to all of them.

@@ -14,7 +14,8 @@ from pyarrow import csv
 from benchmarks.races import mixed, project
 from exceedance.report import pdf
 
-PIECE, YEARS = 1000, 10
+PIECE = 1000
+YEARS = 10
 
 
 def write_deaths(series, folder):
@@ -63,10 +64,12 @@ def main():
     for series in map(int, sys.argv[1:]):
         with TemporaryDirectory() as name:
             write_deaths(series, folder := Path(name))
-            first, page = run(folder), folder / "results/latest/deaths/report.html"
+            first = run(folder)
+            page = folder / "results/latest/deaths/report.html"
             with (folder / "deaths.csv").open("a") as file:
                 file.writelines(f"R{each // PIECE}-S{each % PIECE},2019-12-30,20\n" for each in range(series))
-            second, (opens, filters) = run(folder), browse(page)
+            second = run(folder)
+            (opens, filters) = browse(page)
             print(
                 f"| {series:,} | {first[0]:.0f} | {second[0]:.0f} | {max(first[1], second[1]):.1f} "
                 f"| {page.stat().st_size / 1e6:.1f} | {opens:.0f} | {filters:.0f} |",

@@ -12,11 +12,13 @@ def limits(rows, monitored_from="2018-12-31"):
     """One series' quasi-Poisson limits, with the columns of limits.csv that a bulletin needs."""
     time = (rows["date"] - pd.Timestamp("2015-01-01")).dt.days.to_numpy() / 365.25
     waves = [wave(2 * np.pi * k * time) for k in (1, 2) for wave in (np.sin, np.cos)]
-    design, baseline = np.column_stack([np.ones(len(time)), time, *waves]), (rows["date"] < monitored_from).to_numpy()
+    design = np.column_stack([np.ones(len(time)), time, *waves])
+    baseline = (rows["date"] < monitored_from).to_numpy()
     observed = rows["deaths"].to_numpy()
     fit = sm.GLM(observed[baseline], design[baseline], family=sm.families.Poisson()).fit(scale="X2")
     predicted = fit.get_prediction(design)
-    mean, interval = predicted.predicted_mean, predicted.conf_int()
+    mean = predicted.predicted_mean
+    interval = predicted.conf_int()
     variance = max(fit.scale, 1) * mean + predicted.se_mean**2
     lower, upper = stats.nbinom.ppf([[0.025], [0.975]], mean**2 / (variance - mean), mean / variance)
     return pd.DataFrame(

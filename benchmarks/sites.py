@@ -8,7 +8,9 @@ import pandas as pd
 import exceedance
 
 WELLS = CONSTITUENTS = 10
-EVENTS, RESAMPLES, UPGRADIENT = 2, 3, 2
+EVENTS = 2
+RESAMPLES = 3
+UPGRADIENT = 2
 COLUMNS = {"well": "well", "constituent": "constituent", "time": "event", "value": "result", "qualifier": "mark"}
 SHAPES = {"normal": lambda z: 20 + 3 * z, "lognormal": lambda z: np.exp(1 + 0.6 * z)}
 

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 import exceedance
-from exceedance.groundwater.power import reference_curve
-from exceedance.intervals import censoring, groups, normality, outliers, ranks, trend
-from exceedance.intervals.plans import Plan
-from exceedance.intervals.retesting import Comparison, failure_chance
+from exceedance.groundwater.fitting.power import reference_curve
+from exceedance.stats import censoring, groups, normality, outliers, ranks, trend
+from exceedance.stats.plans import RetestPlan
+from exceedance.stats.retesting import Comparison, failure_chance
 
 DATA = Path(__file__).parents[1] / "tests" / "data"
 EXAMPLES = {each["id"]: each for each in json.loads((DATA / "groundwater_reference/epa_examples.json").read_text())}
@@ -101,10 +101,11 @@ def limits():
     yield "19-2b", "K", limit("19-2b", model="normal", design=design, pooled_sd=True)["multiplier"]
     for number in range(1, 8):
         given = EXAMPLES[example := f"19-3_{number}"]["arguments"]
-        plan, mean_of = plan_of(given), given["n.mean"]
+        plan = plan_of(given)
+        mean_of = given["n.mean"]
         # At EnvStats's own K, which at so high a confidence is up to 0.01 from the exact one.
         k = EXAMPLES[example]["value"]["K"]
-        yield example, "power", failure_chance(Comparison(25, 24, Plan.named(plan), 2, mean_of), k, 3)
+        yield example, "power", failure_chance(Comparison(25, 24, RetestPlan.named(plan), 2, mean_of), k, 3)
     for number in range(1, 7):
         given = EXAMPLES[example := f"19-5_{number}"]["arguments"]
         design = {"wells": 10, "constituents": 5, "events_per_year": 1, "retest": plan_of(given)}

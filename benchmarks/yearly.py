@@ -11,15 +11,17 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from exceedance.mortality.forecast import Question
+from exceedance.mortality.calibrated.constants import YEARLY, YearlyConstants
+from exceedance.mortality.fitting.forecast import ForecastOptions
 from exceedance.mortality.models import calibrated_yearly, run
-from exceedance.mortality.ordinary.constants import YEARLY, YearlyConstants
 from exceedance.mortality.panel import Grid, Panel
 
-AHEAD, LAST_BASELINE_YEARS = 4, range(1975, 2016, 4)
+AHEAD = 4
+LAST_BASELINE_YEARS = range(1975, 2016, 4)
 SETTINGS = list(product((20, 10), (True, False)))
 #: Each constant is tried at these multiples of its present value, in this many random combinations.
-MULTIPLES, TRIALS = (0.5, 0.7, 1, 1.4, 2), 150
+MULTIPLES = (0.5, 0.7, 1, 1.4, 2)
+TRIALS = 150
 
 
 def cases(table, history, rates):
@@ -53,7 +55,10 @@ def held_out(panels, country):
     multiples = np.random.default_rng(1).choice(MULTIPLES, (TRIALS, len(YEARLY)))
     tried = [YearlyConstants(*each) for each in (multiples * YEARLY).tolist()]
     found = np.array(
-        [[outcomes(panel, calibrated_yearly.forecast(panel, Question(), each)) for panel in panels] for each in tried]
+        [
+            [outcomes(panel, calibrated_yearly.forecast(panel, ForecastOptions(), each)) for panel in panels]
+            for each in tried
+        ]
     )
     score = found[:, :, -1].mean(1)
     best = {name: score[:, country != name].mean(1).argmin() for name in set(country)}
@@ -68,11 +73,11 @@ def main():
         print(*map(row, labels, held_out(panels, countries[0])), sep="\n")
         return
     for label, panel in zip(labels, panels, strict=True):
-        print(row(f"`calibrated` | {label}", outcomes(panel, run("calibrated", panel, Question()))))
+        print(row(f"`calibrated` | {label}", outcomes(panel, run("calibrated", panel, ForecastOptions()))))
     panel = panels[0]
     for model, method in (("calibrated", "bootstrap"), ("calibrated", "bayesian"), ("linear", "frequentist")):
-        question = Question(method=method, streams=lambda: np.random.default_rng(1).spawn(len(panel.counts)))
-        print(row(f"`{model}`, {method} | {labels[0]}", outcomes(panel, run(model, panel, question))))
+        options = ForecastOptions(method=method, streams=lambda: np.random.default_rng(1).spawn(len(panel.counts)))
+        print(row(f"`{model}`, {method} | {labels[0]}", outcomes(panel, run(model, panel, options))))
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from exceedance.errors import InputError
 
 if TYPE_CHECKING:
     from exceedance.api import Result, analyse
-    from exceedance.intervals.multipliers import prediction_multiplier, retest_multiplier
+    from exceedance.stats.multipliers import prediction_multiplier, retest_multiplier
 
 __version__ = "0.2.0"
 __all__ = ["InputError", "Result", "analyse", "prediction_multiplier", "retest_multiplier"]
@@ -16,8 +16,8 @@ __all__ = ["InputError", "Result", "analyse", "prediction_multiplier", "retest_m
 _HOMES = {
     "Result": "api",
     "analyse": "api",
-    "prediction_multiplier": "intervals.multipliers",
-    "retest_multiplier": "intervals.multipliers",
+    "prediction_multiplier": "stats.multipliers",
+    "retest_multiplier": "stats.multipliers",
 }
 
 

@@ -6,9 +6,10 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 
 from exceedance import __version__
+from exceedance.config.mortality import Mortality
 from exceedance.errors import InputError, exiting_on_faults
-from exceedance.runs.workers import ONE_THREAD
 from exceedance.text import for_terminal
+from exceedance.threads import use_one_thread
 
 STATUSES = (
     "Exit status: 0 done; 1 failure or failed verification; 2 bad config or input. Under --fail-on-signal: "
@@ -18,7 +19,7 @@ INTERRUPTED = 130
 
 
 def main() -> None:
-    os.environ.update(ONE_THREAD)
+    use_one_thread()
     # A scheduler's locale may lack the letters of a series' name.
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     words = sys.argv[1:]
@@ -70,7 +71,7 @@ def backtest(given: Namespace) -> None:
     from exceedance.config.load import load
     from exceedance.report.replay import replayed
 
-    analyses = {name: each for name, each in load(given.config).analyses.items() if each.kind == "mortality"}
+    analyses = {name: each for name, each in load(given.config).analyses.items() if isinstance(each, Mortality)}
     if not analyses:
         raise InputError(f"{given.config.name} has no mortality analysis.\nFor wells, the report gives the power.")
     for name, settings in analyses.items():

@@ -11,7 +11,7 @@ import pandas as pd
 from exceedance import steps
 from exceedance.config.project import AnyAnalysis, Project
 from exceedance.findings import Findings
-from exceedance.storage.atomic import whole
+from exceedance.storage.atomic import atomic_write
 from exceedance.storage.blocks import read_blocks, write_blocks
 from exceedance.storage.csv import write_csv
 from exceedance.tables import Tables, with_keys
@@ -46,14 +46,14 @@ def flag(settings: AnyAnalysis, source: Path, target: Path) -> None:
             write_csv(with_keys(block["limits"], block["keys"]), lines, header=block["keys"]["sid"].iloc[0] == 0)
             yield block
 
-    with whole(_lines_of(target)) as partial, partial.open("wb") as lines:
+    with atomic_write(_lines_of(target)) as partial, partial.open("wb") as lines:
         write_blocks(target, flagged(lines))
 
 
 def plot(settings: AnyAnalysis, sources: Sequence[Path], target: Path) -> None:
     from exceedance.report.figures import draw
 
-    with whole(target) as folder:
+    with atomic_write(target) as folder:
         folder.mkdir()
         draw(_findings(settings, sources), folder)
 
@@ -77,8 +77,8 @@ def report(
     changes = changes_since(previous, name, findings) if previous else None
     if changes is not None:
         findings = findings.cautioned(cautions_since(changes, findings.tables["series"]))
-    with whole(target) as folder, ThreadPoolExecutor(1) as background:
-        shutil.copytree(figures, folder / "figures")
+    with atomic_write(target) as folder, ThreadPoolExecutor(1) as background:
+        shutil.copytree(figures, folder / "figures", ignore=shutil.ignore_patterns(".*"))
         # Joining a large limits.csv is all waiting for the disk.
         tables = background.submit(_write_tables, findings, changes, sources, folder)
         write(name, findings, project, changes, folder / "figures", folder)

@@ -1,47 +1,64 @@
-"""The steps of an analysis, shared by the workflow and the Python API.
+"""The steps of an analysis, shared by the workflow and the Python API."""
 
-Each kind of analysis is a package with the same five modules, and each module has a function of its own name that
-takes tables and settings and returns the tables to hand on.
-"""
-
-from importlib import import_module
+from typing import Any
 
 import pandas as pd
 
+from exceedance.config.groundwater import Groundwater
+from exceedance.config.mortality import Mortality
 from exceedance.config.project import AnyAnalysis
+from exceedance.config.regression import Regression
+from exceedance.kind import Kind
 from exceedance.tables import Tables, split
 
 
-def ingest(settings: AnyAnalysis, frame: pd.DataFrame | None = None) -> list[Tables]:
-    """Read the input files, or the frame in their place, into blocks of tidy observations."""
-    from exceedance.ingest import read
+def kind_of(settings: AnyAnalysis) -> Kind[Any]:
+    """Each is imported only when it is used."""
+    match settings:
+        case Mortality():
+            from exceedance.mortality import kind as mortality
 
-    return split(prepare(read(settings, frame), settings))
+            return mortality.KIND
+        case Groundwater():
+            from exceedance.groundwater import kind as groundwater
+
+            return groundwater.KIND
+        case Regression():
+            from exceedance.regression import kind as regression
+
+            return regression.KIND
+
+
+def read(settings: AnyAnalysis, frame: pd.DataFrame | None = None) -> Tables:
+    """Read the input files, or the frame in their place."""
+    return kind_of(settings).read(settings, frame)
 
 
 def prepare(tables: Tables, settings: AnyAnalysis) -> Tables:
-    return _step("prepare", tables, settings)
+    """Regroup the rows, add derived series, and refuse what is wrong for the whole analysis."""
+    return kind_of(settings).prepare(tables, settings)
+
+
+def ingest(settings: AnyAnalysis, frame: pd.DataFrame | None = None) -> list[Tables]:
+    """Blocks of tidy observations."""
+    return split(prepare(read(settings, frame), settings))
 
 
 def baseline(block: Tables, settings: AnyAnalysis) -> Tables:
     """Give each observation its role."""
-    return _step("baseline", block, settings)
+    return kind_of(settings).baseline(block, settings)
 
 
 def fit(block: Tables, settings: AnyAnalysis) -> Tables:
     """Work out the expected values and their limits."""
-    return _step("fit", block, settings)
+    return kind_of(settings).fit(block, settings)
 
 
 def flag(block: Tables, settings: AnyAnalysis) -> Tables:
     """Compare the observations with their limits. Every table returned is published."""
-    return _step("flag", block, settings)
+    return kind_of(settings).flag(block, settings)
 
 
 def conclude(tables: Tables, settings: AnyAnalysis) -> Tables:
     """Add what needs every series at once, such as ranks. The blocks' tables arrive joined, without `limits`."""
-    return _step("conclude", tables, settings)
-
-
-def _step(name: str, tables: Tables, settings: AnyAnalysis) -> Tables:
-    return getattr(import_module(f"exceedance.{settings.kind}.{name}"), name)(tables, settings)
+    return kind_of(settings).conclude(tables, settings)

@@ -12,9 +12,9 @@ import exceedance
 from exceedance import InputError
 from exceedance.config.load import parse_analysis
 from exceedance.findings import Findings
-from exceedance.intervals.outliers import dixon
 from exceedance.report.digest import Digest
 from exceedance.report.kinds.groundwater import headline
+from exceedance.stats.outliers import dixon
 from tests.groundwater.wells import BACKGROUND, COLUMNS, analyse, day, interwell, intrawell, well
 
 LARGE = {"wells": 12, "constituents": 20}

@@ -9,11 +9,11 @@ from scipy import stats
 
 import exceedance
 from benchmarks.validation import DATA, comparisons, plan_of
-from exceedance.intervals import censoring, groups, normality, outliers, trend
-from exceedance.intervals.plans import Plan
-from exceedance.intervals.ranks import rank_failure_chance
-from exceedance.intervals.retesting import Comparison, failure_chance
-from exceedance.intervals.tolerance import tolerance_multiplier
+from exceedance.stats import censoring, groups, normality, outliers, trend
+from exceedance.stats.plans import RetestPlan
+from exceedance.stats.ranks import rank_failure_chance
+from exceedance.stats.retesting import Comparison, failure_chance
+from exceedance.stats.tolerance import tolerance_multiplier
 
 CENSORED = json.loads((DATA / "groundwater_reference/censored.json").read_text())
 RANK = "n.plus.one.minus.upl.rank"
@@ -24,7 +24,7 @@ def retest(row):
 
 
 def power(row):
-    comparison = Comparison(row["n"], row["df"], Plan.named(plan_of(row)), row["r.shifted"], row["n.mean"])
+    comparison = Comparison(row["n"], row["df"], RetestPlan.named(plan_of(row)), row["r.shifted"], row["n.mean"])
     return failure_chance(comparison, retest(row), row["delta.over.sigma"])
 
 
@@ -41,10 +41,10 @@ GRIDS = {
         row["ti.type"] == "two-sided",
     ),
     "rank_confidence": lambda row: (
-        1 - rank_failure_chance(row["n"], row["lpl.rank"] + row[RANK], Plan.named(f"{row['k']}-of-{row['m']}"))
+        1 - rank_failure_chance(row["n"], row["lpl.rank"] + row[RANK], RetestPlan.named(f"{row['k']}-of-{row['m']}"))
     ),
     "rank_retest_confidence": lambda row: (
-        1 - rank_failure_chance(row["n"], row[RANK], Plan.named(plan_of(row)), row["r"], row["n.median"])
+        1 - rank_failure_chance(row["n"], row[RANK], RetestPlan.named(plan_of(row)), row["r"], row["n.median"])
     ),
 }
 

@@ -1,7 +1,7 @@
 import pytest
 
 from exceedance.config.load import parse_analysis
-from exceedance.ingest import read
+from exceedance.steps import read
 from exceedance.tables import with_keys
 
 DEATHS = {"kind": "mortality", "columns": {"time": "date", "value": "deaths"}}

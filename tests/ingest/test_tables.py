@@ -9,7 +9,7 @@ import pytest
 
 from exceedance import InputError
 from exceedance.config import base
-from exceedance.ingest import cell_formats, delimited
+from exceedance.ingest.formats import cell_formats, delimited
 
 CLEAN = "region,date,deaths\nSør,2020-01-06,1200\nSør,2020-01-13,15.5\nNA,2020-01-06,7\n002,2020-01-06,0\n"
 BY_REGION = {"by": "region"}

@@ -1,8 +1,8 @@
 import pytest
 
 from exceedance.config.load import load
-from exceedance.ingest import read
 from exceedance.init.first_config import start
+from exceedance.steps import read
 from exceedance.tables import with_keys
 
 

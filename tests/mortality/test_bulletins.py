@@ -7,7 +7,7 @@ import pytest
 from benchmarks import delay
 from benchmarks.counts import weekly
 from exceedance.config.mortality_models import MODELS
-from exceedance.mortality.ages import age_span
+from exceedance.mortality.preparing.ages import age_span
 
 BY_CALENDAR = "left out by the calendar: the COVID-19 pandemic"
 WEEKLY = [name for name, model in MODELS.items() if "weekly" in model.frequencies]

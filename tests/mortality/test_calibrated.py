@@ -9,9 +9,9 @@ import pytest
 from statsmodels.tsa.statespace.structural import UnobservedComponents
 
 from benchmarks import pins, yearly
-from exceedance.intervals.wandering import Pace, smoothed
-from exceedance.mortality.forecast import Question
+from exceedance.mortality.fitting.forecast import ForecastOptions
 from exceedance.mortality.models import run
+from exceedance.stats.local_linear_trend import StateNoise, smoothed
 
 METHODS = ["frequentist", "bootstrap", "bayesian"]
 RATES = {"year": "year", "value": "deaths", "population": "population"}
@@ -31,8 +31,8 @@ def test_weekly_limits_hold_on_real_series(analyse):
 @pytest.mark.parametrize("method", METHODS)
 def test_yearly_limits_hold_on_real_series_where_a_line_fails(method):
     panel, _ = yearly.cases(pd.read_csv(pins.DATA / "real_yearly.csv"), 20, rates=True)
-    question = Question(method=method, streams=lambda: np.random.default_rng(1).spawn(len(panel.counts)))
-    ours, line = (yearly.outcomes(panel, run(name, panel, question)).mean(1) for name in ("calibrated", "linear"))
+    options = ForecastOptions(method=method, streams=lambda: np.random.default_rng(1).spawn(len(panel.counts)))
+    ours, line = (yearly.outcomes(panel, run(name, panel, options)).mean(1) for name in ("calibrated", "linear"))
     assert min(ours[[0, 1, 3]]) > 0.88
     assert line[1] < 0.8
     assert ours[-1] < 0.7 * line[-1]
@@ -53,7 +53,7 @@ def test_small_yearly_counts_are_rarely_above(analyse, mean):
 def test_the_smoother_agrees_with_statsmodels():
     values = np.random.default_rng(1).normal(0, 0.02, 25).cumsum()
     gapped = np.where(np.isin(np.arange(25), [7, 8, 22, 23, 24]), np.nan, values)
-    pace = Pace(np.array([[0.01]]), np.array([[0.004]]), first_slope=0.02, fading=0)
+    pace = StateNoise(np.array([[0.01]]), np.array([[0.004]]), first_slope=0.02, fading=0)
     level, variance = smoothed(values[None], ~np.isnan(gapped)[None] / 0.015**2, 1, pace).averaged()
     model = UnobservedComponents(gapped, "local linear trend")
     model.ssm.initialize_known(np.array([np.nanmean(gapped), 0]), np.diag([1, 0.02**2]))

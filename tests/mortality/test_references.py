@@ -10,7 +10,7 @@ from scipy import stats
 import exceedance
 from benchmarks import counts as simulated
 from benchmarks.delay import replay
-from exceedance.intervals import counts
+from exceedance.stats import counts
 
 COLUMNS = {"time": "date", "value": "deaths", "by": ["age"]}
 

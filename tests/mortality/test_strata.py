@@ -4,7 +4,7 @@ import pytest
 
 from benchmarks.counts import COLUMNS, weekly
 from exceedance import InputError
-from exceedance.mortality.ages import age_span
+from exceedance.mortality.preparing.ages import age_span
 
 AGES = {"S0": "0-64", "S1": "65-84", "S2": "85+"}
 BY_AGE = COLUMNS | {"by": ["age"]}

@@ -7,7 +7,7 @@ from scipy.optimize import linprog
 
 from benchmarks.counts import weekly
 from exceedance import InputError
-from exceedance.mortality.suppression import blanked
+from exceedance.mortality.preparing.suppression import blanked
 from tests.workflow.projects import Project
 
 MEANS = {"0-14": 1.2, "15-44": 4, "45+": 60}

@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from exceedance.storage.atomic import whole
+from exceedance.storage.atomic import atomic_write
 from exceedance.storage.blocks import read_blocks, write_blocks
 from exceedance.storage.csv import revived, write_csv
 
@@ -55,7 +55,7 @@ def test_shards_share_out_every_block_once_and_unchanged(tmp_path, shards):
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
     (tmp_path / "file").write_text("old")
-    with pytest.raises(OSError, match="midway"), whole(tmp_path / "file") as partial:
+    with pytest.raises(OSError, match="midway"), atomic_write(tmp_path / "file") as partial:
         partial.write_text("new")
         raise OSError("midway")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]

@@ -45,7 +45,7 @@ def weekly_deaths(regions, weeks=280):
 
 
 def copy_of_checkout(target):
-    for name in ("src", "scripts", "workflow", "resources"):
+    for name in ("src", "scripts", "workflow", "profiles", "resources"):
         shutil.copytree(ROOT / name, target / name)
     for name in ("Snakefile", "config.yaml", "pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(ROOT / name, target)
@@ -117,7 +117,7 @@ class Project:
         work = self.results / ".exceedance"
         shutil.rmtree(work, ignore_errors=True)
         running = self.start(*self.run_words())
-        while running.poll() is None and not (work / "logs").exists():
+        while running.poll() is None and not any(work.glob("logs/*.ingest.log")):
             time.sleep(0.01)
         return running
 
@@ -132,7 +132,7 @@ class Project:
 
     def steps_run(self):
         """The analysis and step of each job of the last run."""
-        return {tuple(log.name.split(".")[:2]) for log in self.results.glob(".exceedance/logs/*")}
+        return {tuple(log.name.split(".")[:2]) for log in self.results.glob(".exceedance/logs/*.log")}
 
     def copy(self, folder):
         shutil.copytree(self.folder, folder, symlinks=True, dirs_exist_ok=True)

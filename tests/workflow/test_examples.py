@@ -17,6 +17,15 @@ NORWAY = [
 ]
 
 
+@pytest.fixture(scope="module")
+def variations(root, tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("variations"))
+    shutil.copytree(root / "resources", project.folder / "resources")
+    project.command("run", shutil.copy(root / "variations.yaml", project.folder))
+    project.latest = project.folder / "variations/latest"
+    return project
+
+
 def rows(examples, analysis, role, method="frequentist"):
     return examples.table(analysis=analysis).query("role == @role and method == @method")
 
@@ -46,20 +55,20 @@ def test_norway_credible_intervals_are_near_rstanarms(examples):
         ("arsenic_upper_exact", [np.nan, 72.90375]),
     ],
 )
-def test_arsenic(examples, name, limits):
-    monitored = rows(examples, name, "monitored")
+def test_arsenic(variations, name, limits):
+    monitored = rows(variations, name, "monitored")
     np.testing.assert_allclose(monitored[["lower", "upper"]], [limits] * 8, atol=1e-4)
     assert set(monitored["status"]) == {"within"}
     moments = [3.0733829, 0.8234277] if "lognormal" in name else [27.51667, 17.10119]
-    np.testing.assert_allclose(examples.table("series", name)[["mean", "sd"]], [moments], atol=1e-5)
+    np.testing.assert_allclose(variations.table("series", name)[["mean", "sd"]], [moments], atol=1e-5)
 
 
 @pytest.mark.parametrize(
     ("name", "limits"),
     [("mtcars", [21.251711, 14.929874, 27.573549]), ("mtcars_two", [20.827836, 15.431695, 26.223977])],
 )
-def test_mtcars(examples, name, limits):
-    np.testing.assert_allclose(rows(examples, name, "predicted")[LIMITS[:3]], [limits], atol=1e-6)
+def test_mtcars(variations, name, limits):
+    np.testing.assert_allclose(rows(variations, name, "predicted")[LIMITS[:3]], [limits], atol=1e-6)
 
 
 def test_cars(examples):

@@ -47,7 +47,7 @@ def test_only_what_depends_on_a_setting_is_rerun(either):
 
 def test_an_edited_library_module_is_noticed(either, tmp_path):
     either.checkout, before = copy_of_checkout(tmp_path / "checkout"), last(either, "upper")
-    module = either.checkout / "src/exceedance/intervals/least_squares.py"
+    module = either.checkout / "src/exceedance/stats/least_squares.py"
     module.write_text(module.read_text().replace("np.sqrt(squares / df)", "2 * np.sqrt(squares / df)"))
     either.run()
     assert last(either, "upper") > before

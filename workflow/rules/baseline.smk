@@ -1,20 +1,21 @@
 rule baseline:
     """Give each observation of one shard its role."""
     input:
-        rules.ingest.output,
+        settings=settings_of,
+        observations=rules.ingest.output,
     output:
-        temp(f"{TABLES}/baseline.{{shard}}of{{shards}}.arrow"),
+        temp(f"{STEPS}/baseline.{{shard}}.arrow"),
     log:
-        "logs/{analysis}.baseline.{shard}of{shards}-{key}.log",
+        f"{LOGS}.baseline.{{shard}}.log",
     group:
         "shard"
-    threads: 1
+    conda:
+        environment
     resources:
         mem_mb=1500,
-    run:
-        run_step(
-            "baseline",
-            wildcards,
-            [input, output, "--shard", wildcards.shard, wildcards.shards],
-            log,
-        )
+    params:
+        script=python("scripts/baseline.py"),
+        shards=shards_of,
+    shell:
+        "{params.script} {input.settings:q} {wildcards.analysis:q} {input.observations:q} {output:q}"
+        " --shard {wildcards.shard} {params.shards} >{log:q} 2>&1"

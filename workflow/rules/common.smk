@@ -1,62 +1,62 @@
-from pathlib import Path
-
-from exceedance.storage.atomic import remove
-
-# Each key is a hash of all that the folder's contents depend on, so a path that exists is never stale.
-TABLES = "steps/{analysis}.{key}"
-FIGURES = "steps/{analysis}.{key}.{figures_key}"
-REPORT = "steps/{analysis}.{key}.{figures_key}.{report_key}"
+STEPS = f"{WORK}/steps/{{analysis}}"
+LOGS = f"{WORK}/logs/{{analysis}}"
+ANALYSES = list(PLAN.analyses)
 
 
 wildcard_constraints:
     analysis=r"[^./]+",
-    key=r"\w+",
-    figures_key=r"\w+",
-    report_key=r"\w+",
+    key=r"[0-9a-f]+",
     shard=r"\d+",
-    shards=r"\d+",
 
 
-def flagged_shards(wildcards):
-    route = PLAN.routes[wildcards.analysis]
+def environment(wildcards):
+    """Under --sdm conda, the steps run in the environment of this name."""
+    return "exceedance" if engine.uses_conda(workflow) else None
+
+
+def python(script):
+    """The command that runs one of the project's scripts."""
+    return lambda wildcards: engine.command(workflow, PROJECT / script)
+
+
+def settings_of(wildcards):
+    """The file's name holds its content key, so a change of data, settings or code makes it a new input."""
+    key = PLAN.analyses[wildcards.analysis].key
+    return f"{WORK}/steps/{wildcards.analysis}/settings.{key}.yaml"
+
+
+def data_of(wildcards):
     return [
-        f"{route.tables}/flag.{shard}of{route.shards}.{ending}"
-        for ending in ("arrow", "limits.csv")
-        for shard in range(1, route.shards + 1)
+        f"{WORK}/inputs/{digest}" for digest in PLAN.analyses[wildcards.analysis].inputs
     ]
 
 
-def blocks_among(paths):
-    return [path for path in paths if path.endswith(".arrow")]
+def source_of(wildcards):
+    """Its hash says whether it has changed, so its time does not matter."""
+    return ancient(PLAN.sources[wildcards.key])
 
 
-def whole_analysis_memory(wildcards):
-    """Megabytes for a step that sees every series. A shard's steps hold one block at a time."""
-    return 1500 + 2 * PLAN.routes[wildcards.analysis].megabytes
+def shards_of(wildcards):
+    return PLAN.analyses[wildcards.analysis].shards
 
 
-def reading_threads(wildcards):
-    return min(PLAN.routes[wildcards.analysis].shards, 4)
+def flagged(ending):
+    def files(wildcards):
+        folder = f"{WORK}/steps/{wildcards.analysis}"
+        shards = range(1, shards_of(wildcards) + 1)
+        return [f"{folder}/flag.{shard}.{ending}" for shard in shards]
+
+    return files
 
 
-def run_step(step, wildcards, arguments, log, threads=1):
-    ENGINE.run(step, [PLAN.config, wildcards.analysis, *arguments], log, threads)
+def previous_run(wildcards):
+    return ["--previous", PLAN.previous] if PLAN.previous else []
 
 
-def run_report(wildcards, input, output, log):
-    figures = Path(input.drawn).with_name("figures")
-    previous = ["--previous", PLAN.previous] if PLAN.previous else []
-    sources = blocks_among(input.flagged)
-    folder = emptied(Path(output.summary).parent)
-    run_step("report", wildcards, [*sources, figures, folder, *previous], log)
+def memory_for_every_series(wildcards):
+    """In megabytes. A shard's steps need less, as they hold one block at a time."""
+    return 1500 + 2 * PLAN.analyses[wildcards.analysis].megabytes
 
 
-def run_plot(wildcards, input, output, log):
-    folder = emptied(Path(output.drawn).with_name("figures"))
-    run_step("plot", wildcards, [*blocks_among(input), folder], log)
-
-
-def emptied(folder):
-    """A script never writes over a folder, but a forced rerun must."""
-    remove(folder)
-    return folder
+def threads_for_reading(wildcards):
+    return min(shards_of(wildcards), 4)

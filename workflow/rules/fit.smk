@@ -1,15 +1,20 @@
 rule fit:
     """Work out the expected values and their limits."""
     input:
-        rules.baseline.output,
+        settings=settings_of,
+        observations=rules.baseline.output,
     output:
-        temp(f"{TABLES}/fit.{{shard}}of{{shards}}.arrow"),
+        temp(f"{STEPS}/fit.{{shard}}.arrow"),
     log:
-        "logs/{analysis}.fit.{shard}of{shards}-{key}.log",
+        f"{LOGS}.fit.{{shard}}.log",
     group:
         "shard"
-    threads: 1
+    conda:
+        environment
     resources:
         mem_mb=1500,
-    run:
-        run_step("fit", wildcards, [input, output], log)
+    params:
+        script=python("scripts/fit.py"),
+    shell:
+        "{params.script} {input.settings:q} {wildcards.analysis:q} {input.observations:q} {output:q}"
+        " >{log:q} 2>&1"

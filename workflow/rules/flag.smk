@@ -1,16 +1,21 @@
 rule flag:
     """Compare the observations with their limits."""
     input:
-        rules.fit.output,
+        settings=settings_of,
+        limits=rules.fit.output,
     output:
-        blocks=f"{TABLES}/flag.{{shard}}of{{shards}}.arrow",
-        lines=f"{TABLES}/flag.{{shard}}of{{shards}}.limits.csv",
+        tables=f"{STEPS}/flag.{{shard}}.arrow",
+        lines=f"{STEPS}/flag.{{shard}}.limits.csv",
     log:
-        "logs/{analysis}.flag.{shard}of{shards}-{key}.log",
+        f"{LOGS}.flag.{{shard}}.log",
     group:
         "shard"
-    threads: 1
+    conda:
+        environment
     resources:
         mem_mb=1500,
-    run:
-        run_step("flag", wildcards, [input, output.blocks], log)
+    params:
+        script=python("scripts/flag.py"),
+    shell:
+        "{params.script} {input.settings:q} {wildcards.analysis:q} {input.limits:q} {output.tables:q}"
+        " >{log:q} 2>&1"

@@ -1,11 +1,20 @@
 rule ingest:
     """Read the input into blocks of tidy observations, and list the rows left out."""
+    input:
+        settings=settings_of,
+        data=data_of,
     output:
-        temp(f"{TABLES}/ingest.arrow"),
+        temp(f"{STEPS}/ingest.arrow"),
     log:
-        "logs/{analysis}.ingest.{key}.log",
-    threads: reading_threads
+        f"{LOGS}.ingest.log",
+    conda:
+        environment
+    threads: threads_for_reading
     resources:
-        mem_mb=whole_analysis_memory,
-    run:
-        run_step("ingest", wildcards, output, log, threads)
+        mem_mb=memory_for_every_series,
+    params:
+        script=python("scripts/ingest.py"),
+        store=lambda wildcards, input: os.path.dirname(input.data[0]),
+    shell:
+        "{params.script} {input.settings:q} {wildcards.analysis:q} {output:q}"
+        " --store {params.store:q} >{log:q} 2>&1"

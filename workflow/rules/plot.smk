@@ -1,13 +1,18 @@
 rule plot:
     """Draw the figures."""
     input:
-        flagged_shards,
+        settings=settings_of,
+        tables=flagged("arrow"),
     output:
-        drawn=touch(f"{FIGURES}/drawn"),
+        directory(f"{STEPS}/figures"),
     log:
-        "logs/{analysis}.plot.{key}-{figures_key}.log",
-    threads: 1
+        f"{LOGS}.plot.log",
+    conda:
+        environment
     resources:
-        mem_mb=whole_analysis_memory,
-    run:
-        run_plot(wildcards, input, output, log)
+        mem_mb=memory_for_every_series,
+    params:
+        script=python("scripts/plot.py"),
+    shell:
+        "{params.script} {input.settings:q} {wildcards.analysis:q} {input.tables:q} {output:q}"
+        " >{log:q} 2>&1"

@@ -1,11 +1,44 @@
 rule publish:
-    """Archive the run and make it the latest. No result is a rule's output, so a failure cannot delete one."""
+    """Archive the run and make it the latest, each by one rename."""
     input:
-        ENGINE.reports(),
+        config=rules.whole_config.output,
+        reports=expand(f"{STEPS}/report", analysis=ANALYSES),
+        data=[f"{WORK}/inputs/{digest}" for digest in PLAN.sources],
+        # Asked for here too, since Snakemake makes no missing input of a file that exists.
+        settings=[
+            f"{WORK}/steps/{name}/settings.{each.key}.yaml"
+            for name, each in PLAN.analyses.items()
+        ],
     output:
-        touch("published"),
+        touch(f"{WORK}/{engine.receipt(PLAN, WORK)}"),
     log:
-        "logs/run.publish.log",
+        f"{WORK}/logs/run.publish.log",
     localrule: True
-    run:
-        ENGINE.run("publish", [PLAN.file], log)
+    conda:
+        environment
+    params:
+        script=python("scripts/publish.py"),
+        results=lambda wildcards: PLAN.output,
+        key=PLAN.key,
+        previous=previous_run,
+        store=lambda wildcards: f"{WORK}/inputs",
+    shell:
+        "{params.script} {input.config:q} {params.results:q} {input.reports:q}"
+        " --key {params.key} {params.previous:q} --store {params.store:q} >{log:q} 2>&1"
+
+
+rule latest:
+    """Let another rule take a published file as its input. `update` keeps Snakemake from deleting it first."""
+    input:
+        rules.publish.output,
+    output:
+        update(f"{engine.results_folder(PLAN)}/latest/{{file}}"),
+    log:
+        f"{WORK}/logs/latest/{{file}}.log",
+    wildcard_constraints:
+        file=".+",
+    localrule: True
+    conda:
+        environment
+    shell:
+        "test -e {output:q}"

@@ -1,14 +1,28 @@
 rule report:
     """Write the analysis's tables and its report, with what changed since the previous run."""
     input:
-        flagged=flagged_shards,
-        drawn=rules.plot.output.drawn,
+        config=rules.whole_config.output,
+        settings=settings_of,
+        tables=flagged("arrow"),
+        lines=flagged("limits.csv"),
+        figures=rules.plot.output,
+        files=[f"{WORK}/inputs/{digest}" for digest in PLAN.report_inputs],
     output:
-        summary=f"{REPORT}/summary.json",
+        report(
+            directory(f"{STEPS}/report"),
+            htmlindex="report.html",
+            category="{analysis}",
+        ),
     log:
-        "logs/{analysis}.report.{key}-{figures_key}-{report_key}.log",
-    threads: 1
+        f"{LOGS}.report.log",
+    conda:
+        environment
     resources:
-        mem_mb=whole_analysis_memory,
-    run:
-        run_report(wildcards, input, output, log)
+        mem_mb=memory_for_every_series,
+    params:
+        script=python("scripts/report.py"),
+        previous=previous_run,
+        store=lambda wildcards: f"{WORK}/inputs",
+    shell:
+        "{params.script} {input.config:q} {wildcards.analysis:q} {input.tables:q} {input.figures:q}"
+        " {output:q} {params.previous:q} --store {params.store:q} >{log:q} 2>&1"

@@ -25,12 +25,12 @@ def ends(moment: str, times: NDArray[Any], frequency: str = "daily", calendar: s
 
 def inside(window: Window, times: NDArray[Any], frequency: str = "daily", calendar: str = "iso") -> NDArray[np.bool_]:
     """Which times lie in the window. An end that is not given is open."""
-    found = np.ones(times.shape, dtype=bool)
+    is_inside = np.ones(times.shape, dtype=bool)
     if window.start:
-        found &= times >= ends(window.start, times, frequency, calendar)[0]
+        is_inside &= times >= ends(window.start, times, frequency, calendar)[0]
     if window.end:
-        found &= times <= ends(window.end, times, frequency, calendar)[1]
-    return found
+        is_inside &= times <= ends(window.end, times, frequency, calendar)[1]
+    return is_inside
 
 
 def touched(window: Window, numbers: NDArray[np.int64], frequency: str, calendar: str) -> NDArray[np.bool_]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, ClassVar, Literal, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -149,6 +149,10 @@ class Prior(Settings):
 
 class Analysis(Settings):
     """Keys that every kind takes, besides those for reading its input."""
+
+    #: Whether its series run along time, and whether they can be shared out among jobs.
+    is_timed: ClassVar[bool] = True
+    is_sharded: ClassVar[bool] = True
 
     title: str | None = None
     commentary: str | None = None

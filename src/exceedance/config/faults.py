@@ -22,7 +22,8 @@ def describe(error: ValidationError, root: type[BaseModel]) -> list[tuple[tuple[
 def _follow(root: type[BaseModel], location: tuple[int | str, ...]) -> tuple[tuple[str, ...], list[str]]:
     """The place as the user wrote it, less pydantic's labels for union members, and the keys allowed there."""
     place: list[str] = []
-    models, keys = [root], list(root.model_fields)
+    models = [root]
+    keys = list(root.model_fields)
     for depth, part in enumerate(map(str, location)):
         if depth == 2 and location[0] == "analyses" and part in KINDS:
             models = [KINDS[part]]

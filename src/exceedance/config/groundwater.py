@@ -1,15 +1,17 @@
 """Settings of a groundwater analysis."""
 
 import re
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import AfterValidator, Field, SerializerFunctionWrapHandler, model_serializer, model_validator
 
 from exceedance.config.base import Analysis, Exclusion, Level, Moment, Probability, Settings, Several, Side, Window
 from exceedance.config.reading import GroundwaterReading
-from exceedance.intervals.plans import Plan
+from exceedance.stats.plans import RetestPlan
 
-PlanName = Annotated[str, AfterValidator(lambda text: "auto" if text.lower() == "auto" else Plan.named(text).name)]
+PlanName = Annotated[
+    str, AfterValidator(lambda text: "auto" if text.lower() == "auto" else RetestPlan.named(text).name)
+]
 Count = Annotated[int, Field(ge=1, le=100_000)]
 Model = Literal[
     "auto",
@@ -46,12 +48,12 @@ class Standard(Settings):
         if isinstance(given, dict):
             return given
         text = " to ".join(map(str, given)) if isinstance(given, list | tuple) else str(given)
-        if not (found := AMOUNT.fullmatch(text)):
+        if not (amount := AMOUNT.fullmatch(text)):
             raise ValueError(
                 f'"{given}" is not a standard. Write a number such as 0.01, one with a unit such as 10 ug/L, or a '
                 "range such as 6.5-8.5"
             )
-        return {"lower": found[1], "value": found[2], "unit": (found[3] or "").strip()}
+        return {"lower": amount[1], "value": amount[2], "unit": (amount[3] or "").strip()}
 
     @model_validator(mode="after")
     def _in_order(self) -> "Standard":
@@ -158,6 +160,8 @@ class Override(Choices, Selection):
 
 
 class Groundwater(Analysis, GroundwaterReading, Choices):
+    is_sharded: ClassVar[bool] = False
+
     kind: Literal["groundwater"]
     monitor: Window = Window()
     design: Design = Design()
@@ -182,7 +186,9 @@ class Groundwater(Analysis, GroundwaterReading, Choices):
 
     def conflict(self, chosen: dict[str, Any]) -> str:
         """What is contradictory in a series' choices, or ""."""
-        model, chart, adjusted = chosen["model"], chosen["test"] == "control-chart", chosen["adjust"] != "none"
+        model = chosen["model"]
+        chart = chosen["test"] == "control-chart"
+        adjusted = chosen["adjust"] != "none"
         other = next((method for method in self.method if method != "frequentist"), None)
         conflicts = {
             f"the {model} model has no {other} method. Use frequentist, or the normal or lognormal model, which take "

@@ -34,8 +34,13 @@ def load(path: Path, overrides: Mapping[str, Any] | None = None) -> Project:
     The files of a resolved config are in the folder `inputs` beside it.
     """
     given, lines = _read(path)
-    given = _merged(given, overrides or {})
-    folder = path.absolute().parent
+    return load_given(_merged(given, overrides or {}), path.absolute().parent, path.name, lines)
+
+
+def load_given(
+    given: Mapping[str, Any], folder: Path, name: str = "config", lines: dict[tuple[str, ...], int] | None = None
+) -> Project:
+    """The same for a config that is already read. Its paths start from `folder`."""
     faults = list(_analysis_faults(given, folder))
     try:
         project = Project.model_validate(given, context={"folder": folder, "store": folder / "inputs"})
@@ -46,7 +51,7 @@ def load(path: Path, overrides: Mapping[str, Any] | None = None) -> Project:
         if "input" not in named:
             faults += [((), _missing(file.path)) for file in project.files() if not file.path.is_file()]
     if faults:
-        raise InputError("\n".join(_located(path.name, lines, *fault) for fault in faults))
+        raise InputError("\n".join(_located(name, lines or {}, *fault) for fault in faults))
     return project
 
 
@@ -128,7 +133,7 @@ def _merged(given: Any, overrides: Any) -> Any:
     return overrides
 
 
-def _analysis_faults(given: dict[str, Any], folder: Path) -> Iterator[tuple[tuple[str, ...], str]]:
+def _analysis_faults(given: Mapping[str, Any], folder: Path) -> Iterator[tuple[tuple[str, ...], str]]:
     """Faults in names and input files, found even where the settings have others."""
     analyses = given.get("analyses")
     folders: set[str] = set()

@@ -98,7 +98,8 @@ class Mortality(Analysis, MortalityReading, Strata):
 
     @model_validator(mode="after")
     def _suits_the_columns(self) -> "Mortality":
-        keys, age = [folded(name) for name in self.columns.by], [self.standardise.age] if self.standardise else []
+        keys = [folded(name) for name in self.columns.by]
+        age = [self.standardise.age] if self.standardise else []
         stray = next(
             (name for name in filter(None, [*self.total_over, *age, self.columns.age]) if folded(name) not in keys),
             None,

@@ -131,4 +131,5 @@ MODELS = {
 }
 
 #: What `auto` means; and what it means with a prior, which only a straight line can take.
-AUTO, WITH_PRIOR = "calibrated", "linear"
+AUTO = "calibrated"
+WITH_PRIOR = "linear"

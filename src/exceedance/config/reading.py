@@ -161,8 +161,14 @@ class Reading(Settings):
     @field_validator("time_pattern")
     @classmethod
     def _names_a_period(cls, pattern: str | None) -> str | None:
-        found = sorted(PLACEHOLDER.findall(pattern or "{year}"))
-        if found not in (["year"], ["week", "year"], ["month", "year"], ["quarter", "year"], ["day", "month", "year"]):
+        placeholders = sorted(PLACEHOLDER.findall(pattern or "{year}"))
+        if placeholders not in (
+            ["year"],
+            ["week", "year"],
+            ["month", "year"],
+            ["quarter", "year"],
+            ["day", "month", "year"],
+        ):
             raise ValueError('needs {year}, with {week}, {quarter}, {month} or {month} and {day}: "KW-{year}{week}"')
         return pattern
 

@@ -1,6 +1,6 @@
 """Settings of a regression."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 from pydantic import model_validator
 
@@ -9,6 +9,8 @@ from exceedance.config.reading import RegressionReading
 
 
 class Regression(Analysis, RegressionReading):
+    is_timed: ClassVar[bool] = False
+
     kind: Literal["regression"]
     model: Literal["auto", "linear"] = "auto"
     level: Level = 0.95

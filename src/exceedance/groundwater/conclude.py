@@ -5,16 +5,17 @@ import pandas as pd
 
 from exceedance.cautions import caution_table, retired_series
 from exceedance.config.groundwater import Groundwater
-from exceedance.groundwater.feed import EVIDENCE, feed_cautions
-from exceedance.groundwater.retests import VERDICTS
-from exceedance.intervals.groups import ratio
+from exceedance.groundwater.flagging.feed import EVIDENCE, feed_cautions
+from exceedance.groundwater.flagging.retests import VERDICTS
+from exceedance.stats.groups import ratio
 from exceedance.tables import Tables
 
 
 def conclude(tables: Tables, settings: Groundwater) -> Tables:
     series = tables["series"]
     verdict, latest = (pd.Categorical(series[name], VERDICTS).codes for name in ("verdict", "latest_verdict"))
-    signal, value = series["signal"].to_numpy(), series["latest_value"].mask(series["latest_nondetect"]).to_numpy()
+    signal = series["signal"].to_numpy()
+    value = series["latest_value"].mask(series["latest_nondetect"]).to_numpy()
     out = np.fmax(ratio(value, series["upper"].to_numpy()), ratio(series["lower"].to_numpy(), value))
     order = np.lexsort(
         [-np.nan_to_num(out), series["position"] == "background", np.where(signal, latest, verdict), ~signal]

@@ -4,19 +4,19 @@ import numpy as np
 import pandas as pd
 
 from exceedance.config.groundwater import Groundwater
-from exceedance.groundwater import methods
-from exceedance.groundwater.appraisal import appraise
-from exceedance.groundwater.backgrounds import at_times, tabulate
-from exceedance.groundwater.checks import check
-from exceedance.groundwater.comparison import compare, results
-from exceedance.groundwater.explanations import AT_CEILING
-from exceedance.groundwater.history import History, history
+from exceedance.groundwater.fitting import methods
+from exceedance.groundwater.fitting.achieved_rates import appraise
+from exceedance.groundwater.fitting.backgrounds import at_times, tabulate
+from exceedance.groundwater.fitting.checks import check
+from exceedance.groundwater.fitting.explanations import AT_CEILING
+from exceedance.groundwater.fitting.history import History, history
+from exceedance.groundwater.fitting.power import power
+from exceedance.groundwater.fitting.replay import replay
+from exceedance.groundwater.fitting.unruled_outliers import unruled_outliers
+from exceedance.groundwater.flagging.comparison import compare, results
 from exceedance.groundwater.labels import first_label
-from exceedance.groundwater.power import power
-from exceedance.groundwater.replay import replay
 from exceedance.groundwater.samples import Samples
 from exceedance.groundwater.site import Site
-from exceedance.groundwater.unruled import unruled_outliers
 from exceedance.tables import ABOVE, BELOW, LIMITS, Tables, by_series, joined
 
 #: The columns that say what a limit rests on.
@@ -40,12 +40,13 @@ def fit(block: Tables, settings: Groundwater) -> Tables:
     latest = _latest_rows(site, last)
     table = at_times(site, past.samples, plain, np.arange(len(plain)), latest[plain["source"]])
 
-    limits, estimates = [], []
+    limits = []
+    estimates = []
     for method in settings.method:
         scaled = methods.frequentist(table)
         if settings.method != ["frequentist"]:
-            found, tables = methods.by_method(site, table, description.fitted, method, of_series)
-            scaled = scaled if method == "frequentist" else found
+            by_this_method, tables = methods.by_method(site, table, description.fitted, method, of_series)
+            scaled = scaled if method == "frequentist" else by_this_method
             estimates.append(tables)
         limits.append(methods.in_data_units(table, scaled))
     table = _with_limits(site, past.samples, table, limits[0])
@@ -85,8 +86,8 @@ def _without_clearing_outliers(site: Site, past: History, plain: pd.DataFrame) -
 
     def exceeds(basis: np.ndarray) -> np.ndarray:
         bounds = _by_observation(site, past.samples, plain, basis, limits)
-        found = results(site, plain, basis)
-        status, _ = compare(found, plain, basis, bounds["lower"].to_numpy(), bounds["upper"].to_numpy())
+        judged = results(site, plain, basis)
+        status, _ = compare(judged, plain, basis, bounds["lower"].to_numpy(), bounds["upper"].to_numpy())
         return np.isin(status, (ABOVE, BELOW))
 
     cleared = exceeds(twin) & ~exceeds(of_row)
@@ -103,8 +104,8 @@ def _latest_rows(site: Site, last: np.ndarray) -> np.ndarray:
     rows = np.full(len(site.heads), -1)
     sampled = np.flatnonzero(last >= 0)
     by_time = sampled[np.argsort(site.time[last[sampled]], kind="stable")]
-    found, place = np.unique(site.source[by_time][::-1], return_index=True)
-    rows[found] = last[by_time][::-1][place]
+    sources, place = np.unique(site.source[by_time][::-1], return_index=True)
+    rows[sources] = last[by_time][::-1][place]
     return rows
 
 

@@ -7,15 +7,21 @@ import numpy as np
 import pandas as pd
 
 from exceedance.config.groundwater import Groundwater
-from exceedance.groundwater.assessment import assess
-from exceedance.groundwater.charts import control_charts
-from exceedance.groundwater.comparison import UNSEEN, Results, compare, results
-from exceedance.groundwater.feed import jumps, newcomers
-from exceedance.groundwater.retests import AWAITING, SAME_EVENT_DAYS, Retests, follow
+from exceedance.groundwater.flagging.assessment import assess
+from exceedance.groundwater.flagging.comparison import UNSEEN, Results, compare, results
+from exceedance.groundwater.flagging.control_charts import control_charts
+from exceedance.groundwater.flagging.feed import jumps, newcomers
+from exceedance.groundwater.flagging.retests import AWAITING, SAME_EVENT_DAYS, Retests, follow
+from exceedance.groundwater.flagging.trends import trends
+from exceedance.groundwater.flagging.update import update_checks
+from exceedance.groundwater.flagging.verdicts import (
+    newly_stopped,
+    series_verdicts,
+    shown_increases,
+    stopped_series,
+    well_table,
+)
 from exceedance.groundwater.site import Site
-from exceedance.groundwater.trends import trends
-from exceedance.groundwater.update import update_checks
-from exceedance.groundwater.verdicts import newly_stopped, series_verdicts, shown_increases, stopped_series, well_table
 from exceedance.tables import ABOVE, NOT_ASSESSED, STATUSES, WITHIN, Tables, by_series, stacked
 
 
@@ -23,20 +29,20 @@ def flag(block: Tables, settings: Groundwater) -> Tables:
     site = Site(block, settings)
     bases = block["backgrounds"]
     basis = site.column("basis")
-    found = results(site, bases, basis)
+    judged = results(site, bases, basis)
     count = len(site.sid)
     limits = [block["limits"][index * count : (index + 1) * count] for index in range(len(settings.method))]
     bounds = [(each["lower"].to_numpy(), each["upper"].to_numpy()) for each in limits]
-    compared = [compare(found, bases, basis, *each) for each in bounds]
+    compared = [compare(judged, bases, basis, *each) for each in bounds]
 
     status, notes = compared[0]
     tables = {name: table for name, table in block.items() if name != "observations"} | trends(site)
     summed = np.zeros(count, dtype=bool)
     if (site.series["test"] == "control-chart").any():
-        tables["control_charts"], signals = control_charts(site, found, status)
+        tables["control_charts"], signals = control_charts(site, judged, status)
         summed[signals] = status[signals] == WITHIN
         status[summed] = ABOVE
-    retests = follow(site, found, status, bases["plan"].array[basis], *bounds[0])
+    retests = follow(site, judged, status, bases["plan"].array[basis], *bounds[0])
     stopped = stopped_series(site, site.now)
     increases = shown_increases(site, retests, stopped)
     series = series_verdicts(site, retests, increases, status != NOT_ASSESSED, np.asarray(notes == UNSEEN), stopped)
@@ -59,7 +65,7 @@ def flag(block: Tables, settings: Groundwater) -> Tables:
 
     remarks = _remarks(site, retests, summed, clearing)
     by_method = [
-        _limits(site, found, index, limits[index], codes, _notes(site, notes, remarks), retests.resamples)
+        _limits(site, judged, index, limits[index], codes, _notes(site, notes, remarks), retests.resamples)
         for index, (codes, notes) in enumerate(compared)
     ]
     due = increases[increases["outcome"].array.codes == AWAITING].rename(columns={"resamples": "taken"})
@@ -115,7 +121,7 @@ def _notes(site: Site, notes: pd.Categorical, remarks: dict[str, np.ndarray]) ->
 
 def _limits(
     site: Site,
-    found: Results,
+    judged: Results,
     method: int,
     limits: pd.DataFrame,
     status: np.ndarray,
@@ -131,7 +137,7 @@ def _limits(
         **{name: column.to_numpy() for name, column in limits.items()},
         "status": pd.Categorical.from_codes(np.where(shown, status, NOT_ASSESSED), STATUSES, validate=False),
         "note": notes,
-        "compared": np.where(shown, found.value, np.nan),
+        "compared": np.where(shown, judged.value, np.nan),
         **{name: given[name] for name in ("nondetect", "estimated", "above_range")},
         "resample": served,
         "outlier": given["outlier"],

@@ -20,7 +20,8 @@ class Names:
 
     def __init__(self, keys: pd.DataFrame, kind: str) -> None:
         self.codes, distinct = pd.factorize(keys[kind])
-        self.kind, self.names = kind, np.array(distinct, dtype=object)
+        self.kind = kind
+        self.names = np.array(distinct, dtype=object)
         self._numbers = {folded(name): number for number, name in enumerate(self.names)}
 
     def number(self, name: str) -> int:

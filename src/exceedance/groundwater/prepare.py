@@ -7,8 +7,8 @@ from exceedance.config.base import Window
 from exceedance.config.groundwater import Groundwater
 from exceedance.errors import InputError
 from exceedance.groundwater.baseline import roles
+from exceedance.groundwater.flagging.standards import fixed_standards
 from exceedance.groundwater.site import Site
-from exceedance.groundwater.standards import fixed_standards
 from exceedance.tables import Tables
 
 

@@ -69,9 +69,9 @@ class Samples:
 
     def largest(self, values: np.ndarray) -> np.ndarray:
         """Each sample's maximum of the values that are not NaN."""
-        found = np.full(self.count, np.nan)
-        found[self.sizes > 0] = np.fmax.reduceat(values, self.starts[self.sizes > 0])
-        return found
+        largest = np.full(self.count, np.nan)
+        largest[self.sizes > 0] = np.fmax.reduceat(values, self.starts[self.sizes > 0])
+        return largest
 
     def smallest(self, values: np.ndarray) -> np.ndarray:
         return -self.largest(-values)

@@ -23,9 +23,13 @@ class Site:
     """Arrays have an entry per observation, per series or per background. A site is one block, so `sid` is an index."""
 
     def __init__(self, block: Tables, settings: Groundwater) -> None:
-        self.settings, self.keys, self.observations = settings, block["keys"], block["observations"]
-        self.series, self.count = block["series"], len(block["series"])
-        self.wells, self.constituents = Names(self.keys, "well"), Names(self.keys, "constituent")
+        self.settings = settings
+        self.keys = block["keys"]
+        self.observations = block["observations"]
+        self.series = block["series"]
+        self.count = len(block["series"])
+        self.wells = Names(self.keys, "well")
+        self.constituents = Names(self.keys, "constituent")
         self.profiles, self.profile = resolve(settings, self.wells, self.constituents)
 
         self.sid = self.observations["sid"].to_numpy().astype(np.int64)
@@ -34,7 +38,8 @@ class Site:
         self.time = (self.times.astype("datetime64[D]") if self.dated else self.times).astype(float)
         if self.dated:
             self.time /= DAYS_PER_YEAR
-        self.nondetect, value = self.column("nondetect"), self.column("value")
+        self.nondetect = self.column("nondetect")
+        value = self.column("value")
         self.value = np.where(self.nondetect & (value <= 0), np.nan, value)
         # A series with no limit may still have a trend or a standard, but one that could not be read has nothing.
         self.readable = self.series.get("readable", self.series["reason"] == "").to_numpy()
@@ -76,10 +81,11 @@ class Site:
     @cached_property
     def usual_gap(self) -> np.ndarray:
         """The median time between each series' routine samples, or NaN."""
-        routine, found = self.record.where(~self.column("resample")), np.full(self.count, np.nan)
+        routine = self.record.where(~self.column("resample"))
+        median_gap = np.full(self.count, np.nan)
         for batch, index in routine.alike(routine.sizes > 1):
-            found[batch] = np.median(np.diff(routine.time[index]), axis=1)
-        return found
+            median_gap[batch] = np.median(np.diff(routine.time[index]), axis=1)
+        return median_gap
 
     @cached_property
     def options(self) -> pd.DataFrame:
@@ -92,12 +98,13 @@ class Site:
     @cached_property
     def in_pool(self) -> np.ndarray:
         """Which series are background for other wells, and so are not judged."""
-        found, constituent = np.zeros(self.count, dtype=bool), self.constituents.codes
+        is_pooled = np.zeros(self.count, dtype=bool)
+        constituent = self.constituents.codes
         for number, chosen in enumerate(self.profiles):
             if chosen["wells"]:
                 served = np.isin(constituent, constituent[self.profile == number])
-                found |= served & np.isin(self.wells.codes, chosen["wells"])
-        return found
+                is_pooled |= served & np.isin(self.wells.codes, chosen["wells"])
+        return is_pooled
 
     @cached_property
     def source(self) -> np.ndarray:
@@ -125,10 +132,13 @@ class Site:
 
     def pooled(self, kept: np.ndarray) -> Samples:
         """A sample for each background, of the observations kept in the wells that it draws on."""
-        heads, own = self.heads, self.samples(kept)
+        heads = self.heads
+        own = self.samples(kept)
         shared = (self.options["background"] != "").to_numpy()[heads] & self.readable[heads]
-        users, givers = [np.flatnonzero(~shared)], [heads[~shared]]
-        kind, candidates = self.options[["constituent", "unit"]].to_numpy(), np.flatnonzero(self.in_pool)
+        users = [np.flatnonzero(~shared)]
+        givers = [heads[~shared]]
+        kind = self.options[["constituent", "unit"]].to_numpy()
+        candidates = np.flatnonzero(self.in_pool)
         for number, head in zip(np.flatnonzero(shared), heads[shared], strict=True):
             alike = candidates[(kind[candidates] == kind[head]).all(axis=1)]
             givers.append(alike[np.isin(self.wells.codes[alike], self.profiles[self.profile[head]]["wells"])])

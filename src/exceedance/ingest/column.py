@@ -126,21 +126,24 @@ def combined(name: str, columns: Sequence[Column], join: Callable[..., str]) -> 
 
 def combinations(codes: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     """Number the distinct combinations of codes in sorted order. Returns each row's number, and a row of each."""
-    found, count = np.zeros(len(codes[0]), dtype=np.int32), 1
+    numbering = np.zeros(len(codes[0]), dtype=np.int32)
+    count = 1
     for each in codes:
         width = int(each.max(initial=0)) + 1
-        if count * width <= max(len(found), 2**16):
-            found *= width
-            found += each
+        if count * width <= max(len(numbering), 2**16):
+            numbering *= width
+            numbering += each
             present = np.zeros(count * width, dtype=bool)
-            present[found] = True
-            found, count = (np.cumsum(present, dtype=np.int32) - 1)[found], int(present.sum())
+            present[numbering] = True
+            numbering = (np.cumsum(present, dtype=np.int32) - 1)[numbering]
+            count = int(present.sum())
         else:
-            numbers, distinct = pd.factorize(found.astype(np.int64) * width + each, sort=True)
-            found, count = numbers.astype(np.int32), len(distinct)
+            numbers, distinct = pd.factorize(numbering.astype(np.int64) * width + each, sort=True)
+            numbering = numbers.astype(np.int32)
+            count = len(distinct)
     examples = np.zeros(count, dtype=np.int32)
-    examples[found] = np.arange(len(found), dtype=np.int32)
-    return found, examples
+    examples[numbering] = np.arange(len(numbering), dtype=np.int32)
+    return numbering, examples
 
 
 def narrow(codes: np.ndarray, count: int) -> np.ndarray:

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from exceedance.errors import InputError
-from exceedance.ingest.dates import Kind
 from exceedance.ingest.gather import Gathered
+from exceedance.ingest.timing.dates import Kind
 from exceedance.periods import period_of, year_and_place
 
 #: A year's row is its total where it is this many times the usual count of the shorter periods. Quarters give 4.
@@ -62,7 +62,8 @@ def refuse_running_totals(rows: Gathered, frequency: np.ndarray) -> None:
 
 def undo_running_totals(rows: Gathered, frequency: np.ndarray, calendar: str) -> None:
     """A period's count is its rise on the period before. It has none after a gap, or where a correction lowers it."""
-    sid, total = rows["sid"], rows["value"]
+    sid = rows["sid"]
+    total = rows["value"]
     number, place = np.zeros((2, len(sid)), dtype=np.int64)
     for each in set(frequency) - {""}:
         alike = (frequency == each)[sid]

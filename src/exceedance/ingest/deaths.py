@@ -10,15 +10,15 @@ from exceedance.cautions import caution_table
 from exceedance.config.reading import DELAYS, MortalityColumns, MortalityReading, PopulationReading
 from exceedance.ingest import counts
 from exceedance.ingest.column import combinations
-from exceedance.ingest.dates import Kind
-from exceedance.ingest.frequency import frequencies, refuse_changed_spacing
 from exceedance.ingest.gather import Gathered
 from exceedance.ingest.numbers import plain_numbers, read_numbers, refuse_unreadable
 from exceedance.ingest.repeated import refuse_repeated
 from exceedance.ingest.reshape import sheets, value_name
 from exceedance.ingest.sheet import Sheet
-from exceedance.ingest.strays import leave_out_strays
-from exceedance.ingest.times import HOW_TO_WRITE, NOT_DATA, Times, keep_timed, read_dates, read_times
+from exceedance.ingest.timing.dates import Kind
+from exceedance.ingest.timing.frequency import frequencies, refuse_changed_spacing
+from exceedance.ingest.timing.strays import leave_out_strays
+from exceedance.ingest.timing.times import HOW_TO_WRITE, NOT_DATA, Times, keep_timed, read_dates, read_times
 from exceedance.tables import Tables
 from exceedance.text import folded
 
@@ -98,19 +98,19 @@ def _cells(sheet: Sheet, settings: MortalityReading | PopulationReading) -> dict
 
 
 def _counts(sheet: Sheet, times: Times, settings: MortalityReading | PopulationReading) -> tuple[np.ndarray, ...]:
-    found = read_numbers(sheet, sheet[value_name(settings)], settings, counts=True)
-    hidden = found.remarked(SUPPRESSED) & (np.isnan(found.values) | ~found.remarked(FLAGS))
-    counted = ~np.isnan(found.values) & (found.bare | found.remarked(FLAGS))
+    numbers = read_numbers(sheet, sheet[value_name(settings)], settings, counts=True)
+    hidden = numbers.remarked(SUPPRESSED) & (np.isnan(numbers.values) | ~numbers.remarked(FLAGS))
+    counted = ~np.isnan(numbers.values) & (numbers.bare | numbers.remarked(FLAGS))
     if settings.across:
         # A full grid has cells for 29 February and week 53 in every year, which some publishers fill with 0.
-        sheet.leave_out(times.of_kind(Kind.UNREADABLE, Kind.NO_SUCH_WEEK) & found.rows(found.values == 0), NOT_DATA)
-    keep_timed(sheet, times, found.rows(counted), settings)
-    refuse_unreadable(sheet, found, ~(counted | hidden | found.missing))
-    values = np.where(counted, found.values, np.nan)
+        sheet.leave_out(times.of_kind(Kind.UNREADABLE, Kind.NO_SUCH_WEEK) & numbers.rows(numbers.values == 0), NOT_DATA)
+    keep_timed(sheet, times, numbers.rows(counted), settings)
+    refuse_unreadable(sheet, numbers, ~(counted | hidden | numbers.missing))
+    values = np.where(counted, numbers.values, np.nan)
     for faulty, problem in ((values < 0, "is a negative count"), (values > MAX_COUNT, "is too large for a count")):
         if faulty.any():
-            sheet.refuse(found.rows(faulty), found.column, problem, "Correct it, or list it under missing.")
-    return found.rows(values), found.rows(counted & found.remarked(PROVISIONAL_FLAG))
+            sheet.refuse(numbers.rows(faulty), numbers.column, problem, "Correct it, or list it under missing.")
+    return numbers.rows(values), numbers.rows(counted & numbers.remarked(PROVISIONAL_FLAG))
 
 
 def _individuals(

@@ -59,7 +59,8 @@ class Gathered:
 
     def leave_out(self, rows: np.ndarray, reason: str) -> None:
         if rows.any():
-            files, lines = self["file"][rows], self["line"][rows]
+            files = self["file"][rows]
+            lines = self["line"][rows]
             self._dropped += [(file, reason, lines[files == file]) for file in np.unique(files).tolist()]
             self.take(~rows)
 
@@ -79,7 +80,8 @@ class Gathered:
         """Order the rows by series, then by these columns."""
         if then:
             self.take(np.argsort(self[then], kind="stable"))
-        sid, first = self["sid"], self[name]
+        sid = self["sid"]
+        first = self[name]
         same = sid[1:] == sid[:-1]
         if (same & (first[1:] < first[:-1])).any() or np.count_nonzero(~same) > sid.max():
             codes = pd.factorize(first, sort=True)[0]

@@ -81,20 +81,21 @@ def read_numbers(sheet: Sheet, column: Column, settings: Reading, counts: bool =
 
 def plain_numbers(sheet: Sheet, name: str, settings: Reading, counts: bool = False) -> np.ndarray:
     """Each row's number, or NaN for a missing one. Anything else stops the run."""
-    found = read_numbers(sheet, sheet[name], settings, counts)
-    refuse_unreadable(sheet, found, ~found.bare & ~found.missing)
-    return found.rows(found.values)
+    numbers = read_numbers(sheet, sheet[name], settings, counts)
+    refuse_unreadable(sheet, numbers, ~numbers.bare & ~numbers.missing)
+    return numbers.rows(numbers.values)
 
 
-def refuse_unreadable(sheet: Sheet, found: Numbers, cells: np.ndarray) -> None:
+def refuse_unreadable(sheet: Sheet, numbers: Numbers, cells: np.ndarray) -> None:
     if cells.any():
         remedy = "Correct the cell. If it means that there is no value, list its text under missing."
-        sheet.refuse(found.rows(cells), found.column, "is not a number", remedy)
+        sheet.refuse(numbers.rows(cells), numbers.column, "is not a number", remedy)
 
 
 def _from_text(sheet: Sheet, column: Column, settings: Reading, counts: bool, rest: np.ndarray) -> np.ndarray:
     """The number in each distinct cell. What stands around it goes into `rest`."""
-    texts, values = column.texts, np.full(len(rest), np.nan)
+    texts = column.texts
+    values = np.full(len(rest), np.nan)
     plain = matching(texts, PLAIN)
     values[plain] = pc.utf8_ltrim(texts.filter(plain), "+").cast(pa.float64()).to_numpy()
 
@@ -104,7 +105,8 @@ def _from_text(sheet: Sheet, column: Column, settings: Reading, counts: bool, re
     ]
     parts = pc.extract_regex(pa.array(spelled, pa.string()), AROUND)
     has_number = flags(parts.is_valid())
-    others, parts = others[has_number], parts.filter(has_number)
+    others = others[has_number]
+    parts = parts.filter(has_number)
     digits = parts.field("number")
     readable = {mark: matching(digits, pattern) for mark, pattern in WITH_MARK.items()}
     # In a workbook a number is a number, whatever mark its text cells use.
@@ -122,7 +124,8 @@ def _from_text(sheet: Sheet, column: Column, settings: Reading, counts: bool, re
 
     if mark == ",":
         values[pointed] = _converted(texts.take(pointed), mark)
-    others, parts = others[readable[mark]], parts.filter(readable[mark])
+    others = others[readable[mark]]
+    parts = parts.filter(readable[mark])
     values[others] = _converted(parts.field("number"), mark)
     around = pc.utf8_trim_whitespace(pc.binary_join_element_wise(parts.field("before"), parts.field("after"), " "))
     rest[others] = around.to_numpy(zero_copy_only=False)

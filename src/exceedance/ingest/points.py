@@ -8,7 +8,7 @@ from exceedance.ingest.gather import Gathered
 from exceedance.ingest.numbers import read_numbers, refuse_unreadable
 from exceedance.ingest.reshape import sheets
 from exceedance.ingest.sheet import Sheet
-from exceedance.ingest.times import NOT_DATA
+from exceedance.ingest.timing.times import NOT_DATA
 from exceedance.tables import Tables
 
 #: With fewer rows, the last could equal their sum by chance.
@@ -17,18 +17,21 @@ SUM_ROUNDING = 1e-3
 
 
 def read(settings: Regression, frame: pd.DataFrame | None) -> Tables:
-    columns, rows = settings.columns, Gathered()
+    columns = settings.columns
+    rows = Gathered()
     names = {"value": columns.value} | {f"x{place}": name for place, name in enumerate(columns.x)}
     for sheet in sheets(settings, frame):
-        found = {role: read_numbers(sheet, sheet[name], settings) for role, name in names.items()}
-        sheet.leave_out(~np.any([each.rows(each.bare) for each in found.values()], axis=0), NOT_DATA)
-        sheet.leave_out(_is_row_of_sums(sheet, [each.rows(each.values) for each in found.values()]), "a row of totals")
-        for role, each in found.items():
+        numbers = {role: read_numbers(sheet, sheet[name], settings) for role, name in names.items()}
+        sheet.leave_out(~np.any([each.rows(each.bare) for each in numbers.values()], axis=0), NOT_DATA)
+        sheet.leave_out(
+            _is_row_of_sums(sheet, [each.rows(each.values) for each in numbers.values()]), "a row of totals"
+        )
+        for role, each in numbers.items():
             refuse_unreadable(sheet, each, ~each.bare & ~each.missing)
             if role != "value":
                 sheet.leave_out(each.rows(each.missing), f"no value of {names[role]}")
         keys = {f"key{place}": sheet[name].categorical() for place, name in enumerate(columns.by)}
-        rows.add(sheet, keys | {role: each.rows(each.values) for role, each in found.items()})
+        rows.add(sheet, keys | {role: each.rows(each.values) for role, each in numbers.items()})
     rows.close()
     series = rows.number_series(columns.by)
     rows.take(np.argsort(rows["sid"], kind="stable"))
@@ -39,9 +42,9 @@ def read(settings: Regression, frame: pd.DataFrame | None) -> Tables:
 def _is_row_of_sums(sheet: Sheet, columns: list[np.ndarray]) -> np.ndarray:
     """The last row, where each of its numbers is the sum of those above it."""
     rows = np.flatnonzero(sheet.kept)
-    found = np.zeros(len(sheet.kept), dtype=bool)
+    is_sums = np.zeros(len(sheet.kept), dtype=bool)
     if len(rows) > FEWEST_SUMMED:
         numbers = np.column_stack(columns)[rows]
         filled = ~np.isnan(numbers[-1])
-        found[rows[-1]] = np.allclose(numbers[-1, filled], np.nansum(numbers[:-1], axis=0)[filled], rtol=SUM_ROUNDING)
-    return found
+        is_sums[rows[-1]] = np.allclose(numbers[-1, filled], np.nansum(numbers[:-1], axis=0)[filled], rtol=SUM_ROUNDING)
+    return is_sums

@@ -39,7 +39,8 @@ def telling_apart(rows: Gathered, row: int, settings: Reading, frame: pd.DataFra
         return ""
     # A key has few distinct values, unlike a rate or a sample number.
     differing.sort(key=lambda name: len(first[name][1].distinct))
-    (one, column), (other, _) = first[differing[0]], second[differing[0]]
+    (one, column) = first[differing[0]]
+    (other, _) = second[differing[0]]
     also = [first[name][1].name for name in differing[1:4]]
     return f" The column {quoted([column.name])} tells them apart: {quoted([one, other])}." + (
         f" They also differ in {quoted(also)}." if also else ""

@@ -9,10 +9,10 @@ import pandas as pd
 
 from exceedance.config.reading import Reading, Split
 from exceedance.errors import InputError
-from exceedance.ingest.cell_formats import UNSAVED
 from exceedance.ingest.column import Column, matching
-from exceedance.ingest.files import open_sheets, sheet_of
-from exceedance.ingest.header import Sought
+from exceedance.ingest.formats.cell_formats import UNSAVED
+from exceedance.ingest.formats.files import open_sheets, sheet_of
+from exceedance.ingest.formats.header import Sought
 from exceedance.ingest.sheet import Sheet
 from exceedance.ingest.wide import lengthened
 from exceedance.text import folded

@@ -8,7 +8,7 @@ import numpy as np
 
 from exceedance.errors import InputError
 from exceedance.ingest.column import Column
-from exceedance.ingest.header import places_of
+from exceedance.ingest.formats.header import places_of
 from exceedance.text import likely, quoted
 
 

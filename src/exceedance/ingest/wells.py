@@ -8,12 +8,12 @@ import pandas as pd
 from exceedance.cautions import Caution, caution_table
 from exceedance.config.groundwater import Groundwater
 from exceedance.errors import InputError
-from exceedance.ingest import results, units
 from exceedance.ingest.column import combinations
 from exceedance.ingest.gather import Gathered
+from exceedance.ingest.laboratory import results, units
 from exceedance.ingest.repeated import telling_apart
 from exceedance.ingest.reshape import sheets
-from exceedance.ingest.strays import stray_samples
+from exceedance.ingest.timing.strays import stray_samples
 from exceedance.tables import Tables
 from exceedance.text import folded, quoted
 
@@ -76,7 +76,8 @@ def _coordinates(rows: Gathered, keys: pd.DataFrame, settings: Groundwater) -> T
 
 def _in_one_unit(rows: Gathered, keys: pd.DataFrame, shared: bool) -> pd.DataFrame:
     """Convert each series to its commonest unit or, where wells are compared, to that of its constituent."""
-    unit, constituent = rows["unit"], pd.factorize(keys["constituent"])[0]
+    unit = rows["unit"]
+    constituent = pd.factorize(keys["constituent"])[0]
     pair, examples = combinations([rows["sid"], unit.codes])
     pairs = pd.DataFrame(
         {"sid": rows["sid"][examples], "unit": unit.take(examples).astype(str), "rows": np.bincount(pair)}
@@ -105,8 +106,8 @@ def _in_one_unit(rows: Gathered, keys: pd.DataFrame, shared: bool) -> pd.DataFra
 
     mixed = own[own.duplicated("sid", keep=False)].groupby("sid")["unit"].agg(sorted)
     for sid, names in mixed.items():
-        found = quoted([name or "no unit" for name in names])
-        series.loc[sid, "reason"] = f"its units cannot be converted into one another ({found}): keep one with skip"
+        unit_names = quoted([name or "no unit" for name in names])
+        series.loc[sid, "reason"] = f"its units cannot be converted into one another ({unit_names}): keep one with skip"
     series["unit_changed"] = False
     if len(mixed):
         is_mixed = np.isin(rows["sid"], mixed.index)
@@ -135,7 +136,8 @@ def _refuse_odd_unitless(rows: Gathered, constituent: np.ndarray, unitless: np.n
 
 def _scaled(values: np.ndarray, factors: np.ndarray) -> np.ndarray:
     """To twelve digits, so that 0.029 mg/L is exactly 29 ug/L, and equal to a limit of 29."""
-    converted, values = np.flatnonzero(factors != 1), values.copy()
+    converted = np.flatnonzero(factors != 1)
+    values = values.copy()
     distinct, places = np.unique(values[converted] * factors[converted], return_inverse=True)
     values[converted] = np.array([float(f"{each:.12g}") for each in distinct.tolist()])[places]
     return values
@@ -168,12 +170,14 @@ def _one_per_day(rows: Gathered, settings: Groundwater, frame: pd.DataFrame | No
             f"{repeats.sum():,} rows in all repeat another.{telling_apart(rows, row, settings, frame)}\n"
             f"Name the missing column, or keep one kind of row with where.{replicates}"
         )
-    value, nondetect = rows["value"], rows["nondetect"]
+    value = rows["value"]
+    nondetect = rows["nondetect"]
     best = np.lexsort([rows["estimated"], ~rows["above_range"], np.where(nondetect, value, -value), nondetect, day])
     best = best[np.flatnonzero(np.diff(day, prepend=-1))]
     rule = "the highest is used"
     if settings.repeats != "highest":
-        detects, rule = np.bincount(day, ~nondetect), "their detects are averaged"
+        detects = np.bincount(day, ~nondetect)
+        rule = "their detects are averaged"
         mean = np.bincount(day, np.where(nondetect, 0, value)) / np.maximum(detects, 1)
         value[best] = np.where(detects > 1, [float(f"{each:.12g}") for each in mean.tolist()], value[best])
     spare = np.ones(len(day), dtype=bool)

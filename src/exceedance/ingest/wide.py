@@ -9,7 +9,7 @@ import pyarrow as pa
 from exceedance.config.reading import Across, Reading
 from exceedance.errors import InputError
 from exceedance.ingest.column import Column, combined
-from exceedance.ingest.qualifiers import holds_only_marks
+from exceedance.ingest.laboratory.qualifiers import holds_only_marks
 from exceedance.ingest.sheet import Sheet
 from exceedance.text import folded, quoted
 
@@ -55,7 +55,7 @@ def marks_by_value(columns: list[Column]) -> dict[int, list[Column]]:
     before its result, and any other after it.
     """
     by_name = {folded(column.name): column for column in columns}
-    found: dict[int, list[Column]] = {}
+    marks: dict[int, list[Column]] = {}
     for place, column in enumerate(columns):
         name = folded(column.name)
         stems = (
@@ -71,8 +71,8 @@ def marks_by_value(columns: list[Column]) -> dict[int, list[Column]]:
             neighbour = place + 1 if set(column.words) <= {"", "<", ">"} and not lowest_header else place - 1
             owner = columns[neighbour] if 0 <= neighbour < len(columns) else None
         if owner is not None:
-            found.setdefault(id(owner), []).append(column)
-    return found
+            marks.setdefault(id(owner), []).append(column)
+    return marks
 
 
 def _joined_marks(columns: list[Column], rows: int) -> Column:

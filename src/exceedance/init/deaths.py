@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from exceedance.ingest.column import Column, combinations
-from exceedance.ingest.dates import Kind
+from exceedance.ingest.timing.dates import Kind
 from exceedance.init.survey import MOSTLY, Proposal, Survey, kinds_of, without
 from exceedance.init.time_roles import PART_HEADERS, dated, part_named_by, parts_of_the_year
-from exceedance.mortality.ages import age_span
+from exceedance.mortality.preparing.ages import age_span
 from exceedance.text import quoted, words_of
 
 DEATH_WORDS = r"death|died|dead|døde|döda|tote|sterbe|gestorb|overled|décès|deces|obit|óbit|defunc|fallec|zgon|kuol"
@@ -32,8 +32,8 @@ def periods_across(survey: Survey) -> list[Column]:
     """The columns of a table that has a date, a period or a year in each header."""
     levels = zip_longest(*(column.headers or (column.name,) for column in survey.free), fillvalue="")
     kinds = min(map(kinds_of, levels), key=lambda each: (each >= Kind.BLANK).sum(), default=())
-    found = [each for each, kind in zip(survey.free, kinds, strict=True) if kind < Kind.BLANK or kind == Kind.UNKNOWN]
-    return found if len(found) >= FEWEST_ACROSS else []
+    timed = [each for each, kind in zip(survey.free, kinds, strict=True) if kind < Kind.BLANK or kind == Kind.UNKNOWN]
+    return timed if len(timed) >= FEWEST_ACROSS else []
 
 
 def propose_deaths(survey: Survey, time: dict[str, str], proposal: Proposal) -> None:
@@ -158,7 +158,8 @@ def _keys(survey: Survey, told_by: list[Column], has_counts: bool) -> tuple[list
             (finer, more), best = max(trials, key=lambda trial: len(trial[0][1]))
             if len(more) <= len(examples) * 1.01:
                 break
-            codes, examples = finer, more
+            codes = finer
+            examples = more
             keys.append(str(survey.take([survey.best_named(best)])))
     # Groups may differ in their dates too, and still be series of their own.
     groups = combinations([np.zeros(rows, dtype=np.int8), *(survey.sheet[name].codes for name in keys)])[0]

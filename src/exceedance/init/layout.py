@@ -7,12 +7,12 @@ import numpy as np
 
 from exceedance.config.base import File
 from exceedance.ingest.column import Column
-from exceedance.ingest.dates import Kind
-from exceedance.ingest.files import open_sheets
-from exceedance.ingest.header import EVERY_SHEET, Sought
-from exceedance.ingest.qualifiers import holds_only_marks
+from exceedance.ingest.formats.files import open_sheets
+from exceedance.ingest.formats.header import EVERY_SHEET, Sought
+from exceedance.ingest.laboratory.qualifiers import holds_only_marks
 from exceedance.ingest.reshape import SHEET_NAME, skip_empty_rows, skip_margins
 from exceedance.ingest.sheet import SeveralSheets, Sheet
+from exceedance.ingest.timing.dates import Kind
 from exceedance.init.survey import RESULT, Proposal, kinds_of
 from exceedance.text import quoted
 

@@ -11,7 +11,7 @@ from exceedance.config.base import File
 from exceedance.config.reading import Columns, Reading
 from exceedance.errors import InputError
 from exceedance.ingest.column import Column
-from exceedance.ingest.header import Sought
+from exceedance.ingest.formats.header import Sought
 from exceedance.ingest.reshape import SHEET_NAME
 from exceedance.ingest.sheet import Sheet
 from exceedance.ingest.wide import marks_by_value

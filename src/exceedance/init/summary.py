@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from exceedance.config.groundwater import Groundwater
+from exceedance.config.mortality import Mortality
 from exceedance.config.project import AnyAnalysis
 from exceedance.tables import Tables, joined, key_names
 from exceedance.text import quoted
@@ -13,16 +15,17 @@ MOST_NAMES = 6
 
 def summarise(blocks: list[Tables], settings: AnyAnalysis) -> str:
     tables = joined({name: table for name, table in block.items() if name != "observations"} for block in blocks)
-    series, rows = tables["series"], [block["observations"] for block in blocks]
+    series = tables["series"]
+    rows = [block["observations"] for block in blocks]
     facts = [f"{len(series):,} series"]
-    if settings.kind == "groundwater":
+    if isinstance(settings, Groundwater):
         wells, constituents = (tables["keys"][name].nunique() for name in ("well", "constituent"))
         facts[0] += f" (wells: {wells:,}; constituents: {constituents:,})"
-    elif settings.kind == "mortality":
+    elif isinstance(settings, Mortality):
         facts[0] += f" ({_counted(series['frequency'].replace('', 'irregular'))})"
     missing = sum(int((each["value"].isna() & ~each.get("nondetect", np.False_)).sum()) for each in rows)
     facts.append(f"{sum(map(len, rows)) - missing:,} values")
-    if settings.kind != "regression":
+    if settings.is_timed:
         times = pd.concat([each["time"].agg(["min", "max"]) for each in rows])
         facts[-1] += " from {} to {}".format(*(_time(each) for each in (times.min(), times.max())))
     marked = {
@@ -34,7 +37,7 @@ def summarise(blocks: list[Tables], settings: AnyAnalysis) -> str:
     for heading, reasons in (("Left out", tables["dropped"]["reason"]), ("Not assessable", series["reason"])):
         counts = reasons[reasons != ""].astype("str").value_counts()
         lines += [f"  {heading}, {count:,}: {reason}." for reason, count in counts.head(MOST_REASONS).items()]
-    if settings.kind != "regression":
+    if settings.is_timed:
         lines += _as_read(tables, rows[0], shows_values=not getattr(settings, "suppress", None))
     return "\n".join(lines)
 

@@ -10,9 +10,9 @@ import pyarrow as pa
 
 from exceedance.config.reading import Columns, Reading
 from exceedance.ingest.column import Column, combinations, matching
-from exceedance.ingest.dates import Kind
 from exceedance.ingest.sheet import Sheet
-from exceedance.ingest.times import read_dates
+from exceedance.ingest.timing.dates import Kind
+from exceedance.ingest.timing.times import read_dates
 from exceedance.text import words_of
 
 #: A guess looks at this many rows, spread over the file.
@@ -93,8 +93,8 @@ class Survey:
     def numbers(self, column: Column) -> np.ndarray:
         """Roughly, the numbers in the sampled cells."""
         sample = column.take(self._rows)
-        found = [re.match(r"\d+(\.\d+)?(e-?\d+)?", re.sub(r"[, '](?=\d{3})", "", text)) for text in sample.words]
-        values = np.array([float(each[0]) if each else np.nan for each in found])[sample.codes]
+        matches = [re.match(r"\d+(\.\d+)?(e-?\d+)?", re.sub(r"[, '](?=\d{3})", "", text)) for text in sample.words]
+        values = np.array([float(each[0]) if each else np.nan for each in matches])[sample.codes]
         return values[~np.isnan(values)]
 
     def kinds(self, column: Column) -> np.ndarray:

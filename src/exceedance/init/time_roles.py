@@ -5,8 +5,8 @@ import re
 import numpy as np
 
 from exceedance.ingest.column import Column
-from exceedance.ingest.dates import ROMAN_MONTHS, Kind
-from exceedance.ingest.seasons import SEASON
+from exceedance.ingest.timing.dates import ROMAN_MONTHS, Kind
+from exceedance.ingest.timing.seasons import SEASON
 from exceedance.init.survey import MOSTLY, Survey, distinct, kinds_of, without
 from exceedance.text import words_of
 
@@ -48,12 +48,14 @@ def dated(survey: Survey) -> list[Column]:
     """The free columns of dates or periods, the likeliest first. Bare numbers need a header that says so."""
     hinted = survey.headed(*DATE_HEADERS)
     unhinted = [column for column in without(survey.free, hinted) if survey.share(column, r"[\d.,]*") < 0.5]
-    found = [
+    with_dates = [
         column
         for column in [*hinted, *unhinted]
         if (survey.kinds(column) < Kind.YEARLY).mean() > MOSTLY and survey.share(column, SEASON) < 1
     ]
-    return sorted(found, key=lambda each: (len(each.distinct) == 1, bool(re.search(LATER_DATE, words_of(each.name)))))
+    return sorted(
+        with_dates, key=lambda each: (len(each.distinct) == 1, bool(re.search(LATER_DATE, words_of(each.name))))
+    )
 
 
 def year_columns(survey: Survey) -> list[Column]:
@@ -84,7 +86,7 @@ def part_named_by(texts: list[str]) -> str | None:
     """`week`, `month` or `quarter`, where these texts are all those of a year and little else."""
     if len(texts) > 400:
         return None
-    numbers = {int(found[1]) for text in texts if (found := re.fullmatch(r"[^\d-]*(\d\d?)(\.0)?\*?", text))}
+    numbers = {int(digits[1]) for text in texts if (digits := re.fullmatch(r"[^\d-]*(\d\d?)(\.0)?\*?", text))}
     if set(range(1, 53)) <= numbers and len(texts) <= 56:
         return "week"
     if (set(range(1, 13)) == numbers and len(texts) <= 14) or ROMAN_MONTHS.keys() <= set(map(str.casefold, texts)):
@@ -96,7 +98,7 @@ def part_named_by(texts: list[str]) -> str | None:
 
 
 def _holds_parts(texts: list[str], role: str) -> bool:
-    numbers = [int(found[1]) for text in texts if (found := re.fullmatch(r"\D*(\d+)(\.0)?( ?\(.*\))?\*?", text))]
+    numbers = [int(digits[1]) for text in texts if (digits := re.fullmatch(r"\D*(\d+)(\.0)?( ?\(.*\))?\*?", text))]
     if role == "month" and len(numbers) < len(texts) / 2:
         return bool((kinds_of([f"2000-{text}" for text in texts]) <= Kind.MONTHLY).mean() > 0.5)
     return sum(number <= PARTS_PER_YEAR[role] for number in numbers) > MOSTLY * len(texts)

@@ -8,13 +8,14 @@ import pandas as pd
 from exceedance import steps
 from exceedance.config.load import parse_analysis
 from exceedance.errors import InputError
-from exceedance.ingest import read
 from exceedance.init.summary import summarise
 from exceedance.init.survey import Proposal
 from exceedance.init.wells import propose_background
+from exceedance.steps import read
 from exceedance.tables import Tables, split
 
-SATURDAY, SUNDAY = 5, 6
+SATURDAY = 5
+SUNDAY = 6
 #: A reading that stops with this advice is tried again with it: the key, its value, and what the user must confirm.
 REMEDIES = {
     "set calendar: mmwr": ("calendar", "mmwr", "the file has a week 53 that only the MMWR calendar has"),
@@ -78,13 +79,15 @@ def _implausible(proposal: Proposal, tables: Tables) -> dict[str, str]:
     values = rows["value"].dropna()
     lengths = np.bincount(rows["sid"])
     is_yearly = set(tables["series"].get("frequency", ())) == {"yearly"}
-    found = {}
+    warnings = {}
     if len(rows) > SHORT_SERIES and pd.unique(rows["time"]).size == 1:
-        found["columns.time" if "time" in columns else "columns.year"] = "every row has the same time"
+        warnings["columns.time" if "time" in columns else "columns.year"] = "every row has the same time"
     elif "by" in columns and len(lengths) > SHORT_SERIES * 4 and np.median(lengths) <= SHORT_SERIES:
-        found["columns.by"] = f"most series have at most {SHORT_SERIES} values, so one of these may be part of the time"
+        warnings["columns.by"] = (
+            f"most series have at most {SHORT_SERIES} values, so one of these may be part of the time"
+        )
     elif is_yearly and set(tables["keys"].drop(columns="sid").nunique()) & {52, 53}:
-        found["columns.by"] = "there may be a series for each week of the year. If so, name that column under week"
+        warnings["columns.by"] = "there may be a series for each week of the year. If so, name that column under week"
     if "value" in columns and len(values) > SHORT_SERIES and values.isin([0, 1]).all():
-        found["columns.value"] = "every value is 0 or 1, as in a column of flags"
-    return found
+        warnings["columns.value"] = "every value is 0 or 1, as in a column of flags"
+    return warnings

@@ -9,12 +9,12 @@ import pandas as pd
 
 from exceedance.config.groundwater import Groundwater
 from exceedance.groundwater.baseline import baseline as with_roles
-from exceedance.groundwater.events import events_in_dates
+from exceedance.groundwater.fitting.events import events_in_dates
 from exceedance.groundwater.options import DEFAULT_PLAN
 from exceedance.groundwater.site import Site
 from exceedance.ingest.column import Column
-from exceedance.ingest.oversights import changes_results, fraction_of, holds_units, suspected_nondetects
-from exceedance.ingest.qualifiers import FEW, UNKNOWN, implied_by, meaning_of
+from exceedance.ingest.laboratory.qualifiers import FEW, UNKNOWN, implied_by, meaning_of
+from exceedance.ingest.laboratory.unnamed_columns import changes_results, fraction_of, holds_units, suspected_nondetects
 from exceedance.ingest.reshape import ROW_NUMBER, SHEET_NAME
 from exceedance.ingest.wide import marks_by_value
 from exceedance.init.deaths import periods_across
@@ -210,7 +210,8 @@ def _upgradient(survey: Survey, well: str | None) -> list[str]:
 def propose_background(proposal: Proposal, tables: Tables, path: Path) -> None:
     """With the results read: how long the background runs, and how often the site is sampled."""
     rows = tables["observations"]
-    dated, baseline = rows["time"].dtype.kind == "M", proposal.keys["baseline"]
+    dated = rows["time"].dtype.kind == "M"
+    baseline = proposal.keys["baseline"]
     if baseline["wells"]:
         proposal.doubts["baseline"] = "these upgradient wells are the background of all the others"
     else:

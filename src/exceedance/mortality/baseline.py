@@ -10,17 +10,18 @@ from exceedance.baseline.windows import ROLES, touched
 from exceedance.config.base import Window
 from exceedance.config.mortality import Mortality
 from exceedance.config.mortality_models import MODELS
-from exceedance.intervals.groups import ratio
-from exceedance.mortality.delay import LONGEST_DELAY
+from exceedance.mortality.baselines.schedule import FAR, Clock, left_to_the_data, schedule, sets_shocks_aside, unsuited
+from exceedance.mortality.baselines.selection import BEFORE, DIP, NOTES, OUTDATED, SHOCK, select
 from exceedance.mortality.models.terms import TREND_YEARS
 from exceedance.mortality.panel import batches
-from exceedance.mortality.schedule import FAR, Clock, left_to_the_data, schedule, sets_shocks_aside, unsuited
-from exceedance.mortality.selection import BEFORE, DIP, NOTES, OUTDATED, SHOCK, select
+from exceedance.mortality.preparing.delay import LONGEST_DELAY
 from exceedance.mortality.stretches import NOT_A_TIME, Runs, by_frequency, consecutive
+from exceedance.stats.groups import ratio
 from exceedance.tables import Tables, by_series, ranges, stacked
 
 BASELINE, EXCLUDED, MONITORED = (ROLES.index(role) for role in ("baseline", "excluded", "monitored"))
-OUTSIDE, PROVISIONAL = "outside the baseline and the monitored period", "provisional"
+OUTSIDE = "outside the baseline and the monitored period"
+PROVISIONAL = "provisional"
 #: Publishers call counts provisional for years. Only the newest can still be short of many deaths.
 INCOMPLETE_YEARS = 0.25
 BY_CALENDAR = "left out by the calendar: "
@@ -46,9 +47,11 @@ def _frequencies(series: pd.DataFrame) -> dict[str, np.ndarray]:
 
 def _numbered(series: pd.DataFrame, rows: pd.DataFrame, settings: Mortality) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Number the periods, and name each series' model and how far into a period its dates lie."""
-    runs, days = Runs.of(series, rows), rows["time"].to_numpy().astype("datetime64[D]")
+    runs = Runs.of(series, rows)
+    days = rows["time"].to_numpy().astype("datetime64[D]")
     number, into = np.zeros((2, len(rows)), dtype=np.int64)
-    model, reason = np.full(len(series), "", dtype=object), series["reason"].to_numpy(dtype=object, copy=True)
+    model = np.full(len(series), "", dtype=object)
+    reason = series["reason"].to_numpy(dtype=object, copy=True)
     for frequency, alike in _frequencies(series).items():
         at = slice(None) if alike.all() else runs.each(alike)
         number[at] = periods.period_of(days[at], frequency, settings.calendar)
@@ -62,7 +65,8 @@ def _numbered(series: pd.DataFrame, rows: pd.DataFrame, settings: Mortality) -> 
 
 def _with_gaps(series: pd.DataFrame, rows: pd.DataFrame, settings: Mortality) -> pd.DataFrame:
     """Add a row with no count for each absent period inside a series. It keeps the last population."""
-    runs, number = Runs.of(series, rows), rows["period"].to_numpy()
+    runs = Runs.of(series, rows)
+    number = rows["period"].to_numpy()
     repeats = np.diff(number, append=0)
     repeats[runs.stops[runs.sizes > 0] - 1] = 1
     repeats[runs.each((series["reason"] != "").to_numpy())] = 1
@@ -78,11 +82,13 @@ def _with_gaps(series: pd.DataFrame, rows: pd.DataFrame, settings: Mortality) ->
             filled[name] = column.to_numpy()[source]
         else:
             filled[name] = column.array.take(np.where(ahead, -1, source), allow_fill=True)
-    number, time = filled["period"] + ahead, np.array(filled["time"])
+    number = filled["period"] + ahead
+    time = np.array(filled["time"])
     gaps = np.flatnonzero(ahead)
     owner = filled["sid"][gaps] - series["sid"].iloc[0]
     for frequency, alike in _frequencies(series).items():
-        at, offset = gaps[alike[owner]], series["offset"].to_numpy()[owner[alike[owner]]]
+        at = gaps[alike[owner]]
+        offset = series["offset"].to_numpy()[owner[alike[owner]]]
         time[at] = Clock(frequency, settings.calendar, offset).date(number[at])
     return pd.DataFrame(filled | {"period": number, "time": time}, copy=False)
 
@@ -142,19 +148,22 @@ def _first_window(
     series: pd.DataFrame, rows: pd.DataFrame, windows: Sequence[Window], settings: Mortality
 ) -> np.ndarray:
     """The place in the list of the first window that touches each row, or -1."""
-    found = np.full(len(rows), -1, dtype=np.int16)
+    place = np.full(len(rows), -1, dtype=np.int16)
     for frequency, at in by_frequency(series, rows) if windows else ():
         number = rows["period"].to_numpy()[at]
         numbers = np.arange(number.min(), number.max() + 1)
         hits = [touched(window, numbers, frequency, settings.calendar) for window in windows]
-        found[at] = np.select(hits, np.arange(len(windows), dtype=np.int16), -1)[number - numbers[0]]
-    return found
+        place[at] = np.select(hits, np.arange(len(windows), dtype=np.int16), -1)[number - numbers[0]]
+    return place
 
 
 def _selected(block: Tables, settings: Mortality) -> tuple[Tables, np.ndarray]:
     """Leave out what the data itself rules out. Also returns each row's count in an ordinary year, where known."""
-    series, rows = block["series"], block["observations"]
-    found, ordinary, windows = np.zeros(len(rows), dtype=np.int8), np.full(len(rows), np.nan), []
+    series = block["series"]
+    rows = block["observations"]
+    note_codes = np.zeros(len(rows), dtype=np.int8)
+    ordinary = np.full(len(rows), np.nan)
+    windows = []
     if not any(sets_shocks_aside(settings, model) for model in set(series["model"]) - {""}):
         return block, ordinary
     weights = np.ones(len(rows))
@@ -162,14 +171,15 @@ def _selected(block: Tables, settings: Mortality) -> tuple[Tables, np.ndarray]:
     for batch in batches(block, settings):
         note, shocks, candidates = select(batch, series.iloc[batch.members], settings)
         weights[batch.rows] = batch.gather(shocks.weight)
-        found[batch.rows] = batch.gather(note)
+        note_codes[batch.rows] = batch.gather(note)
         ordinary[batch.rows] = batch.gather(shocks.expected)
         shifting[batch.members] = shocks.shifting
         windows.append(candidates)
-    role, note = rows["role"].array, rows["note"].array
-    left_out = found > 0
+    role = rows["role"].array
+    note = rows["note"].array
+    left_out = note_codes > 0
     roles = pd.Categorical.from_codes(np.where(left_out, EXCLUDED, role.codes), ROLES)
-    notes = np.where(left_out, note.categories.get_indexer(NOTES)[found], note.codes)
+    notes = np.where(left_out, note.categories.get_indexer(NOTES)[note_codes], note.codes)
     rows = rows.assign(role=roles, note=pd.Categorical.from_codes(notes, note.categories), weight=weights)
     chosen = {"windows": by_series(stacked(windows))} if any(map(len, windows)) else {}
     return block | {"observations": rows, "series": series.assign(shifting=shifting)} | chosen, ordinary
@@ -177,12 +187,17 @@ def _selected(block: Tables, settings: Mortality) -> tuple[Tables, np.ndarray]:
 
 def _described(series: pd.DataFrame, rows: pd.DataFrame, ordinary: np.ndarray, settings: Mortality) -> Tables:
     """Each series' windows as used, and the runs of periods left out of its baseline."""
-    runs, time, role = Runs.of(series, rows), rows["time"].to_numpy(), rows["role"].cat.codes.to_numpy()
+    runs = Runs.of(series, rows)
+    time = rows["time"].to_numpy()
+    role = rows["role"].cat.codes.to_numpy()
     counted = rows["value"].notna().to_numpy()
-    fitted, monitored = counted & (role == BASELINE), role == MONITORED
-    n, reason = runs.count(fitted), series["reason"].to_numpy(dtype=object)
+    fitted = counted & (role == BASELINE)
+    monitored = role == MONITORED
+    n = runs.count(fitted)
+    reason = series["reason"].to_numpy(dtype=object)
     why = {model: _why(settings, model) for model in set(series["model"])}
-    note, sid = rows["note"].array, rows["sid"].to_numpy()
+    note = rows["note"].array
+    sid = rows["sid"].to_numpy()
 
     def noted(notes: list[str]) -> np.ndarray:
         return runs.count(note.categories.isin(notes)[note.codes]) > 0
@@ -203,7 +218,8 @@ def _described(series: pd.DataFrame, rows: pd.DataFrame, ordinary: np.ndarray, s
     left_out = (role == EXCLUDED) & ~note.categories.isin([BEFORE, OUTSIDE, PROVISIONAL])[note.codes]
     first, last = consecutive(left_out, sid, note.codes)
     spans = {"start": time[first], "end": time[last], "periods": last - first + 1, "reason": note.take(first)}
-    cells, span = ranges(first, last - first + 1), np.arange(len(first)).repeat(last - first + 1)
+    cells = ranges(first, last - first + 1)
+    span = np.arange(len(first)).repeat(last - first + 1)
     observed, expected = (np.bincount(span, each[cells], len(first)) for each in (rows["value"].to_numpy(), ordinary))
     spans["p_score"] = np.where(spans["reason"].isin([SHOCK, DIP]), 100 * ratio(observed - expected, expected), np.nan)
     return {"series": described, "exclusions": pd.DataFrame({"sid": sid[first], **spans})}

@@ -6,9 +6,9 @@ import pandas as pd
 from exceedance import periods
 from exceedance.cautions import caution_table, retired_series
 from exceedance.config.mortality import Mortality
-from exceedance.intervals.sides import tails_of
-from exceedance.mortality.backtest import pooled
-from exceedance.mortality.feed import EVIDENCE, feed_cautions
+from exceedance.mortality.fitting.backtest import pooled
+from exceedance.mortality.flagging.feed import EVIDENCE, feed_cautions
+from exceedance.stats.sides import tails_of
 from exceedance.tables import Tables
 
 FALSE_DISCOVERY_RATE = 0.05
@@ -35,9 +35,9 @@ def q_values(p_values: np.ndarray) -> np.ndarray:
     """Benjamini and Hochberg's: the least false discovery rate at which each series would be called a signal."""
     order = np.argsort(p_values, kind="stable")[: np.count_nonzero(~np.isnan(p_values))]
     rates = p_values[order] * len(order) / np.arange(1, len(order) + 1)
-    found = np.full(len(p_values), np.nan)
-    found[order] = np.minimum.accumulate(rates[::-1])[::-1]
-    return found
+    q = np.full(len(p_values), np.nan)
+    q[order] = np.minimum.accumulate(rates[::-1])[::-1]
+    return q
 
 
 def _periods_overdue(series: pd.DataFrame) -> np.ndarray:
@@ -57,7 +57,8 @@ def _periods_overdue(series: pd.DataFrame) -> np.ndarray:
 
 def _ranks(series: pd.DataFrame, settings: Mortality) -> np.ndarray:
     """Signals by their false discovery rate, then the other series by the z-score of their whole excess."""
-    sign, signal = -1 if settings.side == "lower" else 1, series["signal"].to_numpy()
+    sign = -1 if settings.side == "lower" else 1
+    signal = series["signal"].to_numpy()
     current = ~series["stopped"] | (series["latest"].max() - series["latest"] < pd.Timedelta(days=STALE_DAYS))
     tier = np.select([signal & current, signal, series["verdict"] != "not_assessed"], [0, 1, 2], 3)
     order = np.lexsort([-sign * series["z"].to_numpy(), np.where(signal, series["p_value"], 0), tier])
@@ -65,8 +66,10 @@ def _ranks(series: pd.DataFrame, settings: Mortality) -> np.ndarray:
 
 
 def _chance(series: pd.DataFrame, settings: Mortality) -> pd.DataFrame:
-    tail, signal = tails_of(settings.level, settings.side)[0], series["signal"].to_numpy()
-    recent, assessed = series["recent"].to_numpy(), series["assessed"].sum()
+    tail = tails_of(settings.level, settings.side)[0]
+    signal = series["signal"].to_numpy()
+    recent = series["recent"].to_numpy()
+    assessed = series["assessed"].sum()
     return pd.DataFrame(
         {
             "scope": ["latest", "monitored"],

@@ -10,14 +10,14 @@ from exceedance.config.base import Method
 from exceedance.config.mortality import Mortality
 from exceedance.config.mortality_models import MODELS
 from exceedance.estimates import parameter_table, predictive_table
-from exceedance.intervals.sides import bounded, tails_of
-from exceedance.mortality.adjusting import allowing_for_delay, reconciled
-from exceedance.mortality.ages import OLDEST, age_span
-from exceedance.mortality.backtest import replayed
-from exceedance.mortality.forecast import Forecast, Question
+from exceedance.mortality.fitting.adjusting import allowing_for_delay, reconciled
+from exceedance.mortality.fitting.backtest import replayed
+from exceedance.mortality.fitting.forecast import Forecast, ForecastOptions
+from exceedance.mortality.fitting.totals import CUMULATIVE, Totals
 from exceedance.mortality.models import run
 from exceedance.mortality.panel import Batch, batches
-from exceedance.mortality.totals import CUMULATIVE, Totals
+from exceedance.mortality.preparing.ages import OLDEST, age_span
+from exceedance.stats.sides import bounded, tails_of
 from exceedance.tables import LIMITS, Tables, by_series, joined, key_names, random_streams, stacked
 from exceedance.text import folded
 
@@ -35,8 +35,11 @@ def fit(block: Tables, settings: Mortality) -> Tables:
 
 
 def _by_method(block: Tables, laid_out: list[Batch], method: Method, settings: Mortality) -> Iterator[Tables]:
-    series, rows = block["series"], block["observations"]
-    columns, muted, fitted = _Columns(len(rows), settings, "population" in rows), dict[str, np.ndarray](), []
+    series = block["series"]
+    rows = block["observations"]
+    columns = _Columns(len(rows), settings, "population" in rows)
+    muted = dict[str, np.ndarray]()
+    fitted = []
     for batch in laid_out:
         members = series.iloc[batch.members]
         sids = members["sid"].to_numpy()
@@ -75,7 +78,7 @@ def _by_method(block: Tables, laid_out: list[Batch], method: Method, settings: M
 
 def _forecast(block: Tables, batch: Batch, method: Method, settings: Mortality) -> Forecast:
     keys = block["keys"].iloc[batch.members]
-    question = Question(
+    options = ForecastOptions(
         tails_of(settings.level, settings.side),
         method,
         settings.draws,
@@ -83,11 +86,11 @@ def _forecast(block: Tables, batch: Batch, method: Method, settings: Mortality) 
         settings.prior,
         _has_season(keys, settings),
     )
-    forecast = run(batch.model, batch.panel, question)
+    forecast = run(batch.model, batch.panel, options)
     if "parts" in block:
-        forecast = reconciled(forecast, batch, keys["sid"].to_numpy(), block["parts"], question.tails[0])
+        forecast = reconciled(forecast, batch, keys["sid"].to_numpy(), block["parts"], options.tails[0])
     if "reported" in batch.observations:
-        forecast = allowing_for_delay(forecast, batch, question.tails[0])
+        forecast = allowing_for_delay(forecast, batch, options.tails[0])
     return forecast
 
 
@@ -107,7 +110,8 @@ class _Columns:
     def __init__(self, size: int, settings: Mortality, rates: bool) -> None:
         own = MODELS[settings.model].columns if settings.model in MODELS else ()
         cumulative = (f"cumulative_{name}" for name in (*CUMULATIVE, *(["excess_rate"] if rates else [])))
-        self._size, self._names = size, (*LIMITS, *own, "z", *cumulative)
+        self._size = size
+        self._names = (*LIMITS, *own, "z", *cumulative)
         self._found: dict[str, np.ndarray] = {}
 
     def fill(self, name: str, rows: np.ndarray | slice, values: np.ndarray) -> None:

@@ -5,17 +5,17 @@ import pandas as pd
 from scipy import special
 
 from exceedance.config.mortality import Mortality
-from exceedance.intervals.groups import ratio
-from exceedance.intervals.resampling import caution
-from exceedance.intervals.sides import tails_of
-from exceedance.mortality.calendars import with_own_dates
-from exceedance.mortality.delay import LEAST_REPORTED
-from exceedance.mortality.episodes import episodes
-from exceedance.mortality.feed import evidence
+from exceedance.mortality.fitting.totals import CUMULATIVE, empty_totals
+from exceedance.mortality.flagging.episodes import episodes
+from exceedance.mortality.flagging.feed import evidence
 from exceedance.mortality.panel import PER
+from exceedance.mortality.preparing.calendars import with_own_dates
+from exceedance.mortality.preparing.delay import LEAST_REPORTED
+from exceedance.mortality.preparing.suppression import blanked, is_blurred, is_hidden
 from exceedance.mortality.stretches import NOT_A_TIME, Runs, picked
-from exceedance.mortality.suppression import blanked, is_blurred, is_hidden
-from exceedance.mortality.totals import CUMULATIVE, empty_totals
+from exceedance.stats.groups import ratio
+from exceedance.stats.resampling import caution
+from exceedance.stats.sides import tails_of
 from exceedance.tables import ABOVE, BELOW, LIMITS, NOT_ASSESSED, STATUSES, WITHIN, Tables, statuses
 
 FRONT = (
@@ -64,7 +64,9 @@ def _status(table: pd.DataFrame, observed: np.ndarray) -> tuple[np.ndarray, np.n
 
 
 def _judged(limits: pd.DataFrame, series: pd.DataFrame, settings: Mortality) -> pd.DataFrame:
-    observed, expected, muted = limits["value"].to_numpy(), limits["expected"].to_numpy(), limits["muted"].array
+    observed = limits["value"].to_numpy()
+    expected = limits["expected"].to_numpy()
+    muted = limits["muted"].array
     status, incomplete = _status(limits, observed)
     status[(muted.codes > 0) & (status != WITHIN)] = NOT_ASSESSED
     # With so little reported, a corrected count says more of the period before than of its own.
@@ -94,7 +96,8 @@ def _judged(limits: pd.DataFrame, series: pd.DataFrame, settings: Mortality) -> 
         "provisional, so not called a deficit": incomplete,
         "corrected for reporting delay": limits.get("reported", limits["value"]).to_numpy() < observed,
     }
-    notes, note = list(dict.fromkeys([*limits["note"].cat.categories, *remarks])), limits["note"].array.codes
+    notes = list(dict.fromkeys([*limits["note"].cat.categories, *remarks]))
+    note = limits["note"].array.codes
     note = note.astype(np.int16)
     for remark, mask in remarks.items():
         note[mask & (note == 0)] = notes.index(remark)
@@ -144,11 +147,9 @@ def _judged_totals(totals: pd.DataFrame) -> pd.DataFrame:
 def _verdicts(series: pd.DataFrame, limits: pd.DataFrame, deciding: np.ndarray, settings: Mortality) -> pd.DataFrame:
     rows = np.flatnonzero(deciding & limits["observed"].notna().to_numpy())
     counted = limits[["sid", "status", "incomplete", "undecided", "z"]].take(rows)
-    runs, status, provisional = (
-        Runs.of(series, counted),
-        counted["status"].array.codes,
-        counted["incomplete"].to_numpy(),
-    )
+    runs = Runs.of(series, counted)
+    status = counted["status"].array.codes
+    provisional = counted["incomplete"].to_numpy()
     assessed, above, below = (runs.count(mask) for mask in (status != NOT_ASSESSED, status == ABOVE, status == BELOW))
     mostly_hidden = runs.count(counted["undecided"].to_numpy()) > assessed
     verdict = np.select([above > 0, below > 0, (assessed > 0) & ~mostly_hidden], [ABOVE, BELOW, WITHIN], NOT_ASSESSED)

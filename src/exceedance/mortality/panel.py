@@ -112,9 +112,9 @@ class Batch:
         values = (self.observations[column].to_numpy() if isinstance(column, str) else column)[self.rows]
         if len(values) == self.present.size:
             return values.reshape(self.present.shape)
-        found = np.full(self.present.shape, fill, dtype=values.dtype)
-        found[self.present] = values
-        return found
+        cells = np.full(self.present.shape, fill, dtype=values.dtype)
+        cells[self.present] = values
+        return cells
 
     def gather(self, cells: np.ndarray) -> np.ndarray:
         """The opposite of `spread`: a value for each of `rows`."""
@@ -123,7 +123,8 @@ class Batch:
     @cached_property
     def panel(self) -> Panel:
         role = self.spread(self.observations["role"].cat.codes.to_numpy(), -1)
-        counts, population = self.spread("value"), None
+        counts = self.spread("value")
+        population = None
         if "population" in self.observations and MODELS[self.model].rates:
             population = self.spread("population")
             known = population > 0
@@ -138,18 +139,22 @@ class Batch:
 
 def batches(block: Tables, settings: Mortality) -> Iterator[Batch]:
     """The series that can be assessed, each from the start of its windows to their end. Call it after `baseline`."""
-    series, observations = block["series"], block["observations"]
-    sid, number = observations["sid"].to_numpy(), observations["period"].to_numpy()
+    series = block["series"]
+    observations = block["observations"]
+    sid = observations["sid"].to_numpy()
+    number = observations["period"].to_numpy()
     windowed = np.flatnonzero(observations["role"].cat.codes.to_numpy() != ROLES.index("excluded"))
     starts, stops = (np.searchsorted(sid[windowed], series["sid"].to_numpy(), side) for side in ("left", "right"))  # type: ignore[call-overload]
     usable = (series["reason"] == "").to_numpy() & (stops > starts)
     family = series["family"].to_numpy() if "family" in series else np.arange(len(series))
     for frequency in sorted(set(series["frequency"][usable])):
         alike = np.flatnonzero(usable & (series["frequency"] == frequency).to_numpy())
-        first_rows, last_rows = windowed[starts[alike]], windowed[stops[alike] - 1]
+        first_rows = windowed[starts[alike]]
+        last_rows = windowed[stops[alike] - 1]
         groups = _overlapping(number[first_rows], number[last_rows], family[alike])
         for group in np.unique(groups):
-            first, last = first_rows[groups == group], last_rows[groups == group]
+            first = first_rows[groups == group]
+            last = last_rows[groups == group]
             numbers = np.arange(number[first].min(), number[last].max() + 1)
             present = (numbers >= number[first, None]) & (numbers <= number[last, None])
             rows = (
@@ -165,7 +170,8 @@ def _overlapping(first: np.ndarray, last: np.ndarray, family: np.ndarray) -> np.
     """Number groups of whole families with like spans, so that one long series cannot make every other one long."""
     heads = np.flatnonzero(np.diff(family, prepend=-1))
     sizes = np.diff(heads, append=len(family))
-    first, last = np.minimum.reduceat(first, heads).repeat(sizes), np.maximum.reduceat(last, heads).repeat(sizes)
+    first = np.minimum.reduceat(first, heads).repeat(sizes)
+    last = np.maximum.reduceat(last, heads).repeat(sizes)
     lengths = last - first + 1
     if (last.max() - first.min() + 1) * len(first) <= 3 * lengths.sum():
         return np.zeros(len(first), dtype=int)

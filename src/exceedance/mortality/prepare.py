@@ -3,13 +3,13 @@
 import numpy as np
 
 from exceedance.config.mortality import Mortality
-from exceedance.mortality import delay
-from exceedance.mortality.calendars import in_one_calendar
-from exceedance.mortality.rollup import regular, up_to_date
-from exceedance.mortality.schedule import check_windows
-from exceedance.mortality.strata import refuse_totals_beside_hidden_counts, with_totals
+from exceedance.mortality.baselines.schedule import check_windows
+from exceedance.mortality.preparing import delay
+from exceedance.mortality.preparing.calendars import in_one_calendar
+from exceedance.mortality.preparing.rollup import regular, up_to_date
+from exceedance.mortality.preparing.strata import refuse_totals_beside_hidden_counts, with_totals
+from exceedance.mortality.preparing.suppression import disguised
 from exceedance.mortality.stretches import Runs
-from exceedance.mortality.suppression import disguised
 from exceedance.tables import Tables
 
 #: Unless the config asks for all, the largest series are replayed, up to about this many rows.
@@ -24,7 +24,7 @@ def prepare(tables: Tables, settings: Mortality) -> Tables:
         counted = disguised(counted, settings)
     tables = delay.corrected(counted, tables["observations"], settings)
     if settings.population:
-        from exceedance.mortality.population import with_population
+        from exceedance.mortality.preparing.population import with_population
 
         tables = with_population(tables, settings)
     if settings.total_over or settings.standardise:

@@ -34,9 +34,9 @@ class Runs:
         return values.repeat(self.sizes)
 
     def reduce(self, how: np.ufunc, values: np.ndarray, empty: Any) -> np.ndarray:
-        found = np.full(len(self.starts), empty)
-        found[self.sizes > 0] = how.reduceat(values, self.starts[self.sizes > 0], dtype=found.dtype)
-        return found
+        reduced = np.full(len(self.starts), empty)
+        reduced[self.sizes > 0] = how.reduceat(values, self.starts[self.sizes > 0], dtype=reduced.dtype)
+        return reduced
 
     def count(self, mask: np.ndarray) -> np.ndarray:
         return self.reduce(np.add, mask, 0)
@@ -59,9 +59,9 @@ class Runs:
 
 def picked(values: np.ndarray, rows: np.ndarray, empty: Any) -> np.ndarray:
     """The values at these rows, and `empty` for a row of -1."""
-    found = np.full(len(rows), empty, dtype=values.dtype)
-    found[rows >= 0] = values[rows[rows >= 0]]
-    return found
+    chosen = np.full(len(rows), empty, dtype=values.dtype)
+    chosen[rows >= 0] = values[rows[rows >= 0]]
+    return chosen
 
 
 def consecutive(mask: np.ndarray, *labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

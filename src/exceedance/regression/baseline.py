@@ -9,7 +9,8 @@ from exceedance.tables import Tables
 
 
 def baseline(block: Tables, settings: Regression) -> Tables:
-    observations, sids = block["observations"], block["series"]["sid"].to_numpy()
+    observations = block["observations"]
+    sids = block["series"]["sid"].to_numpy()
     predictors = [f"x{index}" for index in range(len(settings.columns.x))]
     points = np.reshape(settings.points(), (-1, len(predictors)))
     sid = np.concatenate([observations["sid"].to_numpy(), np.repeat(sids, len(points))])

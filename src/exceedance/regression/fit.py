@@ -8,13 +8,14 @@ import pandas as pd
 
 from exceedance.config.regression import Regression
 from exceedance.estimates import parameter_table, predictive_table
-from exceedance.intervals.linear import Line
-from exceedance.intervals.sides import bounded, tails_of
+from exceedance.stats.linear import Line
+from exceedance.stats.sides import bounded, tails_of
 from exceedance.tables import LIMITS, Tables, by_series, joined, random_streams
 
 
 def fit(block: Tables, settings: Regression) -> Tables:
-    series, observations = block["series"], block["observations"]
+    series = block["series"]
+    observations = block["observations"]
     starts = np.searchsorted(observations["sid"].to_numpy(), series["sid"].to_numpy())
     sizes = np.diff(starts, append=len(observations))
     # Series of like size are fitted together, so that padding never more than doubles the work.
@@ -29,13 +30,16 @@ def fit(block: Tables, settings: Regression) -> Tables:
 def _fit_alike(
     block: Tables, settings: Regression, chosen: np.ndarray, starts: np.ndarray, sizes: np.ndarray
 ) -> Iterator[Tables]:
-    observations, series = block["observations"], block["series"][chosen]
-    sids, sizes = series["sid"].to_numpy(), sizes[chosen]
+    observations = block["observations"]
+    series = block["series"][chosen]
+    sids = series["sid"].to_numpy()
+    sizes = sizes[chosen]
     places = np.arange(max(sizes.max(), 1))
     real = places < sizes[:, None]
     rows = np.where(real, starts[chosen, None] + places, 0)
     x = [observations[f"x{index}"].to_numpy()[rows] for index in range(len(settings.columns.x))]
-    design, values = np.stack([np.ones(rows.shape), *x], axis=2), observations["observed"].to_numpy()[rows]
+    design = np.stack([np.ones(rows.shape), *x], axis=2)
+    values = observations["observed"].to_numpy()[rows]
     mask = real & ~np.isnan(values) & (series["reason"] == "").to_numpy()[:, None]
     streams = partial(random_streams, block["keys"][chosen], settings.seed)
     names = ["intercept", *(["slope"] if len(x) == 1 else (f"slope of {name}" for name in settings.columns.x)), "sigma"]
@@ -43,17 +47,17 @@ def _fit_alike(
 
     for method in settings.method:
         line = Line(design, values, mask, method, settings.draws, streams, settings.prior)
-        found = line.predict(design, tails_of(settings.level, settings.side), focus=np.maximum(sizes - 1, 0))
-        numbers = bounded({name: getattr(found, name)[real] for name in LIMITS}, settings.side)
+        prediction = line.predict(design, tails_of(settings.level, settings.side), focus=np.maximum(sizes - 1, 0))
+        numbers = bounded({name: getattr(prediction, name)[real] for name in LIMITS}, settings.side)
         methods = pd.Categorical.from_codes(np.full(len(own_rows), settings.method.index(method)), settings.method)
         yield {
             "limits": pd.DataFrame({**own_rows, "method": methods, **numbers}, copy=False),
-            "parameters": parameter_table(sids, method, names, found.parameters),
+            "parameters": parameter_table(sids, method, names, prediction.parameters),
         }
         if method != "frequentist":
-            yield {"predictive": predictive_table(sids, method, found.edges, found.shares)}
+            yield {"predictive": predictive_table(sids, method, prediction.edges, prediction.shares)}
         if method == settings.method[0]:
-            yield {"series": _described(series, line, np.where(mask, values, np.nan), found.expected)}
+            yield {"series": _described(series, line, np.where(mask, values, np.nan), prediction.expected)}
 
 
 def _described(series: pd.DataFrame, line: Line, values: np.ndarray, expected: np.ndarray) -> pd.DataFrame:

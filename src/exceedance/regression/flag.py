@@ -4,15 +4,16 @@ import numpy as np
 import pandas as pd
 
 from exceedance.config.regression import Regression
-from exceedance.intervals.resampling import caution
-from exceedance.intervals.sides import tails_of
+from exceedance.stats.resampling import caution
+from exceedance.stats.sides import tails_of
 from exceedance.tables import LIMITS, Tables, statuses
 
 NOTES = ("", "no value to compare", "beyond the range of the data", "no line was fitted")
 
 
 def flag(block: Tables, settings: Regression) -> Tables:
-    limits, series = block["limits"], block["series"]
+    limits = block["limits"]
+    series = block["series"]
     owner = limits["sid"].to_numpy() - series["sid"].iloc[0]
     observed, expected, lower, upper = (limits[name].to_numpy() for name in ("observed", "expected", "lower", "upper"))
     x = [limits[f"x{index}"].to_numpy() for index in range(len(settings.columns.x))]
@@ -43,7 +44,8 @@ def flag(block: Tables, settings: Regression) -> Tables:
 
 
 def _beyond(x: np.ndarray, owner: np.ndarray, fitted: np.ndarray) -> np.ndarray:
-    least, most = np.full(owner.max() + 1, np.inf), np.full(owner.max() + 1, -np.inf)
+    least = np.full(owner.max() + 1, np.inf)
+    most = np.full(owner.max() + 1, -np.inf)
     np.minimum.at(least, owner[fitted], x[fitted])
     np.maximum.at(most, owner[fitted], x[fitted])
     return (x < least[owner]) | (x > most[owner])

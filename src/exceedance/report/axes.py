@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from exceedance.config.groundwater import Groundwater
 from exceedance.report import times
 from exceedance.report.digest import Digest
 from exceedance.report.numbers import rounded
@@ -12,17 +13,23 @@ class Axes:
     """Series run along time. A regression runs along its predictor or, with several, along its expected value."""
 
     def __init__(self, digest: Digest) -> None:
-        self.digest, settings = digest, digest.settings
-        self.timed = settings.kind != "regression"
+        self.digest = digest
+        settings = digest.settings
+        self.timed = settings.is_timed
         #: What the page calls the prediction limits.
         self.limits = {"mortality": "Expected range", "groundwater": "Limit"}.get(settings.kind, "Prediction limits")
         if self.timed:
-            self.column, self.dates = "time", digest.limits["time"].dtype.kind == "M"
+            self.column = "time"
+            self.dates = digest.limits["time"].dtype.kind == "M"
             self.title = "" if self.dates else "Sampling event"
         elif len(settings.columns.x) == 1:
-            self.column, self.dates, self.title = digest.limits.columns[1], False, settings.columns.x[0]
+            self.column = digest.limits.columns[1]
+            self.dates = False
+            self.title = settings.columns.x[0]
         else:
-            self.column, self.dates, self.title = "expected", False, f"Expected {settings.columns.value}"
+            self.column = "expected"
+            self.dates = False
+            self.title = f"Expected {settings.columns.value}"
         self._units = digest.text("unit")
         self._frequency_codes, self._frequencies = pd.factorize(digest.frequencies)
 
@@ -30,7 +37,7 @@ class Axes:
         """The title of the value axis."""
         if not self.timed:
             return str(self.digest.settings.columns.value)
-        if self.digest.settings.kind == "groundwater":
+        if isinstance(self.digest.settings, Groundwater):
             return f"Result, {self._units[sid] or 'unit not given'}"
         return f"Deaths per {times.PERIODS.get(self.digest.frequencies[sid], 'period')}"
 

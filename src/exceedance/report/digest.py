@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from exceedance.config.mortality import Mortality
 from exceedance.findings import Findings
 from exceedance.report import times
 from exceedance.report.words import capital
@@ -40,11 +41,14 @@ class Digest:
     def labels(self) -> np.ndarray:
         """Each series' name: its key as typed."""
         if self.keys.columns.empty:
-            whole = "All deaths" if self.settings.kind == "mortality" else self.settings.columns.value
+            whole = "All deaths" if isinstance(self.settings, Mortality) else self.settings.columns.value
             return np.full(len(self.series), whole, dtype=object)
         # A bare "0" or "All" says nothing without the name of its column.
         columns = [
-            [_named(name, text) if self.settings.kind == "mortality" else text or "(blank)" for text in column.tolist()]
+            [
+                _named(name, text) if isinstance(self.settings, Mortality) else text or "(blank)"
+                for text in column.tolist()
+            ]
             for name, column in self.keys.items()
         ]
         return np.array([" · ".join(parts) for parts in zip(*columns, strict=True)], dtype=object)
@@ -86,8 +90,8 @@ class Digest:
             return {}
         assessed = self.ranked[~self.not_assessed[self.ranked]]
         frequencies = self.frequencies[assessed]
-        found = {frequency: np.sort(assessed[frequencies == frequency][:MAPPED]) for frequency in times.PERIODS}
-        return {frequency: sids for frequency, sids in found.items() if len(sids) > 1}
+        by_frequency = {frequency: np.sort(assessed[frequencies == frequency][:MAPPED]) for frequency in times.PERIODS}
+        return {frequency: sids for frequency, sids in by_frequency.items() if len(sids) > 1}
 
     @cached_property
     def frequencies(self) -> np.ndarray:
@@ -160,7 +164,9 @@ class Digest:
     def _scanned(self) -> tuple[pd.DataFrame, pd.DataFrame, int]:
         wanted = np.zeros(len(self.series), dtype=bool)
         wanted[np.concatenate([self.drawn, *self.mapped.values()]).astype(int)] = True
-        kept, focus, total = [], [], 0
+        kept = []
+        focus = []
+        total = 0
         for block in self.findings.limits_in_blocks():
             kept.append(block.take(np.flatnonzero(wanted[block["sid"].to_numpy()])))
             focus.append(self._focus_of(block))
@@ -177,8 +183,8 @@ class Digest:
         cause = flagged(block, self.settings) & self.series["signal"].to_numpy(bool)[sids]
         # Each later choice overrules the one before, and within one the last row of a series wins.
         for rows in (shown, shown & watched, shown & watched & ~marked(block, "unfinished"), cause):
-            found = np.flatnonzero(rows & deciding)
-            last = found[np.diff(sids[found], append=-1) != 0]
+            candidates = np.flatnonzero(rows & deciding)
+            last = candidates[np.diff(sids[candidates], append=-1) != 0]
             chosen[sids[last]] = last
         return block.take(chosen[chosen >= 0])
 

@@ -18,7 +18,9 @@ class Listing:
     """A column that the rows lack, or that is blank in all of them, is left out."""
 
     def __init__(self, digest: Digest, rows: pd.DataFrame, most: int = MOST_ROWS, total: int | None = None) -> None:
-        self.digest, self.rows, self.total = digest, rows.head(most), total or len(rows)
+        self.digest = digest
+        self.rows = rows.head(most)
+        self.total = total or len(rows)
         self.sids = self.rows["sid"].to_numpy() if "sid" in rows else None
         self.columns: list[tuple[str, str, list[Cell]]] = []
 

@@ -87,13 +87,13 @@ def _places(values: np.ndarray) -> np.ndarray:
     rest = np.flatnonzero(((size != np.rint(size)) & (size > 1e-15)) | (size >= 10.0**MOST_DIGITS))
     size = size[rest]
     magnitude = np.floor(np.log10(size)).astype(np.int16)
-    found = np.minimum(np.maximum(COMPUTED_DIGITS - 1 - magnitude, 0), MOST_DIGITS - 1 - magnitude)
+    decimals = np.minimum(np.maximum(COMPUTED_DIGITS - 1 - magnitude, 0), MOST_DIGITS - 1 - magnitude)
     typed = np.clip(TYPED_DIGITS - 1 - magnitude, 0, MOST_PLACES)
     scaled = size * _power(typed)
     short = np.flatnonzero((np.abs(scaled - np.rint(scaled)) < 1e-7) & (typed > 0))
     zeros = sum(np.rint(scaled[short]) % 10**count == 0 for count in range(1, TYPED_DIGITS + 1))
-    found[short] = np.maximum(typed[short] - zeros, 0)
-    places[rest] = found
+    decimals[short] = np.maximum(typed[short] - zeros, 0)
+    places[rest] = decimals
     return places
 
 

@@ -34,7 +34,8 @@ MARKS = ("provisional", "nondetect", "suppressed", "estimated", "above_range")
 
 def explorer(digest: Digest, folder: Path) -> dict[str, Any]:
     """The list of series and their packs. Packs too many for the page are written to data/ in the folder."""
-    firsts, inline = [], []
+    firsts = []
+    inline = []
     for number, (first, pack) in enumerate(_packs(digest)):
         firsts.append(first)
         if len(digest.series) <= MOST_INLINE:
@@ -52,7 +53,8 @@ def explorer(digest: Digest, folder: Path) -> dict[str, Any]:
 
 
 def _list(digest: Digest) -> str:
-    axes, focus = Axes(digest), digest.focus
+    axes = Axes(digest)
+    focus = digest.focus
     verdicts, names = pd.factorize(np.where(digest.background, "background", digest.text("verdict")))
     described, columns = _points(focus, axes)
     described |= {
@@ -64,8 +66,10 @@ def _list(digest: Digest) -> str:
 
 
 def _packs(digest: Digest) -> Iterator[tuple[int, str]]:
-    axes, most = Axes(digest), max(VALUE_BUDGET // len(digest.series), LEAST_VALUES)
-    reasons, whys = digest.text("reason"), digest.text("why")
+    axes = Axes(digest)
+    most = max(VALUE_BUDGET // len(digest.series), LEAST_VALUES)
+    reasons = digest.text("reason")
+    whys = digest.text("why")
     for block in digest.findings.limits_in_blocks():
         wanted = ["sid", axes.column, "role", "status", "note", "observed", "expected", "lower", "upper", *MARKS]
         block = digest.deciding(block[[name for name in dict.fromkeys([*wanted, "method"]) if name in block]])
@@ -100,7 +104,8 @@ def _points(rows: pd.DataFrame, axes: Axes) -> tuple[dict[str, Any], dict[str, n
     columns = {"time": places} | {mark: marked(rows, mark) for mark in MARKS if mark in rows}
     for name in ("role", "status", "note"):
         codes, texts = pd.factorize(rows[name])
-        columns[name], described[f"{name}s"] = codes + 1, ["", *texts]
+        columns[name] = codes + 1
+        described[f"{name}s"] = ["", *texts]
     shown = compared(*(values(rows, name) for name in ("observed", "lower", "upper")))
     for name, each in zip(("observed", "lower", "upper", "expected"), (*shown, rounded(rows["expected"])), strict=True):
         missing = np.isnan(each.whole)
@@ -110,7 +115,8 @@ def _points(rows: pd.DataFrame, axes: Axes) -> tuple[dict[str, Any], dict[str, n
 
 
 def _pack(described: dict[str, Any], columns: dict[str, np.ndarray]) -> str:
-    planes, widths = [], {}
+    planes = []
+    widths = {}
     for name, column in columns.items():
         steps = np.diff(column.astype("<i8"), prepend=0)
         folded = (steps << 1) ^ (steps >> 63)

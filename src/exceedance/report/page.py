@@ -23,7 +23,8 @@ def write(
     name: str, findings: Findings, project: Project, changes: pd.DataFrame | None, figures_folder: Path, folder: Path
 ) -> None:
     """`changes` is the comparison with the previous run, or None on a first one."""
-    digest, settings = Digest(findings), findings.settings
+    digest = Digest(findings)
+    settings = findings.settings
     kind = import_module(f"exceedance.report.kinds.{settings.kind}")
     title = settings.title or (project.title if len(project.analyses) == 1 else capital(name))
     headline = _led_by_cautions(kind.headline(digest), digest.tables["cautions"]["sentence"].tolist())

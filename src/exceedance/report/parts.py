@@ -58,7 +58,7 @@ class Table:
 
 
 @dataclass(frozen=True)
-class Grid:
+class VerdictMatrix:
     """Verdicts by row and column, each shown as its symbol."""
 
     kind: ClassVar = "grid"
@@ -70,7 +70,7 @@ class Grid:
     legend: list[Cell]
 
 
-Part = Text | Heading | Facts | Charts | Table | Grid
+Part = Text | Heading | Facts | Charts | Table | VerdictMatrix
 
 
 @dataclass(frozen=True)

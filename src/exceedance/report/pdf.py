@@ -8,11 +8,10 @@ import tempfile
 from pathlib import Path
 
 from exceedance.errors import InputError, RunError
+from exceedance.places import short_scratch
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome", "microsoft-edge")
 MAC_APPS = ("Google Chrome", "Chromium", "Microsoft Edge")
-#: Chromium puts a socket in TMPDIR, and a socket's whole path may have only about 100 bytes.
-LONGEST_TMPDIR = 40
 OFFLINE = (
     "--headless",
     "--disable-gpu",
@@ -35,8 +34,8 @@ def browser() -> str:
         for app in MAC_APPS
     ]
     for name in (*BROWSERS, *apps):
-        if found := shutil.which(name):
-            return found
+        if program := shutil.which(name):
+            return program
     raise InputError(
         "report.pdf needs Chromium or Chrome, and neither is on PATH or in Applications.\n"
         "Install one, or set pdf: false and print report.html from any browser."
@@ -54,8 +53,7 @@ def _scratch_place() -> Path:
     if Path("/snap/bin/chromium").exists() and Path(browser()).name.startswith("chromium"):
         snap.mkdir(parents=True, exist_ok=True)
         return snap
-    usual = tempfile.gettempdir()
-    return Path(usual if len(os.fsencode(usual)) <= LONGEST_TMPDIR else "/tmp")
+    return short_scratch()
 
 
 def write(page: Path, path: Path) -> None:

@@ -31,13 +31,13 @@ CHANGES = {
 CHANGES_OF_A_KIND = 10
 
 
-def changes(digest: Digest, found: pd.DataFrame | None) -> list[Part]:
-    if found is None:
+def changes(digest: Digest, differences: pd.DataFrame | None) -> list[Part]:
+    if differences is None:
         return []
-    if found.empty:
+    if differences.empty:
         return [Text("No signal, past value, limit or setting differs from the previous run.")]
-    kinds = found["change"].astype("str")
-    groups = {kind: found[kinds == kind] for kind in dict.fromkeys([*CHANGES, *kinds.unique()])}
+    kinds = differences["change"].astype("str")
+    groups = {kind: differences[kinds == kind] for kind in dict.fromkeys([*CHANGES, *kinds.unique()])}
     counts = [
         count(len(rows), CHANGES[kind] if "series" in CHANGES.get(kind, "") else kind, CHANGES.get(kind))
         for kind, rows in groups.items()
@@ -46,7 +46,7 @@ def changes(digest: Digest, found: pd.DataFrame | None) -> list[Part]:
     shown = pd.concat([rows.head(CHANGES_OF_A_KIND) for rows in groups.values()])
     spelled = {key: text for key, (text, _) in OUTCOMES.items()}
     shown = shown.replace({"before": spelled, "after": spelled})
-    listing = Listing(digest, shown, most=len(shown), total=len(found)).each("Change", "change", capital, "text")
+    listing = Listing(digest, shown, most=len(shown), total=len(differences)).each("Change", "change", capital, "text")
     listing.each("Series or setting", "series", str, "name").each("Time", "time", str, "time")
     return present(
         Text(f"Since the previous run: {listed(counts, most=len(counts))}."),
@@ -62,7 +62,9 @@ def changes(digest: Digest, found: pd.DataFrame | None) -> list[Part]:
 
 
 def quality(digest: Digest) -> list[Part]:
-    series, unassessed, stopped = digest.series, int(digest.not_assessed.sum()), int(digest.stopped.sum())
+    series = digest.series
+    unassessed = int(digest.not_assessed.sum())
+    stopped = int(digest.stopped.sum())
     judged = len(series) - int(digest.background.sum())
     reasons = pd.Series(digest.text("reason")[digest.not_assessed]).value_counts().rename_axis("reason").reset_index()
     return present(
@@ -106,7 +108,8 @@ def quality(digest: Digest) -> list[Part]:
 
 
 def exclusions(digest: Digest) -> list[Part]:
-    dropped, spans = digest.table("dropped"), digest.table("exclusions")
+    dropped = digest.table("dropped")
+    spans = digest.table("exclusions")
     reasons = pd.DataFrame()
     if len(dropped):
         lines = dropped.groupby(["reason", "file"], observed=True, sort=False)["line"]

@@ -16,19 +16,20 @@ def names(times: Any, frequencies: Any = "daily", calendar: str = "iso") -> list
     times = np.atleast_1d(np.asarray(times))
     if times.dtype.kind != "M":
         return ["" if time != time else f"event {time:.10g}" for time in times.astype(float).tolist()]
-    found = np.full(len(times), "", dtype=object)
+    worded = np.full(len(times), "", dtype=object)
     frequencies = np.broadcast_to(np.asarray(frequencies, dtype=object), times.shape)
     for frequency in dict.fromkeys(frequencies.tolist()):
         rows = (frequencies == frequency) & ~np.isnat(times)
-        found[rows] = _names(times[rows], frequency, calendar)
-    return found.tolist()
+        worded[rows] = _names(times[rows], frequency, calendar)
+    return worded.tolist()
 
 
 def between(first: str, last: str) -> str:
     """A span from the names of its ends: `weeks 3–9 of 2020`, `Mar to Jun 2020`, `events 1–12`."""
     if first == last or not (first and last):
         return first or last
-    start, end = first.split(), last.split()
+    start = first.split()
+    end = last.split()
     if start[0] == end[0] in ("week", "event") and start[2:] == end[2:]:
         return " ".join([f"{start[0]}s", f"{start[1]}–{end[1]}", *end[2:]])
     if len(start) > 1 and start[-1] == end[-1]:

@@ -39,7 +39,8 @@ def agree(how_many: int, one: str, many: str) -> str:
 
 def listed(names: Sequence[str], most: int = 3, total: int | None = None) -> str:
     """`a, b and c`, or `a, b, c and 5 more`."""
-    names, total = list(names), total or len(names)
+    total = total or len(names)
+    names = list(names)
     if total > most:
         names = [*names[:most], f"{total - most:,} more"]
     comma = "; " if any(", " in name for name in names) else ", "

@@ -46,7 +46,8 @@ def write(digest: Digest, title: str, verdict: str, changes: pd.DataFrame | None
         listing = [(name, len(tables[name]), totals[name], _remark(name, tables[name], totals[name])) for name in order]
         _fill(contents, pd.DataFrame(listing, columns=["sheet", "rows", "rows in all", "note"]), styles, top=4)
         for name in order:
-            sheet, table = book.add_worksheet(name), with_keys(tables[name], digest.tables["keys"])
+            sheet = book.add_worksheet(name)
+            table = with_keys(tables[name], digest.tables["keys"])
             _fill(sheet, table, styles)
             sheet.freeze_panes(1, digest.keys.shape[1] if "sid" in tables[name] else 0)
             sheet.autofilter(0, 0, len(table), table.shape[1] - 1)
@@ -69,17 +70,23 @@ def _remark(name: str, table: pd.DataFrame, total: int) -> str:
 
 def _fill(sheet: Any, table: pd.DataFrame, styles: dict[str, Any], top: int = 0) -> None:
     for place, (name, column) in enumerate(table.items()):
-        style, width = None, 11
+        style = None
+        width = 11
         if column.dtype.kind == "M" and not (column < FIRST_EXCEL_DAY).any():
             days = (column.to_numpy() - np.datetime64("1970-01-01")) / np.timedelta64(1, "D")
-            cells, put, style = (days + EXCEL_DAY_OF_1970).tolist(), sheet.write_number, styles["date"]
+            cells = (days + EXCEL_DAY_OF_1970).tolist()
+            put = sheet.write_number
+            style = styles["date"]
         elif column.dtype.kind in "fiu":
             numbers = column.to_numpy(float, na_value=np.nan)
-            cells, put = np.where(np.isfinite(numbers), numbers, np.nan).tolist(), sheet.write_number
+            cells = np.where(np.isfinite(numbers), numbers, np.nan).tolist()
+            put = sheet.write_number
         elif column.dtype.kind == "b":
-            cells, put = column.to_numpy(object, na_value="").tolist(), sheet.write_boolean
+            cells = column.to_numpy(object, na_value="").tolist()
+            put = sheet.write_boolean
         else:
-            cells, put = column.astype("str").fillna("").tolist(), sheet.write_string
+            cells = column.astype("str").fillna("").tolist()
+            put = sheet.write_string
             width = min(max(map(len, cells), default=0) + 1, 70)
         sheet.set_column(place, place, max(width, len(str(name)) + 4))
         sheet.write_string(top, place, str(name), styles["heading"])

@@ -9,14 +9,16 @@ from typing import Any
 from exceedance.runs.keys import file_hash
 
 FORMAT_VERSION = 1
-MANIFEST, SUMS, CONFIG = "manifest.json", "SHA256SUMS", "config.yaml"
+MANIFEST = "manifest.json"
+SUMS = "SHA256SUMS"
+CONFIG = "config.yaml"
 RUN_NAME = re.compile(r"(\d{4,})_\d{4}-\d\d-\d\d_[0-9a-f]{8}")
 
 
 def archived_runs(output: Path) -> dict[int, Path]:
     """The runs by number, oldest first."""
-    found = ((RUN_NAME.fullmatch(path.name), path) for path in output.glob("runs/*"))
-    return dict(sorted((int(name[1]), path) for name, path in found if name))
+    named = ((RUN_NAME.fullmatch(path.name), path) for path in output.glob("runs/*"))
+    return dict(sorted((int(name[1]), path) for name, path in named if name))
 
 
 def store_of(run: Path) -> Path:
@@ -46,17 +48,17 @@ def alterations(run: Path) -> dict[str, str]:
 
     SHA256SUMS vouches for the manifest, and the manifest for every other file.
     """
-    found = hashes_in(run)
-    if absent := {name: "removed" for name in (MANIFEST, SUMS) if name not in found}:
+    hashes = hashes_in(run)
+    if absent := {name: "removed" for name in (MANIFEST, SUMS) if name not in hashes}:
         return absent
     sums = (run / SUMS).read_bytes()
-    if sums_text({MANIFEST: found[MANIFEST]}) not in sums:
+    if sums_text({MANIFEST: hashes[MANIFEST]}) not in sums:
         return {MANIFEST: f"changed, or else its line in {SUMS} was"}
-    listed = manifest_of(run)["files"] | {MANIFEST: found[MANIFEST]}
+    listed = manifest_of(run)["files"] | {MANIFEST: hashes[MANIFEST]}
     altered = {} if sums == sums_text(listed) else {SUMS: "changed"}
-    for name in sorted((listed.keys() | found.keys()) - {SUMS}):
-        if listed.get(name) != found.get(name):
-            altered[name] = "added" if name not in listed else "removed" if name not in found else "changed"
+    for name in sorted((listed.keys() | hashes.keys()) - {SUMS}):
+        if listed.get(name) != hashes.get(name):
+            altered[name] = "added" if name not in listed else "removed" if name not in hashes else "changed"
     return altered
 
 

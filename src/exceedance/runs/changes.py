@@ -11,6 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import yaml
 
+from exceedance.config.groundwater import Groundwater
 from exceedance.config.load import as_resolved_today
 from exceedance.findings import Findings
 from exceedance.runs import absences
@@ -58,7 +59,7 @@ def changes_since(previous: Path, name: str, findings: Findings) -> pd.DataFrame
         parts += absences.still_absent(recorded, reporting, labels.text, findings.settings.retired)
     if labels.match(findings.tables["series"], old.columns) and _hid_as_much(before, old, findings):
         parts += _changed_series(old, findings, labels)
-        if findings.settings.kind != "regression":
+        if findings.settings.is_timed:
             with TemporaryFile() as scratch:
                 parts += changed_rows(PreviousRows(previous / name / "limits.csv", labels, scratch), findings, labels)
     changes = pd.concat(parts, ignore_index=True)
@@ -73,7 +74,8 @@ def _hid_as_much(before: dict[str, Any], old: pd.DataFrame, findings: Findings) 
 
 
 def _changed_settings(before: dict[str, Any], after: dict[str, Any]) -> pd.DataFrame:
-    old, new = dict(_flattened(before)), dict(_flattened(after))
+    old = dict(_flattened(before))
+    new = dict(_flattened(after))
     rows = [
         ("changed setting", key, "", old.get(key, ""), new.get(key, ""))
         for key in old | new
@@ -107,15 +109,17 @@ def _changed_cover(old: pd.DataFrame, findings: Findings, labels: Labels, by_des
     names = labels.spelled(keys.apply(revived))
     yield absences.removed(names[sids < 0], had_signal[sids < 0], findings.settings.retired, by_design)
     yield listed("new series", labels.text[~np.isin(series["sid"], sids)])
-    if findings.settings.kind == "regression" or by_design:
+    if not findings.settings.is_timed or by_design:
         return
-    old, names, had_signal = old[sids >= 0], names[sids >= 0], had_signal[sids >= 0]
+    old = old[sids >= 0]
+    names = names[sids >= 0]
+    had_signal = had_signal[sids >= 0]
     new = series.iloc[sids[sids >= 0]]
     is_watched = (old["stopped"] != "true").to_numpy() & ~new["retired"].to_numpy()
     stopped = new["stopped"].to_numpy()
     lost = (old["verdict"] != "not_assessed").to_numpy() & (new["verdict"] == "not_assessed").to_numpy()
     with_its_well = np.zeros(len(new), dtype=bool)
-    if findings.settings.kind == "groundwater":
+    if isinstance(findings.settings, Groundwater):
         lost |= had_signal & (new["latest_verdict"] == "not_assessed").to_numpy()
         by_well = series["stopped"].groupby(findings.tables["keys"]["well"])
         with_its_well = by_well.transform("all").to_numpy()[new["sid"]]
@@ -133,9 +137,11 @@ def _ends_earlier(published: pd.Series, latest: pd.Series) -> np.ndarray:
 
 
 def _changed_series(old: pd.DataFrame, findings: Findings, labels: Labels) -> Iterator[pd.DataFrame]:
-    series, kind = findings.tables["series"], findings.settings.kind
+    series = findings.tables["series"]
+    kind = findings.settings.kind
     sids = labels.sids_of(old.iloc[:, : labels.width])
-    old, sids = old[sids >= 0].reset_index(drop=True), sids[sids >= 0]
+    old = old[sids >= 0].reset_index(drop=True)
+    sids = sids[sids >= 0]
     new = pd.DataFrame({name: _as_published(column) for name, column in series.iloc[sids].items()})
 
     def where(change: str, chosen: pd.Series, before: pd.Series, after: pd.Series, dated: bool = False) -> pd.DataFrame:
@@ -147,7 +153,8 @@ def _changed_series(old: pd.DataFrame, findings: Findings, labels: Labels) -> It
         yield where("changed limit", was != now, was, now)
         return
     state = "latest_verdict" if kind == "groundwater" else "latest_status"
-    signalled, signals = old["signal"] == "true", new["signal"] == "true"
+    signalled = old["signal"] == "true"
+    signals = new["signal"] == "true"
     # Silence resolves nothing: the series must have been judged again.
     judged = (new[state] != "not_assessed") & (new["stopped"] != "true")
     judged &= ~_ends_earlier(old["latest"], series["latest"].iloc[sids])

@@ -75,15 +75,16 @@ def contradictions(run: Path) -> Iterator[str]:
 
 def differences(run: Path, again: Path, is_this_release: bool) -> list[str]:
     """For each table and summary, the first real difference. A later release may add tables, columns and keys."""
-    found = {}
+    by_file = {}
     for folder in _analyses(run):
         for table in sorted(folder.glob("*.csv")):
-            found[f"{folder.name}/{table.name}"] = _table_difference(table, again / folder.name / table.name)
-        was, now = _summary(folder), _summary(again / folder.name)
+            by_file[f"{folder.name}/{table.name}"] = _table_difference(table, again / folder.name / table.name)
+        was = _summary(folder)
+        now = _summary(again / folder.name)
         keys = now if is_this_release else [key for key in CONCLUSIONS if key in was]
         changed = [key for key in keys if not _agree(was.get(key), now.get(key))]
-        found[f"{folder.name}/summary.json"] = f"differs in {', '.join(changed)}" if changed else ""
-    return [f"{name}: {text}" for name, text in found.items() if text]
+        by_file[f"{folder.name}/summary.json"] = f"differs in {', '.join(changed)}" if changed else ""
+    return [f"{name}: {text}" for name, text in by_file.items() if text]
 
 
 def _table_difference(archived: Path, recomputed: Path) -> str:
@@ -95,7 +96,8 @@ def _table_difference(archived: Path, recomputed: Path) -> str:
                 return "other rows or columns"
             for column in was:
                 unequal = was[column] != now[column]
-                before, after = was[column][unequal], now[column][unequal]
+                before = was[column][unequal]
+                after = now[column][unequal]
                 first, second = (pd.to_numeric(each, errors="coerce") for each in (before, after))
                 if (far := before.index[~np.isclose(first, second, rtol=TOLERANCE, atol=1e-9)]).size:
                     return f'row {far[0] + 1}, {column} was "{before[far[0]]}" and is "{after[far[0]]}"'

@@ -1,97 +1,133 @@
 """What the Snakefile calls: the only place, with `launch`, that knows Snakemake."""
 
 import os
-from collections.abc import Callable
-from contextlib import suppress
+import shlex
+import shutil
+import sys
+import threading
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
+import yaml
+
+from exceedance.config.load import load, load_given
 from exceedance.errors import InputError, exiting_on_faults
-from exceedance.places import PROJECT
-from exceedance.runs.outcome import announce
-from exceedance.runs.plan import Plan
-from exceedance.runs.workers import Workers
-from exceedance.runs.workspace import open_run, stage_inputs
+from exceedance.runs import workers
+from exceedance.runs.keys import file_hash
+from exceedance.runs.outcome import announce, staleness
+from exceedance.runs.plan import WORK, RunPlan, make_plan
+from exceedance.runs.workspace import RECEIPT, lock_output, tidy
+from exceedance.storage.atomic import atomic_write, remove
+from exceedance.threads import THREAD_VARIABLES
 
-#: Holds the plan's path, so that a cluster job, which reads the Snakefile again, need not hash anything.
+#: Holds the path of the saved plan, so that a cluster job, which reads the Snakefile again, need not hash anything.
 PLAN_VARIABLE = "EXCEEDANCE_PLAN"
-#: A failed job leaves its exit status and message here, wherever it ran.
-FAULTS = "faults"
-WORKERS = Workers()
 
 
-class Engine:
-    """A planned run inside a Snakemake workflow."""
+class Launched:
+    """What `exceedance run` has done before it starts Snakemake in its own process."""
 
-    def __init__(self, workflow: Any) -> None:
-        #: True under plain `snakemake`, where no launcher has planned the run or will report on it.
-        self._in_charge = PLAN_VARIABLE not in os.environ
-        if self._in_charge:
-            with exiting_on_faults():
-                self.plan, self._lock = open_run(_config_file(workflow), workflow.config_settings.config)
-            os.environ[PLAN_VARIABLE] = str(self.plan.file)
-        else:
-            self.plan = Plan.read(Path(os.environ[PLAN_VARIABLE]))
-        dag = workflow.dag_settings
-        self._forced = dag is not None and bool(dag.forceall or dag.forcerun)
-        # Relative paths keep the user's folder names out of Snakemake's patterns.
-        os.chdir(self.plan.work)
-        self._workflow = workflow
-
-    def target(self) -> Callable[[Any], str]:
-        """An input function, since the settings for executing exist only once Snakemake asks for inputs."""
-        done = self.plan.is_published() and not self._forced
-        if done:
-            self.finish()
-
-        def wanted(wildcards: Any) -> str:
-            _adjust(self._workflow)
-            return "../latest/manifest.json" if done else "published"
-
-        return wanted
-
-    def reports(self) -> list[str]:
-        needed = self._forced or not self.plan.archived
-        return [f"{route.report}/summary.json" for route in self.plan.routes.values() if needed]
-
-    def start(self) -> None:
-        if self._in_charge:
-            with exiting_on_faults():
-                stage_inputs(self.plan)
-
-    def finish(self) -> None:
-        if self._in_charge:
-            with exiting_on_faults():
-                announce(self.plan)
-
-    def run(self, step: str, arguments: list[object], log: Any, threads: int = 1) -> None:
-        """Run the step's script, as `python scripts/STEP.py ARGUMENTS` would."""
-        from snakemake.exceptions import WorkflowError
-
-        status, printed = WORKERS.run([str(PROJECT / "scripts" / f"{step}.py"), *map(str, arguments)], threads)
-        with suppress(OSError):  # On a full disk the failure itself matters more than its record.
-            Path(str(log)).write_text(printed, encoding="utf-8")
-            if status:
-                Path(FAULTS).mkdir(exist_ok=True)
-                Path(FAULTS, f"{status}.{Path(str(log)).name}").write_text(printed, encoding="utf-8")
-        if status:
-            raise WorkflowError(printed)
+    plan: RunPlan | None = None
+    lock: IO[str] | None = None
 
 
-def _config_file(workflow: Any) -> Path:
-    given = workflow.config_settings.configfiles
-    if len(given) > 1:
-        raise InputError("Several config files were given.\nGive one, and override single keys with --config.")
-    return next(Path(each) for each in [*given, "config.yaml", PROJECT / "config.yaml"] if Path(each).is_file())
+def is_planned() -> bool:
+    return Launched.plan is not None or PLAN_VARIABLE in os.environ
 
 
-def _adjust(workflow: Any) -> None:
-    """Settings that this workflow needs however Snakemake was started."""
-    if workflow.execution_settings:
-        # The rules only hand a command to a worker, and need no Snakemake process of their own.
-        workflow.execution_settings.use_threads = True
-        # A path's key says all that metadata would.
-        workflow.execution_settings.keep_metadata = False
-    if workflow.scheduling_settings:
-        # Its timer holds up the end of every run by a second.
-        workflow.scheduling_settings.max_jobs_per_timespan = None
+def plan_of(workflow: Any, config: Mapping[str, Any]) -> RunPlan:
+    if Launched.plan:
+        return Launched.plan
+    if PLAN_VARIABLE in os.environ:
+        return RunPlan.read(Path(os.environ[PLAN_VARIABLE]))
+    with exiting_on_faults():
+        # A module is given its config as values. Otherwise the file is read again, since Snakemake reads NO as false.
+        if not (workflow.modifier.is_main_snakefile() and workflow.configfiles):
+            return make_plan(load_given(config, Path.cwd()), Path.cwd())
+        if len(files := {Path(each).absolute() for each in workflow.configfiles}) > 1:
+            raise InputError("Several config files were given.\nGive one, and override single keys with --config.")
+        path = files.pop()
+        return make_plan(load(path, workflow.config_settings.config), path.parent)
+
+
+def results_folder(plan: RunPlan) -> str:
+    """The output folder as a rule names it. Snakemake would take braces in a path for wildcards."""
+    output = Path(plan.output)
+    here = Path.cwd().resolve()
+    named = str(output.relative_to(here) if output.is_relative_to(here) else output)
+    if here == output / WORK:
+        return ".."
+    return "results" if "{" in named else named
+
+
+def work_folder(plan: RunPlan) -> str:
+    results = results_folder(plan)
+    return "../.exceedance" if results == ".." else os.path.normpath(f"{results}/{WORK}")
+
+
+def uses_conda(workflow: Any) -> bool:
+    return any(method.name == "CONDA" for method in workflow.deployment_settings.deployment_method)
+
+
+def command(workflow: Any, script: Path) -> str:
+    """Python, on one thread, with the script."""
+    if uses_conda(workflow):
+        python = ["python", "-P"]
+    else:
+        python = [sys.executable, *(workers.CLIENT if workers.ADDRESS in os.environ else ["-P"])]
+    return shlex.join(["env", *(f"{name}=1" for name in THREAD_VARIABLES), *python, str(script)])
+
+
+def receipt(plan: RunPlan, work: str) -> str:
+    """The name of the file that says that the run is published. It is a new one wherever there is more to do or say."""
+    last = max((int(path.suffix[1:]) for path in Path(work).glob(f"{RECEIPT}.*")), default=0)
+    is_settled = last and plan.is_published() and not staleness(plan)
+    return f"{RECEIPT}.{last if is_settled else last + 1}"
+
+
+def start(plan: RunPlan, work: str) -> None:
+    with exiting_on_faults():
+        Launched.lock = Launched.lock or lock_output(plan)
+        tidy(plan, Path(work))
+        saved = Path(work, "plan.json").absolute()
+        plan.save(saved)
+    os.environ[PLAN_VARIABLE] = str(saved)
+
+
+def finish(plan: RunPlan) -> None:
+    """Give the verdict, unless the jobs that were asked for stopped short of it."""
+    # Snakemake's rate limiter leaves a timer, which would hold up the end by a second.
+    for thread in threading.enumerate():
+        if isinstance(thread, threading.Timer):
+            thread.cancel()
+    if not Launched.plan and plan.is_published():
+        with exiting_on_faults():
+            announce(plan)
+
+
+def copy_input(source: str, target: str) -> None:
+    """The target is named by the hash that the source had when the run was planned."""
+    with atomic_write(Path(target)) as copy:
+        shutil.copy(source, copy)
+        if file_hash(copy) != Path(target).name:
+            raise InputError(f"{source} changed while it was being read.\nRun again once it is saved.")
+
+
+def write_settings(config: dict[str, Any], target: str) -> None:
+    """Nothing that was made under other settings may remain, whatever its time."""
+    for path in list(Path(target).parent.iterdir()):
+        remove(path)
+    _write(config, Path(target))
+
+
+def write_config(config: dict[str, Any], target: str) -> None:
+    steps = Path(target).parent
+    for path in [*steps.glob("config.*"), *steps.glob("*/report")]:
+        remove(path)
+    _write(config, Path(target))
+
+
+def _write(config: dict[str, Any], target: Path) -> None:
+    with atomic_write(target) as partial:
+        partial.write_text(yaml.safe_dump(config, sort_keys=False, allow_unicode=True), encoding="utf-8")

@@ -10,7 +10,7 @@ from zlib import error as DamagedData
 from exceedance.errors import InputError, RunError
 from exceedance.runs import archive
 from exceedance.runs.verify import check_hashes
-from exceedance.storage.atomic import whole
+from exceedance.storage.atomic import atomic_write
 
 MAX_UNPACKED_BYTES = 200 * 2**30
 
@@ -20,7 +20,7 @@ def export(run: Path, target: Path) -> None:
         raise InputError(f"{target} already exists.\nChoose another name.")
     manifest = check_hashes(run)
     with (
-        whole(target) as partial,
+        atomic_write(target) as partial,
         zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as bundle,
     ):
         for name in [archive.MANIFEST, archive.SUMS, *manifest["files"]]:

@@ -5,47 +5,60 @@ import os
 import re
 import sys
 from collections.abc import Sequence
-from contextlib import chdir, redirect_stderr, suppress
+from contextlib import ExitStack, chdir, redirect_stderr, suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TextIO
 
+from exceedance.config.load import load
 from exceedance.errors import BAD_INPUT, InputError, RunError
 from exceedance.places import PROJECT
-from exceedance.runs.engine import FAULTS, PLAN_VARIABLE, WORKERS
-from exceedance.runs.plan import Plan
-from exceedance.runs.workspace import open_run, stage_inputs
+from exceedance.runs import workers
+from exceedance.runs.engine import Launched
+from exceedance.runs.plan import RunPlan, make_plan
+from exceedance.runs.workspace import lock_output
+from exceedance.scripting import BAD_INPUT_HEADING
 
 FINISHED = re.compile(r"Finished jobid: \d+ \(Rule: (\w+)\)")
 COUNTED = re.compile(r"(\d+) of (\d+) steps")
+FAILED_LOG = re.compile(r"log: (.*?\.log) \(check log")
+#: Rules that take no time, and that the line of progress leaves out.
+UNSHOWN = ("all", "copy_input", "settings", "whole_config")
+NOTHING_TO_DO = "Nothing to be done"
 
 
-def launch(config: Path, cores: int, slurm: bool, passed_on: Sequence[str]) -> Plan | None:
-    """Bring the results up to date. Returns None where the arguments passed on asked for no run, as `-n` does."""
+def launch(config: Path, cores: int, slurm: bool, passed_on: Sequence[str]) -> RunPlan | None:
+    """Bring the results up to date. Returns None where the arguments passed on asked for no whole run, as `-n` does."""
     if slurm and not find_spec("snakemake_executor_plugin_slurm"):
         raise InputError(
             "--slurm needs Snakemake's SLURM plugin.\nInstall it: pip install snakemake-executor-plugin-slurm"
         )
-    plan, lock = open_run(config)
-    with lock:
-        if plan.is_published() and not passed_on:
+    Launched.plan = plan = make_plan(load(config), config.absolute().parent)
+    if not passed_on:
+        Launched.lock = lock_output(plan)
+        if plan.is_published():
             return plan
-        WORKERS.warm_up()
-        stage_inputs(plan)
-        before, transcript = plan.latest.resolve(), Transcript(sys.stderr)
-        profile = ["--profile", str(PROJECT / "workflow" / "profiles" / "slurm")] if slurm else []
+
+    transcript = Transcript(sys.stderr)
+    profile = ["--profile", str(PROJECT / "workflow/profiles/slurm")] if slurm else []
+    with ExitStack() as stack:
+        failures = [] if slurm else stack.enter_context(workers.serving(cores))
         try:
             succeeded = _snakemake(plan, ["--cores", str(cores), *profile, *passed_on], transcript)
         finally:
-            WORKERS.close()
             transcript.end_line()
+    said = transcript.getvalue()
+    if Launched.lock:
         with suppress(OSError):
-            (plan.work / "snakemake.log").write_text(transcript.getvalue(), encoding="utf-8")
-        if not succeeded:
-            raise _failure(plan, transcript.getvalue())
-        if plan.latest.resolve() == before and not FINISHED.search(transcript.getvalue()):
-            print(transcript.getvalue(), file=sys.stderr)
-        return plan if plan.is_published() or plan.latest.resolve() != before else None
+            (plan.work / "snakemake.log").write_text(said, encoding="utf-8")
+    if not succeeded:
+        raise _failure(plan, said, failures)
+    if not Launched.lock:
+        print(said, file=sys.stderr)
+    has_run = Launched.lock is not None or (
+        NOTHING_TO_DO in said and not {"-n", "--dry-run", "--dryrun"} & set(passed_on)
+    )
+    return plan if has_run and plan.is_published() else None
 
 
 class Transcript(io.StringIO):
@@ -53,13 +66,15 @@ class Transcript(io.StringIO):
 
     def __init__(self, screen: TextIO) -> None:
         super().__init__()
-        self._screen, self._step = screen, ""
+        self._screen = screen
+        self._step = ""
 
     def write(self, text: str) -> int:
         if finished := FINISHED.search(text):
             self._step = finished[1]
-        if (counted := COUNTED.search(text)) and self._step != "all":
-            done, total = int(counted[1]), max(int(counted[2]) - 1, 1)
+        if (counted := COUNTED.search(text)) and self._step not in UNSHOWN:
+            done = int(counted[1])
+            total = max(int(counted[2]) - 1, 1)
             line = f"[{done}/{total}] {self._step}"
             if self._screen.isatty():
                 print(f"\r\033[K{'#' * (20 * done // total):.<20} {line}", end="", file=self._screen, flush=True)
@@ -72,14 +87,14 @@ class Transcript(io.StringIO):
             print("\r\033[K", end="", file=self._screen, flush=True)
 
 
-def _snakemake(plan: Plan, arguments: list[str], transcript: Transcript) -> bool:
-    os.environ[PLAN_VARIABLE] = str(plan.file)
+def _snakemake(plan: RunPlan, arguments: list[str], transcript: Transcript) -> bool:
     # A profile kept for the user's other workflows is not meant for this command. It can be given after --.
     os.environ.pop("SNAKEMAKE_PROFILE", None)
-    # Snakemake and matplotlib keep caches in the home folder, which a service's account may be unable to write.
+    # Snakemake keeps a cache in the home folder, which a service's account may be unable to write.
     if not os.access(Path.home(), os.W_OK):
-        os.environ["XDG_CACHE_HOME"] = os.environ["MPLCONFIGDIR"] = str(plan.work / "cache")
-    fixed = ["--snakefile", str(PROJECT / "Snakefile"), "--directory", str(plan.work), "--scheduler", "greedy"]
+        os.environ["XDG_CACHE_HOME"] = str(plan.work / "cache")
+    fixed = ["--snakefile", str(PROJECT / "Snakefile"), "--directory", str(plan.work)]
+    fixed += ["--workflow-profile", str(PROJECT / "profiles/default")]
     try:
         with redirect_stderr(transcript), chdir(Path.cwd()):
             from snakemake.cli import main
@@ -89,20 +104,25 @@ def _snakemake(plan: Plan, arguments: list[str], transcript: Transcript) -> bool
         if stop.code == BAD_INPUT:
             raise InputError(transcript.getvalue().strip().splitlines()[-1]) from None
         return not stop.code
-    finally:
-        del os.environ[PLAN_VARIABLE]
     return True
 
 
-def _failure(plan: Plan, transcript: str) -> Exception:
+def _failure(plan: RunPlan, transcript: str, failures: list[tuple[list[str], str]]) -> Exception:
+    """The failed step's own message, or else the engine's."""
     kept = "No run was published, and the last one is untouched."
-    faults = sorted((plan.work / FAULTS).glob("*"), reverse=True)
-    if not faults or not (printed := faults[0].read_text(encoding="utf-8").strip()):
+    logs = [plan.work / name for name in FAILED_LOG.findall(transcript)]
+    messages = {log: log.read_text(encoding="utf-8", errors="replace").strip() for log in logs if log.is_file()}
+    # On a full disk the log is empty, but the worker's answer is known.
+    if failures and logs and not any(messages.values()):
+        messages = {logs[0]: failures[0][1].strip()}
+    if not any(messages.values()):
         errors = re.findall(r"^.*(?:Error|Exception|Errno).*(?:\n\S.*)?", transcript, re.MULTILINE)
         cause = next((each for each in errors if "Errno" in each), errors[0] if errors else "The run was interrupted.")
         return RunError(f"{cause}\n{kept} The engine's log is {plan.work / 'snakemake.log'}.")
-    status, analysis, step, *_ = faults[0].name.split(".")
-    if int(status) == BAD_INPUT:
-        return InputError(f"{analysis}: {printed}" if len(plan.routes) > 1 else printed)
+    log, printed = max(messages.items(), key=lambda each: (BAD_INPUT_HEADING in each[1], bool(each[1])))
+    analysis, step, *_ = log.name.split(".")
+    if BAD_INPUT_HEADING in printed:
+        message = printed.partition(BAD_INPUT_HEADING)[2].strip()
+        return InputError(f"{analysis}: {message}" if len(plan.analyses) > 1 else message)
     cause = printed.splitlines()[-1] if "Traceback" in printed else printed
-    return RunError(f"{analysis}: the {step} step failed: {cause}\n{kept} The step's log is {faults[0]}.")
+    return RunError(f"{analysis}: the {step} step failed: {cause}\n{kept} The step's log is {log.resolve()}.")

@@ -2,18 +2,19 @@
 
 import json
 from datetime import date
+from typing import Any
 
 from exceedance.errors import NO_ALL_CLEAR, SIGNAL, InputError
-from exceedance.runs.plan import Plan
+from exceedance.runs.plan import RunPlan
 from exceedance.text import for_terminal
 
 
-def announce(plan: Plan) -> int:
+def announce(plan: RunPlan) -> int:
     """Print each verdict and the report's path, and fail if a feed has gone stale.
 
     Returns the exit status for `--fail-on-signal`.
     """
-    summaries = {name: json.loads((plan.latest / name / "summary.json").read_bytes()) for name in plan.routes}
+    summaries = {name: _summary(plan, name) for name in plan.analyses}
     signals = [name for name, summary in summaries.items() if summary["signal"]]
     cautioned = [name for name, summary in summaries.items() if summary["cautions"]]
     if len(summaries) == 1:
@@ -30,15 +31,22 @@ def announce(plan: Plan) -> int:
             overall += f" Some series are not assessed, late or stopped in {', '.join(silent)}."
         print(f"{overall} Report: {plan.latest / 'index.html'}")
 
-    stale = [
-        text
-        for name, route in plan.routes.items()
-        if route.max_age_days is not None
-        and (text := _staleness(name, summaries[name]["data_until"], route.max_age_days))
-    ]
-    if stale:
+    if stale := staleness(plan):
         raise InputError("\n".join(stale))
     return SIGNAL if signals else NO_ALL_CLEAR if cautioned else 0
+
+
+def staleness(plan: RunPlan) -> list[str]:
+    """A message for each published analysis whose data is older than its `max_age_days`."""
+    allowed = {name: settings["max_age_days"] for name, settings in plan.resolved["analyses"].items()}
+    messages = [
+        _staleness(name, _summary(plan, name)["data_until"], days) for name, days in allowed.items() if days is not None
+    ]
+    return list(filter(None, messages))
+
+
+def _summary(plan: RunPlan, name: str) -> dict[str, Any]:
+    return json.loads((plan.latest / name / "summary.json").read_bytes())
 
 
 def _staleness(name: str, newest: str | None, allowed: int) -> str:

@@ -1,50 +1,55 @@
-"""What a run has to make, and where. Every folder's name holds the key of all that its contents depend on."""
+"""What a run has to make, and the content keys that say whether it is made already. Planning only reads."""
 
 import json
-import sys
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from exceedance.config.project import AnyAnalysis, Project
+from exceedance.errors import InputError
+from exceedance.report import pdf
 from exceedance.runs import archive
 from exceedance.runs.keys import file_hash, key_of, versions
 
-if TYPE_CHECKING:
-    from exceedance.config.project import AnyAnalysis, Project
-
 WORK = ".exceedance"
 BYTES_PER_SHARD = 2**25
+MOST_SHARDS = 1000
 #: Roughly how much larger the rows of such a file are as plain text.
-EXPANSION = {".gz": 5, ".parquet": 10, ".xlsx": 2}
-#: Keys of an analysis that no number depends on.
+EXPANSION = {".gz": 5, ".zip": 5, ".parquet": 10, ".xlsx": 2}
+#: Keys of an analysis that no number or figure depends on.
 WORDING = ("title", "commentary", "max_age_days")
 
 
 @dataclass(frozen=True)
-class Route:
-    """One analysis's way through the rules. Folders are relative to the work folder."""
-
-    tables: str
-    figures: str
-    report: str
+class AnalysisPlan:
+    #: The hash of all that its tables and figures depend on.
+    key: str
+    #: The hashes of its files.
+    inputs: list[str]
     shards: int
     megabytes: int
-    max_age_days: int | None
 
 
 @dataclass(frozen=True)
-class Plan:
+class RunPlan:
     output: str
+    #: The hash of the whole config, its files and the software.
     key: str
-    versions: dict[str, str]
     #: The config with every default written out, and each file's hash in place of its path.
     resolved: dict[str, Any]
-    #: Where each input is, by its hash.
+    #: Where each input is, by its hash, and which of them the report reads.
     sources: dict[str, str]
-    routes: dict[str, Route]
-    #: The newest whole run, and whether it is this very one.
+    report_inputs: list[str]
+    analyses: dict[str, AnalysisPlan]
+    #: The run to compare with, and the number that this one has, or will have, in the archive.
     previous: str | None
-    archived: bool
+    number: int
+    #: Runs that were passed over because they have been altered.
+    altered: list[str]
+
+    @property
+    def report_key(self) -> str:
+        return key_of(self.key, self.number, self.previous and Path(self.previous).name)
 
     @property
     def work(self) -> Path:
@@ -54,61 +59,80 @@ class Plan:
     def latest(self) -> Path:
         return Path(self.output) / "latest"
 
-    @property
-    def file(self) -> Path:
-        return self.work / f"{self.key}.json"
-
-    @property
-    def config(self) -> Path:
-        return self.work / f"{self.key}.yaml"
+    def config_of(self, name: str) -> dict[str, Any]:
+        """A config of one analysis alone, with only what its key covers."""
+        return {"analyses": {name: _without_wording(self.resolved["analyses"][name])}}
 
     def is_published(self) -> bool:
-        return self.archived and self.latest.resolve() == Path(str(self.previous)).resolve()
+        run = archive.archived_runs(Path(self.output)).get(self.number)
+        return run is not None and run.name.endswith(self.key[:8]) and self.latest.resolve() == run.resolve()
 
-    def save(self) -> None:
-        self.file.write_text(json.dumps(asdict(self)), encoding="utf-8")
+    def save(self, path: Path) -> None:
+        path.write_text(json.dumps(asdict(self)), encoding="utf-8")
 
     @classmethod
-    def read(cls, path: Path) -> "Plan":
+    def read(cls, path: Path) -> "RunPlan":
         given = json.loads(path.read_bytes())
-        return cls(**given | {"routes": {name: Route(**route) for name, route in given["routes"].items()}})
+        return cls(**given | {"analyses": {name: AnalysisPlan(**each) for name, each in given["analyses"].items()}})
 
 
-def make_plan(project: "Project", output: Path) -> Plan:
+def make_plan(project: Project, folder: Path) -> RunPlan:
+    """`folder` is the one that the config's paths start from."""
+    for file in project.files():
+        file.check_size()
+    if project.report.pdf:
+        pdf.browser()
+    output = (folder / Path(project.output).expanduser()).resolve()
+    if output.is_file():
+        raise InputError(f"output is {output}, which is a file.\nName a folder.")
+
     hashes = {path: file_hash(path) for path in dict.fromkeys(file.path for file in project.files())}
     resolved = project.model_dump(mode="json", exclude={"output", "shards"}, context={"hashes": hashes})
     software = versions()
     key = key_of(resolved, software)
-    previous = _newest_whole_run(output)
-
-    routes = {}
+    analyses = {}
     for name, settings in project.analyses.items():
         size = _text_size(settings)
-        shards = project.shards or (1 if settings.kind == "groundwater" else min(size // BYTES_PER_SHARD + 1, 1000))
-        numbers = {each: value for each, value in resolved["analyses"][name].items() if each not in WORDING}
-        tables = f"steps/{name}.{key_of(numbers, software | {'report_code': ''})}"
-        figures = f"{tables}.{key_of(resolved['analyses'][name], software)}"
-        report = f"{figures}.{key_of(key, previous and previous.name)}"
-        routes[name] = Route(tables, figures, report, shards, size // 10**6, settings.max_age_days)
-    return Plan(
+        by_size = min(size // BYTES_PER_SHARD + 1, MOST_SHARDS) if settings.is_sharded else 1
+        shards = project.shards or by_size
+        own_key = key_of(_without_wording(resolved["analyses"][name]), software, shards)
+        inputs = list(dict.fromkeys(hashes[file.path] for file in settings.files()))
+        analyses[name] = AnalysisPlan(own_key, inputs, shards, size // 10**6)
+
+    previous, number, altered = _place_in_archive(output, key)
+    return RunPlan(
         output=str(output),
         key=key,
-        versions=software,
         resolved=resolved,
         sources={digest: str(path) for path, digest in hashes.items()},
-        routes=routes,
+        report_inputs=[hashes[file.path] for file in project.report.files()],
+        analyses=analyses,
         previous=str(previous) if previous else None,
-        archived=previous is not None and archive.manifest_of(previous)["key"] == key,
+        number=number,
+        altered=altered,
     )
 
 
-def _text_size(settings: "AnyAnalysis") -> int:
+def _without_wording(settings: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in settings.items() if key not in WORDING}
+
+
+def _text_size(settings: AnyAnalysis) -> int:
     return sum(file.path.stat().st_size * EXPANSION.get(file.path.suffix.lower(), 1) for file in settings.input)
 
 
-def _newest_whole_run(output: Path) -> Path | None:
-    for run in reversed(archive.archived_runs(output).values()):
-        if archive.is_whole(run):
-            return run
-        print(f"Passing over {run}, which has been altered. `exceedance verify` shows how.", file=sys.stderr)
-    return None
+def _place_in_archive(output: Path, key: str) -> tuple[Path | None, int, list[str]]:
+    """The previous run, this run's number, and the altered runs. The first two stay the same once it is archived."""
+    runs = archive.archived_runs(output)
+    next_number = max(runs, default=0) + 1
+    altered: list[str] = []
+    for number, run in reversed(runs.items()):
+        if not archive.is_whole(run):
+            altered.append(str(run))
+            continue
+        manifest = archive.manifest_of(run)
+        if manifest["key"] != key:
+            return run, next_number, altered
+        before = run.with_name(manifest["previous"]) if manifest["previous"] else None
+        return (before if before and before.is_dir() else None), number, altered
+    return None, next_number, altered

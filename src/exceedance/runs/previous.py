@@ -25,7 +25,8 @@ class Labels:
     """Today's series as text, and the way to find them in a published table."""
 
     def __init__(self, keys: pd.DataFrame) -> None:
-        self._keys, names = keys, key_names(keys)
+        self._keys = keys
+        names = key_names(keys)
         self.width = len(names)
         self.text = self.spelled(keys[names])
         self._index = pd.Index(self._identities(keys[names]))
@@ -51,11 +52,14 @@ class PreviousRows:
     """The rows are set aside in a scratch file, so that memory grows with the series and not with their rows."""
 
     def __init__(self, path: Path, labels: Labels, scratch: IO[bytes]) -> None:
-        self._scratch, self._record = scratch, np.dtype([])
+        self._scratch = scratch
+        self._record = np.dtype([])
         #: Each series' stretches of the file, as a size and an offset.
         self.places: defaultdict[int, list[tuple[int, int]]] = defaultdict(list)
         for rows in _batches(path, labels):
-            self._record, sids, offset = rows.dtype, rows["sid"], scratch.tell()
+            self._record = rows.dtype
+            sids = rows["sid"]
+            offset = scratch.tell()
             for start, stop in pairwise(np.flatnonzero(np.diff(sids, prepend=-2, append=-2)).tolist()):
                 self.places[int(sids[start])].append(((stop - start) * rows.itemsize, offset + start * rows.itemsize))
             scratch.write(rows.tobytes())
@@ -86,7 +90,8 @@ def _batches(path: Path, labels: Labels) -> Iterator[np.ndarray]:
     head = pd.read_csv(path, nrows=1, dtype=str, keep_default_na=False)
     if head.empty:
         return
-    keys, label = list(head.columns[: labels.width]), pa.dictionary(pa.int32(), pa.string())
+    keys = list(head.columns[: labels.width])
+    label = pa.dictionary(pa.int32(), pa.string())
     types = {
         **dict.fromkeys(keys, pa.string()),
         "time": pa.date32() if head["time"].str.contains("-").any() else pa.float64(),

@@ -3,33 +3,38 @@
 import json
 import os
 import shutil
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from exceedance.errors import InputError
+from exceedance.config.load import load_archived
+from exceedance.config.project import Project
+from exceedance.errors import InputError, RunError
 from exceedance.runs import archive
-from exceedance.runs.keys import file_hash, processor
-from exceedance.runs.plan import Plan
-from exceedance.storage.atomic import remove
-
-if TYPE_CHECKING:
-    from exceedance.config.project import Project
+from exceedance.runs.keys import file_hash, processor, versions
+from exceedance.runs.plan import WORK
+from exceedance.storage.atomic import atomic_write, link_or_copy, remove
 
 
-def publish(plan: Plan) -> None:
-    run = Path(str(plan.previous)) if plan.archived else _archive(plan)
-    link = plan.work / "latest"
-    link.symlink_to(run.relative_to(plan.output))
-    if plan.latest.is_dir() and not plan.latest.is_symlink():
-        plan.latest.replace(plan.work / "copy")
-    link.replace(plan.latest)
-    _flush(plan.latest.parent)
-    for spent in ("copy", "inputs", *(route.report for route in plan.routes.values())):
-        remove(plan.work / spent)
+def publish(config: Path, output: Path, reports: Sequence[Path], key: str, previous: Path | None, store: Path) -> None:
+    """A run that is the newest in the archive already is not archived again."""
+    runs = list(archive.archived_runs(output).values())
+    newest = next((run for run in reversed(runs) if run == previous or archive.is_whole(run)), None)
+    if newest is None or archive.manifest_of(newest)["key"] != key:
+        newest = _archive(config, output, reports, key, previous, store)
+    latest = output / "latest"
+    link = output / f"{WORK}/latest"
+    link.parent.mkdir(exist_ok=True)
+    remove(link)
+    link.symlink_to(newest.relative_to(output))
+    if latest.is_dir() and not latest.is_symlink():
+        latest.replace(link.with_name("copy"))
+    link.replace(latest)
+    _flush(output)
+    remove(link.with_name("copy"))
 
 
-def write_index(project: "Project", folder: Path) -> None:
+def write_index(project: Project, folder: Path) -> None:
     from exceedance.report import index
 
     summaries = {name: json.loads((folder / name / "summary.json").read_bytes()) for name in project.analyses}
@@ -53,27 +58,26 @@ def check_latest_is_ours(output: Path) -> None:
         raise InputError(f"{latest} holds something that is not in the archive.\nMove it away, or set another output.")
 
 
-def _archive(plan: Plan) -> Path:
-    from exceedance.config.load import load
-
-    project, output, now = load(plan.config), Path(plan.output), datetime.now(UTC)
-    run = output / "runs" / f"{max(archive.archived_runs(output), default=0) + 1:04}_{now:%Y-%m-%d}_{plan.key[:8]}"
-    staged = plan.work / "run"
-    staged.mkdir()
-    for name, route in plan.routes.items():
-        (plan.work / route.report).replace(staged / name)
+def _archive(config: Path, output: Path, reports: Sequence[Path], key: str, previous: Path | None, store: Path) -> Path:
+    project = load_archived(config, store)
+    now = datetime.now(UTC)
+    run = output / "runs" / f"{max(archive.archived_runs(output), default=0) + 1:04}_{now:%Y-%m-%d}_{key[:8]}"
+    staged = output / WORK / "run"
+    remove(staged)
+    for name, report in zip(project.analyses, reports, strict=True):
+        shutil.copytree(report, staged / name, ignore=shutil.ignore_patterns(".*"), copy_function=link_or_copy)
     write_index(project, staged)
-    shutil.copyfile(plan.config, staged / archive.CONFIG)
+    shutil.copyfile(config, staged / archive.CONFIG)
 
     hashes = archive.hashes_in(staged)
     manifest = {
         "format_version": archive.FORMAT_VERSION,
         "run": run.name,
         "created": now.isoformat(timespec="seconds"),
-        "key": plan.key,
-        "previous": Path(plan.previous).name if plan.previous else None,
+        "key": key,
+        "previous": previous.name if previous else None,
         "seed": project.seed,
-        "versions": plan.versions,
+        "versions": versions(),
         "processor": processor(),
         "inputs": {file.sha256: file.name for file in project.files()},
         "files": hashes,
@@ -82,11 +86,15 @@ def _archive(plan: Plan) -> Path:
     sums = archive.sums_text(hashes | {archive.MANIFEST: file_hash(staged / archive.MANIFEST)})
     (staged / archive.SUMS).write_bytes(sums)
 
-    for digest in plan.sources:
-        stored = output / "inputs" / digest
-        if not (stored.is_file() and file_hash(stored) == digest):
-            stored.parent.mkdir(exist_ok=True)
-            _flush((plan.work / "inputs" / digest).replace(stored), stored.parent)
+    for file in project.files():
+        stored = output / "inputs" / file.path.name
+        if not (stored.is_file() and file_hash(stored) == file.sha256):
+            with atomic_write(stored) as copy:
+                link_or_copy(file.path, copy)
+                if file_hash(copy) != file.sha256:
+                    remove(file.path)
+                    raise RunError(f"The stored copy of {file.name} has been altered.\nRun again.")
+            _flush(stored, stored.parent)
     _flush(*staged.rglob("*"), staged)
     run.parent.mkdir(exist_ok=True)
     _flush(staged.replace(run).parent)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from exceedance.baseline.windows import ROLES
+from exceedance.config.groundwater import Groundwater
 from exceedance.findings import Findings
 from exceedance.runs.previous import Labels, PreviousRows, compact
 from exceedance.tables import STATUSES
@@ -35,8 +36,11 @@ def changed_rows(old: PreviousRows, findings: Findings, labels: Labels) -> Itera
         both = compact(new).merge(was, how="outer", on=["sid", "time"], suffixes=("", "_was"))
         for change, rows, before, after in _differences(both, findings):
             if change == "revised value":
-                room, revisions = max(MOST_REVISIONS - revisions, 0), revisions + len(rows)
-                rows, before, after = rows[:room], before[:room], after[:room]
+                room = max(MOST_REVISIONS - revisions, 0)
+                revisions = revisions + len(rows)
+                rows = rows[:room]
+                before = before[:room]
+                after = after[:room]
             times = _times(rows["time"].to_numpy(), new["time"].dtype.kind == "M")
             yield listed(change, labels.text[rows["sid"]], times, before, after)
     if revisions > MOST_REVISIONS:
@@ -63,7 +67,7 @@ def _differences(both: pd.DataFrame, findings: Findings) -> Iterator[tuple[str, 
     rows = both[past & differs & both["suppressed"].ne(True)]
     before, after = (np.array(_values(rows[f"observed{run}"], rows[f"nondetect{run}"])) for run in ("_was", ""))
     yield "revised value", rows, np.where(rows["suppressed_was"].eq(True), "hidden", before), after
-    if findings.settings.kind == "groundwater":
+    if isinstance(findings.settings, Groundwater):
         background = (rows[["role", "role_was"]] == ROLES.index("baseline")).any(axis=1).to_numpy()
         yield "background moved", rows[background], before[background], after[background]
 

@@ -36,25 +36,25 @@ def verify(run: Path) -> str:
         except InputError as error:
             if is_this_release:
                 raise RunError(f"NOT REPRODUCED: {intact}, but the run cannot be repeated here.\n{error}") from None
-            found = [f"this release refuses its input: {error}"]
+            unlike = [f"this release refuses its input: {error}"]
         else:
             if not (unequal := _unequal_files(manifest, again, project.report.pdf)):
                 but_pdf = " A PDF is vouched for by its hash alone." if project.report.pdf else ""
                 return f"Verified {manifest['run']}: {intact}, and recomputing gives the same bytes.{but_pdf}"
             if not others:
                 raise _altered("the same inputs and software give other contents", unequal)
-            found = []
+            unlike = []
         if faults := [*omissions(run, kinds, again if is_this_release else None), *contradictions(run)]:
             raise _altered("they do not make a whole run that agrees with itself", faults)
-        found = found or differences(run, again, is_this_release)
+        unlike = unlike or differences(run, again, is_this_release)
 
-    if not found:
+    if not unlike:
         return (
             f"Verified {manifest['run']}: {intact}, and the recomputed tables and the summaries' figures agree within "
             f"{TOLERANCE:g}. Pages, figures, workbooks, PDFs and wording are vouched for by their hashes alone, since "
             f"the versions differ ({others})."
         )
-    listing = "".join(f"\n  {each}" for each in found)
+    listing = "".join(f"\n  {each}" for each in unlike)
     if is_this_release:
         raise RunError(
             f"NOT REPRODUCED: {intact}, but there is a numerical difference under other versions ({others}).{listing}\n"
@@ -113,7 +113,8 @@ def _altered(evidence: str, files: list[str]) -> RunError:
 
 def _unequal_files(manifest: dict[str, Any], again: Path, has_pdf: bool) -> list[str]:
     """A PDF is a print of a page that is compared, by a browser whose version is no part of the run."""
-    archived, recomputed = manifest["files"], archive.hashes_in(again)
+    archived = manifest["files"]
+    recomputed = archive.hashes_in(again)
     names = [
         name
         for name in archived | recomputed

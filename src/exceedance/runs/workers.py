@@ -1,27 +1,31 @@
-"""Processes that run one step's script after another.
+"""A pool of processes that run one step's script after another.
 
-A fresh interpreter spends longer importing pandas than most steps spend working, so workers are kept between jobs.
-A worker reads a command as a line of JSON, and answers with its exit status and what it printed.
+A fresh interpreter spends longer importing pandas than most steps spend working, so `exceedance run` keeps workers
+between jobs. The rules do not know: handover.py stands in for `python`.
 """
 
 import io
-import json
+import multiprocessing
 import os
 import runpy
 import signal
-import subprocess
 import sys
 import traceback
-from contextlib import redirect_stderr, redirect_stdout, suppress
+from collections.abc import Iterator
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 from importlib import import_module
+from multiprocessing.connection import Connection, Listener
 from pathlib import Path
-from queue import SimpleQueue
+from tempfile import TemporaryDirectory
 from threading import Thread
 
 from exceedance.errors import FAILED
+from exceedance.places import short_scratch
 
-#: Jobs are the parallelism. One thread each also keeps the order of sums, and so the last digit, fixed.
-ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1", "VECLIB_MAXIMUM_THREADS": "1"}
+#: The variable that holds the pool's socket, and the arguments with which `python` hands a script to it.
+ADDRESS = "EXCEEDANCE_WORKERS"
+CLIENT = ["-I", "-S", str(Path(__file__).with_name("handover.py"))]
 #: Each block needs the same memory as the one before, so glibc should keep it rather than ask the system again.
 KEPT_MEMORY = {
     "MALLOC_MMAP_THRESHOLD_": str(2**25),
@@ -30,67 +34,66 @@ KEPT_MEMORY = {
 }
 
 
-class Workers:
-    """As many workers as there are jobs at once."""
+@contextmanager
+def serving(cores: int) -> Iterator[list[tuple[list[str], str]]]:
+    """Run scripts for the jobs started meanwhile. Yields a list of each failed command and what it printed."""
+    os.environ.update(KEPT_MEMORY | dict(os.environ))
+    failures: list[tuple[list[str], str]] = []
+    pool = ProcessPoolExecutor(cores, multiprocessing.get_context("spawn"), _warm_up)
+    # This starts a worker while Snakemake is still loading.
+    pool.submit(int)
 
-    def __init__(self) -> None:
-        self._idle: list[subprocess.Popen[str]] = []
+    def answer(job: Connection) -> None:
+        with job, suppress(OSError, EOFError):
+            request = job.recv()
+            try:
+                status, printed = pool.submit(_run_script, *request).result()
+            except BrokenExecutor:
+                status, printed = FAILED, "The process was stopped. It may have run out of memory."
+            if status:
+                failures.append((request[0], printed))
+            job.send((status, printed))
 
-    def warm_up(self) -> None:
-        self._idle.append(self._take())
+    def listen(listener: Listener) -> None:
+        with suppress(OSError):
+            while True:
+                Thread(target=answer, args=[listener.accept()], daemon=True).start()
 
-    def run(self, command: list[str], threads: int) -> tuple[int, str]:
-        worker = self._take()
-        assert worker.stdin and worker.stdout
-        with suppress(BrokenPipeError):
-            print(json.dumps([command, threads, str(Path.cwd())]), file=worker.stdin, flush=True)
-        if not (answer := worker.stdout.readline()):
-            return FAILED, f"The process was stopped with status {worker.wait()}. It may have run out of memory."
-        self._idle.append(worker)
-        status, printed = json.loads(answer)
-        return status, printed
-
-    def close(self) -> None:
-        while self._idle:
-            self._idle.pop().communicate()
-
-    def _take(self) -> "subprocess.Popen[str]":
-        with suppress(IndexError):
-            return self._idle.pop()
-        return subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            text=True,
-            env=KEPT_MEMORY | dict(os.environ) | ONE_THREAD,
-        )
+    # Only this user can open the folder, and so the socket.
+    with TemporaryDirectory(dir=short_scratch()) as folder, Listener(f"{folder}/pool", backlog=cores) as listener:
+        Thread(target=listen, args=[listener], daemon=True).start()
+        os.environ[ADDRESS] = listener.address
+        try:
+            yield failures
+        finally:
+            del os.environ[ADDRESS]
+            for worker in multiprocessing.active_children():
+                worker.kill()
+            pool.shutdown()
 
 
-def _serve() -> None:
+def _warm_up() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    answers = os.fdopen(os.dup(1), "w")
-    os.dup2(2, 1)
-    requests: SimpleQueue[str] = SimpleQueue()
-    Thread(target=_listen, args=[requests], daemon=True).start()
+    Thread(target=_end_with_the_run, daemon=True).start()
     for module in ("exceedance.jobs", "exceedance.scripting"):
         import_module(module)
-    while True:
-        print(json.dumps(_run_script(*json.loads(requests.get()))), file=answers, flush=True)
 
 
-def _listen(requests: SimpleQueue[str]) -> None:
-    for line in sys.stdin:
-        requests.put(line)
-    # The pipe closes when the run ends or is killed, and no job may outlive it.
-    os._exit(0)
+def _end_with_the_run() -> None:
+    """No job may outlive a run that is killed."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(0)
 
 
-def _run_script(command: list[str], threads: int, folder: str) -> tuple[int, str]:
+def _run_script(command: list[str], folder: str, threads: int) -> tuple[int, str]:
     import pyarrow
 
     os.chdir(folder)
     pyarrow.set_cpu_count(threads)
-    sys.argv, printed, status = command, io.StringIO(), 0
+    sys.argv = command
+    printed = io.StringIO()
+    status = 0
     with redirect_stdout(printed), redirect_stderr(printed):
         try:
             runpy.run_path(command[0], run_name="__main__")
@@ -100,7 +103,3 @@ def _run_script(command: list[str], threads: int, folder: str) -> tuple[int, str
             traceback.print_exc()
             status = FAILED
     return status, printed.getvalue()
-
-
-if __name__ == "__main__":
-    _serve()

@@ -10,7 +10,7 @@ PARTIAL = ".partial"
 
 
 @contextmanager
-def whole(path: Path) -> Iterator[Path]:
+def atomic_write(path: Path) -> Iterator[Path]:
     """Yield a path to write a file or folder at, and rename it to `path` if all goes well."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f"{path.name}.{os.getpid()}{PARTIAL}")
@@ -27,3 +27,11 @@ def remove(path: Path) -> None:
         shutil.rmtree(path.replace(path.with_name(f"{os.urandom(8).hex()}{PARTIAL}")))
     else:
         path.unlink(missing_ok=True)
+
+
+def link_or_copy(source: str | Path, target: str | Path) -> None:
+    """A second name for a large file takes no time and no room, where the file system allows one."""
+    try:
+        os.link(source, target)
+    except OSError:
+        shutil.copy(source, target)

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from exceedance.errors import InputError
-from exceedance.storage.atomic import whole
+from exceedance.storage.atomic import atomic_write
 from exceedance.tables import Tables
 
 #: The first bytes of every Arrow stream.
@@ -21,7 +21,7 @@ def write_blocks(path: Path, blocks: Iterable[Tables]) -> None:
         with path.open("rb") as existing:
             if existing.read(len(STREAM_START)) != STREAM_START:
                 raise InputError(f"{path} exists, and is not a step's output.\nName a new file to write.")
-    with whole(path) as partial, pa.OSFile(str(partial), "wb") as file:
+    with atomic_write(path) as partial, pa.OSFile(str(partial), "wb") as file:
         for number, block in enumerate(blocks):
             for name, frame in block.items():
                 table = pa.table(

@@ -10,7 +10,8 @@ import pyarrow.compute as pc
 ROWS_AT_ONCE = 2**13
 #: A signed number is harmless; any other cell that starts like this may be run.
 #: Text that is already marked so gains another mark, which lets the marking be undone.
-FORMULA, SIGNED_NUMBER = r"'*(?:\s*[-+=@]|[\t\r])", r"^[-+][\d.]*$"
+FORMULA = r"'*(?:\s*[-+=@]|[\t\r])"
+SIGNED_NUMBER = r"^[-+][\d.]*$"
 
 
 def write_csv(table: pd.DataFrame, file: BinaryIO, header: bool = True) -> None:

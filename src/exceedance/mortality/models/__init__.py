@@ -2,11 +2,11 @@
 
 from importlib import import_module
 
-from exceedance.mortality.forecast import Forecast, Question
+from exceedance.mortality.fitting.forecast import Forecast, ForecastOptions
 from exceedance.mortality.models.no_deaths import allowing_for_no_deaths
 from exceedance.mortality.panel import Panel
 
 
-def run(model: str, panel: Panel, question: Question) -> Forecast:
-    forecast = import_module(f"{__name__}.{model.replace('-', '_')}").forecast(panel, question)
-    return allowing_for_no_deaths(forecast, panel, question)
+def run(model: str, panel: Panel, options: ForecastOptions) -> Forecast:
+    forecast = import_module(f"{__name__}.{model.replace('-', '_')}").forecast(panel, options)
+    return allowing_for_no_deaths(forecast, panel, options)

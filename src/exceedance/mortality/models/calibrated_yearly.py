@@ -9,14 +9,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import special
 
-from exceedance.intervals.linear import EDGES, Line
-from exceedance.intervals.skewed import Skewed
-from exceedance.intervals.wandering import Smoothed, smoothed
-from exceedance.mortality.forecast import Forecast, Question
+from exceedance.mortality.calibrated.constants import YEARLY, YearlyConstants
+from exceedance.mortality.calibrated.fit import log_ratio
+from exceedance.mortality.fitting.forecast import Forecast, ForecastOptions
 from exceedance.mortality.models.terms import without_deaths
-from exceedance.mortality.ordinary.constants import YEARLY, YearlyConstants
-from exceedance.mortality.ordinary.fit import log_ratio
 from exceedance.mortality.panel import Panel
+from exceedance.stats.linear import EDGES, Line
+from exceedance.stats.local_linear_trend import Smoothed, smoothed
+from exceedance.stats.skewed import Skewed
 
 FEWEST_YEARS = 3
 #: With fewer errors than this to resample, the bootstrap takes the normal shape.
@@ -37,7 +37,7 @@ class _Shape:
     shares: np.ndarray
 
 
-def forecast(panel: Panel, question: Question, constants: YearlyConstants = YEARLY) -> Forecast:
+def forecast(panel: Panel, options: ForecastOptions, constants: YearlyConstants = YEARLY) -> Forecast:
     reasons = without_deaths(panel.counts, panel.baseline, FEWEST_YEARS)
     people = np.ones(panel.counts.shape) if panel.population is None else panel.population
     log_rate, chance = _log_rates(panel, people)
@@ -49,11 +49,11 @@ def forecast(panel: Panel, question: Question, constants: YearlyConstants = YEAR
 
     mean = np.where((reasons == "")[:, None], np.exp(level) * people, np.nan)
     count = _skewed(mean, mean**2 * (trend_variance + noise_variance))
-    normal = special.ndtri(np.array(question.tails))[:, None, None]
-    if question.method == "bootstrap":
-        shape = _resampled(fits, panel, question)
-    elif question.method == "bayesian":
-        shape = _posterior(fits, noise, mean, panel, question)
+    normal = special.ndtri(np.array(options.tails))[:, None, None]
+    if options.method == "bootstrap":
+        shape = _resampled(fits, panel, options)
+    elif options.method == "bayesian":
+        shape = _posterior(fits, noise, mean, panel, options)
     else:
         shape = _Shape(normal, np.diff(special.ndtr(EDGES))[None])
     lower, upper = shape.limits
@@ -75,7 +75,7 @@ def forecast(panel: Panel, question: Question, constants: YearlyConstants = YEAR
         upper=count.at_score(upper),
         mean_lower=mean_lower,
         mean_upper=mean_upper,
-        z=z * np.where(z > 0, normal[1] / upper, normal[0] / lower) if question.tails[0] < 0.5 else z,
+        z=z * np.where(z > 0, normal[1] / upper, normal[0] / lower) if options.tails[0] < 0.5 else z,
         running_total=running_total,
         reasons=reasons,
         predictive=(at_focus.continuous(EDGES), np.broadcast_to(shape.shares, (len(mean), len(EDGES) - 1))),
@@ -107,22 +107,22 @@ def _skewed(mean: np.ndarray, variance_of_mean: np.ndarray) -> Skewed:
     return Skewed(mean, mean + variance_of_mean, third)
 
 
-def _resampled(fits: Smoothed, panel: Panel, question: Question) -> _Shape:
+def _resampled(fits: Smoothed, panel: Panel, options: ForecastOptions) -> _Shape:
     """Bootstrap the studentised errors of the baseline's own predictions, each made from the years before it."""
     errors = (fits.belief * fits.innovations).sum(1).T
     # The first year has nothing to be predicted from.
     used = panel.baseline & (panel.baseline.cumsum(1) > 1)
     ones = np.ones((errors.shape[1], 1))
-    found = Line(ones, errors, used, "bootstrap", question.draws, question.streams).predict(ones[:1], question.tails)
-    scores = (np.stack([found.lower, found.upper]) - found.expected) / found.error
-    enough = (used.sum(1) >= FEWEST_ERRORS)[:, None] & ~np.isnan(found.error)
+    prediction = Line(ones, errors, used, "bootstrap", options.draws, options.streams).predict(ones[:1], options.tails)
+    scores = (np.stack([prediction.lower, prediction.upper]) - prediction.expected) / prediction.error
+    enough = (used.sum(1) >= FEWEST_ERRORS)[:, None] & ~np.isnan(prediction.error)
     return _Shape(
-        np.where(enough, scores, special.ndtri(np.array(question.tails))[:, None, None]),
-        np.where(enough, found.shares, np.diff(special.ndtr(EDGES))),
+        np.where(enough, scores, special.ndtri(np.array(options.tails))[:, None, None]),
+        np.where(enough, prediction.shares, np.diff(special.ndtr(EDGES))),
     )
 
 
-def _posterior(fits: Smoothed, noise: np.ndarray, mean: np.ndarray, panel: Panel, question: Question) -> _Shape:
+def _posterior(fits: Smoothed, noise: np.ndarray, mean: np.ndarray, panel: Panel, options: ForecastOptions) -> _Shape:
     """The posterior predictive distribution of the log count: a mixture of each alternative's normal one."""
     variances = fits.variances + noise**2 + 1 / np.maximum(np.nan_to_num(mean.T, nan=1), 1e-9)[:, None]
     offsets = fits.levels - (fits.belief * fits.levels).sum(1, keepdims=True)
@@ -131,7 +131,7 @@ def _posterior(fits: Smoothed, noise: np.ndarray, mean: np.ndarray, panel: Panel
     sds = np.sqrt(variances) / scale
 
     limits = []
-    for tail in question.tails:
+    for tail in options.tails:
         low, high = np.multiply.outer([-12, 12], np.ones(scale.shape))
         for _ in range(30):
             middle = (low + high) / 2

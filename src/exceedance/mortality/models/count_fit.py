@@ -5,14 +5,15 @@ from functools import cached_property
 
 import numpy as np
 
-from exceedance.intervals import counts, glm
-from exceedance.intervals.serial import Dependence, dependence, student_ratio
-from exceedance.mortality.forecast import RunningTotal
+from exceedance.mortality.fitting.forecast import RunningTotal
 from exceedance.mortality.models.summing import Limits, summing
 from exceedance.mortality.panel import Panel
+from exceedance.stats import counts, glm
+from exceedance.stats.serial import Dependence, dependence, student_ratio
 
 #: With fewer deaths than this, or a log mean as uncertain as this inside the baseline, only a level is fitted.
-FEWEST_DEATHS, WILDEST_VARIANCE = 20, 1.0
+FEWEST_DEATHS = 20
+WILDEST_VARIANCE = 1.0
 LEVEL_ONLY = "too few deaths to fit a trend and a season, so the expected rate is constant"
 
 
@@ -25,7 +26,7 @@ class Fitted:
     """The design starts with an intercept and a slope. Arrays are series x period, or one number per series."""
 
     panel: Panel
-    design: glm.Design
+    design: glm.DesignMatrix
     #: The counts that were fitted, and the terms that each series has.
     used: np.ndarray
     terms: np.ndarray
@@ -48,8 +49,9 @@ class Fitted:
         exposure: np.ndarray | None = None,
         quadratic: bool = False,
     ) -> "Fitted":
-        design = glm.Design(np.column_stack(list(columns.values())))
-        deaths, weights = np.where(used, panel.counts, 0), used.astype(float)
+        design = glm.DesignMatrix(np.column_stack(list(columns.values())))
+        deaths = np.where(used, panel.counts, 0)
+        weights = used.astype(float)
         offset = None if exposure is None else np.log(np.where(np.isnan(exposure), 1, exposure))
         terms = terms.copy()
         terms[deaths.sum(1) < FEWEST_DEATHS, 1:] = False
@@ -62,7 +64,8 @@ class Fitted:
             fit = glm.poisson(design, deaths, weights, offset, terms)
             leverage = design.variance(fit.unscaled)
 
-        spread, alpha = glm.dispersion(fit, deaths), np.zeros(len(deaths))
+        spread = glm.dispersion(fit, deaths)
+        alpha = np.zeros(len(deaths))
         if quadratic:
             fit, alpha = glm.negative_binomial(design, deaths, weights, offset, terms, fit.mean)
             leverage = design.variance(fit.unscaled)
@@ -97,7 +100,8 @@ class Fitted:
         return np.maximum(self.spread * student_ratio(self.df, tail), 1)
 
     def errors(self, tail: float) -> Dependence:
-        grid, sd = self.panel.grid, np.sqrt(self.widened(tail)[:, None] * self.unit)
+        grid = self.panel.grid
+        sd = np.sqrt(self.widened(tail)[:, None] * self.unit)
         residuals = np.where(self.used, self.panel.counts - self.mean, np.nan) / sd
         return dependence(residuals, grid.years, grid.per_year, 1 + self.terms[:, 1], tail)
 

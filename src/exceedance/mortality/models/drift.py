@@ -1,9 +1,9 @@
 """The last baseline value, moved by the baseline's average yearly change."""
 
-from exceedance.mortality.forecast import Forecast, Question
+from exceedance.mortality.fitting.forecast import Forecast, ForecastOptions
 from exceedance.mortality.models.naive import random_walk
 from exceedance.mortality.panel import Panel
 
 
-def forecast(panel: Panel, question: Question) -> Forecast:
-    return random_walk(panel, question, drift=True)
+def forecast(panel: Panel, options: ForecastOptions) -> Forecast:
+    return random_walk(panel, options, drift=True)

@@ -7,36 +7,44 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import special
 
-from exceedance.intervals import counts, glm
-from exceedance.intervals.serial import same_year
-from exceedance.mortality.forecast import Forecast, Question
+from exceedance.mortality.fitting.forecast import Forecast, ForecastOptions
 from exceedance.mortality.models.count_fit import count_limits
 from exceedance.mortality.models.log_linear import trend_and_season
 from exceedance.mortality.models.summing import summing
 from exceedance.mortality.panel import Panel, last_true
+from exceedance.stats import counts, glm
+from exceedance.stats.serial import same_year
 
-YEARS, HALF_WINDOW, LEVELS, SKIPPED, OUTLIER = 5, 3, 10, 26, 2.58
-TREND_YEARS, FEWEST_YEARS = 3, 2
-FEWEST_DEATHS, OVER_WEEKS = 5, 4
+YEARS = 5
+HALF_WINDOW = 3
+LEVELS = 10
+SKIPPED = 26
+OUTLIER = 2.58
+TREND_YEARS = 3
+FEWEST_YEARS = 2
+FEWEST_DEATHS = 5
+OVER_WEEKS = 4
 #: The variance of a line through five yearly sums, a year on, over that of one sum.
 YEAR_AHEAD = 1.1
 #: Fits are made this many at a time, to stay in the processor's cache.
 CHUNK = 512
 
 
-def forecast(panel: Panel, question: Question) -> Forecast:
+def forecast(panel: Panel, options: ForecastOptions) -> Forecast:
     usable = panel.baseline | (panel.monitored if panel.held_out is None else ~panel.held_out)
     mean, dispersion, leverage = _weekly_fits(panel, np.where(usable, panel.counts, np.nan))
-    limits, variance = count_limits(question.tails), dispersion * mean
-    reach = np.exp(special.ndtri(question.tails[1]) * np.sqrt(np.minimum(dispersion * leverage, 4)))
+    limits = count_limits(options.tails)
+    variance = dispersion * mean
+    reach = np.exp(special.ndtri(options.tails[1]) * np.sqrt(np.minimum(dispersion * leverage, 4)))
 
-    grid, sd = panel.grid, np.sqrt(variance)
+    grid = panel.grid
+    sd = np.sqrt(variance)
 
     def of_fit(mask: np.ndarray, part: slice) -> np.ndarray:
         each = np.where(mask, sd[:, part], 0)
         return YEAR_AHEAD / grid.per_year * (np.cumsum(each**2, axis=1) + same_year(each, grid.years[part]))
 
-    errors = trend_and_season(panel, season=True)[0].errors(question.tails[0])
+    errors = trend_and_season(panel, season=True)[0].errors(options.tails[0])
     recent = sliding_window_view(np.pad(np.nan_to_num(panel.counts), [(0, 0), (OVER_WEEKS - 1, 0)]), OVER_WEEKS, axis=1)
     fitted = ~np.isnan(mean)
     short = f"too short: the model needs counts from the same weeks of {FEWEST_YEARS} earlier years"
@@ -55,12 +63,12 @@ def forecast(panel: Panel, question: Question) -> Forecast:
 
 def _weekly_fits(panel: Panel, history: np.ndarray) -> np.ndarray:
     """The mean, the dispersion and the variance of the log mean over the dispersion, at each monitored week."""
-    found = np.full((3, *history.shape), np.nan)
+    fits = np.full((3, *history.shape), np.nan)
     weeks = np.flatnonzero(panel.monitored.any(0))
     patterns, which = np.unique(_anniversaries(panel.grid.first_days[weeks]), axis=0, return_inverse=True)
     for index, anchors in enumerate(patterns):
         back, level = _reference_weeks(anchors)
-        design = glm.Design(np.column_stack([level[:, None] == np.arange(LEVELS), -back / 52]))
+        design = glm.DesignMatrix(np.column_stack([level[:, None] == np.arange(LEVELS), -back / 52]))
         windows = sliding_window_view(
             np.pad(history, [(0, 0), (back[0], 0)], constant_values=np.nan), len(back), axis=1
         )
@@ -69,8 +77,8 @@ def _weekly_fits(panel: Panel, history: np.ndarray) -> np.ndarray:
         column = weeks[which == index][column]
         for first in range(0, len(series), CHUNK):
             at = series[first : first + CHUNK], column[first : first + CHUNK]
-            found[:, *at] = _predicted(design, windows[at], in_year)
-    return found
+            fits[:, *at] = _predicted(design, windows[at], in_year)
+    return fits
 
 
 def _anniversaries(days: np.ndarray) -> np.ndarray:
@@ -92,22 +100,23 @@ def _reference_weeks(anchors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return back, np.concatenate(levels)[: len(back)]
 
 
-def _predicted(design: glm.Design, reference: np.ndarray, in_year: np.ndarray) -> np.ndarray:
+def _predicted(design: glm.DesignMatrix, reference: np.ndarray, in_year: np.ndarray) -> np.ndarray:
     """A trend is kept only with enough years, and where it predicts no more than has been seen."""
     known = ~np.isnan(reference)
-    deaths, weights = np.where(known, reference, 0), known.astype(float)
+    deaths = np.where(known, reference, 0)
+    weights = known.astype(float)
     years = np.count_nonzero(weights @ in_year, axis=1)
     terms = np.ones((len(deaths), design.size), dtype=bool)
     terms[:, -1] = years >= TREND_YEARS
-    found, converged = _reweighted(design, deaths, weights, terms)
-    if (again := terms[:, -1] & (~converged | (found[0] > deaths.max(1)))).any():
+    refitted, converged = _reweighted(design, deaths, weights, terms)
+    if (again := terms[:, -1] & (~converged | (refitted[0] > deaths.max(1)))).any():
         terms[:, -1] = False
-        found[:, again] = _reweighted(design, deaths[again], weights[again], terms[again])[0]
-    return np.where((years >= FEWEST_YEARS) & (weights.sum(1) > 2 * design.size), found, np.nan)
+        refitted[:, again] = _reweighted(design, deaths[again], weights[again], terms[again])[0]
+    return np.where((years >= FEWEST_YEARS) & (weights.sum(1) > 2 * design.size), refitted, np.nan)
 
 
 def _reweighted(
-    design: glm.Design, deaths: np.ndarray, weights: np.ndarray, terms: np.ndarray
+    design: glm.DesignMatrix, deaths: np.ndarray, weights: np.ndarray, terms: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Fit, weigh down the weeks with a high Anscombe residual, and fit again."""
     fit = glm.poisson(design, deaths, weights, terms=terms)
@@ -121,6 +130,7 @@ def _reweighted(
     lowered[at] *= np.where(anscombe > OUTLIER, anscombe**-2, 1)
     lowered *= (weights.sum(1) / np.maximum(lowered.sum(1), 1e-300))[:, None]
 
-    fit, own = glm.poisson(design, deaths, lowered, terms=terms), LEVELS - 1
+    fit = glm.poisson(design, deaths, lowered, terms=terms)
+    own = LEVELS - 1
     mean = np.exp(np.minimum(fit.coefficients[:, own], 100))
     return np.array([mean, np.maximum(glm.dispersion(fit, deaths), 1), fit.unscaled[:, own, own]]), fit.converged

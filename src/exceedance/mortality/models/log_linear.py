@@ -5,17 +5,18 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from exceedance.intervals import counts
-from exceedance.intervals.blocks import BlockResamples
-from exceedance.intervals.resampling import quantiles
-from exceedance.mortality.forecast import Forecast, Question
+from exceedance.mortality.fitting.forecast import Forecast, ForecastOptions
 from exceedance.mortality.models import terms as shared
 from exceedance.mortality.models.count_fit import Fitted, count_limits
 from exceedance.mortality.panel import Panel, extent, last_true
+from exceedance.stats import counts
+from exceedance.stats.blocks import BlockResamples
+from exceedance.stats.resampling import quantiles
 
 #: The most variance that a log mean is given, far from its baseline: limits are then 50 times the expected count.
-VAGUEST = 4.0
-BLOCK_YEARS, BINS = 1 / 4, 40
+MAX_LOG_VARIANCE = 4.0
+BLOCK_YEARS = 1 / 4
+BINS = 40
 #: Beyond this normal score, a probability can no longer be told from 1.
 EXTREME = 7.5
 
@@ -32,55 +33,60 @@ class _Limits(NamedTuple):
 
 def trend_and_season(panel: Panel, season: bool, quadratic: bool = False) -> tuple[Fitted, np.ndarray, list[str], dict]:
     """The fit, why a series has none, the names of the terms, and columns for the series table."""
-    grid, time = panel.grid, shared.years(panel.grid)
+    grid = panel.grid
+    time = shared.years(panel.grid)
     columns = {"intercept": np.ones(len(time)), "slope": time - time.mean()} | shared.seasonal_terms(grid, season)
     needed = max(len(columns) + 2, shared.SEASON_SHARE * grid.per_year * season)
     reasons = shared.unusable(panel.counts, panel.baseline, needed)
     terms = np.ones((len(reasons), len(columns)), dtype=bool)
     terms[:, 1] = shared.years_spanned(panel) >= shared.TREND_YEARS
     even = panel.population is None and grid.frequency not in shared.UNEVEN
-    used, exposure = panel.baseline & (reasons == "")[:, None], None if even else shared.exposure(panel)
+    used = panel.baseline & (reasons == "")[:, None]
+    exposure = None if even else shared.exposure(panel)
     fitted = Fitted.of(panel, columns, used, terms, exposure, quadratic)
     return fitted, reasons, list(columns), fitted.details(terms)
 
 
-def log_linear(panel: Panel, question: Question, quadratic: bool) -> Forecast:
-    fitted, reasons, names, details = trend_and_season(panel, bool(question.season), quadratic)
-    mean, widened = fitted.mean, fitted.widened(question.tails[0])[:, None]
-    vague = np.minimum(widened * fitted.leverage, VAGUEST)
-    if question.method == "bayesian":
+def log_linear(panel: Panel, options: ForecastOptions, quadratic: bool) -> Forecast:
+    fitted, reasons, names, details = trend_and_season(panel, bool(options.season), quadratic)
+    mean = fitted.mean
+    widened = fitted.widened(options.tails[0])[:, None]
+    vague = np.minimum(widened * fitted.leverage, MAX_LOG_VARIANCE)
+    if options.method == "bayesian":
         # Counts mixed over the log-normal posterior of their mean.
         centre = mean * np.exp(vague / 2)
         square = centre**2 * np.exp(vague)
         variance = widened * (centre + fitted.alpha[:, None] * square) + square - centre**2
     else:
-        centre, variance = mean, widened * fitted.unit + mean**2 * vague
+        centre = mean
+        variance = widened * fitted.unit + mean**2 * vague
 
     # The intercept is reported at the end of each series' own baseline.
     rows = np.tile(np.eye(len(names)), (len(mean), 1, 1))
     rows[:, 0, 1] = fitted.design.matrix[last_true(panel.baseline), 1]
     focus = np.arange(len(mean)), panel.focus
-    edges = None if question.method == "frequentist" else _edges(centre[focus], variance[focus])
-    if question.method == "bootstrap" and edges is not None:
-        found = _resampled(fitted, question, rows, edges)
+    edges = None if options.method == "frequentist" else _edges(centre[focus], variance[focus])
+    if options.method == "bootstrap" and edges is not None:
+        resampled = _resampled(fitted, options, rows, edges)
     else:
-        found = _by_formula(fitted, question, rows, edges, centre, variance)
+        resampled = _by_formula(fitted, options, rows, edges, centre, variance)
 
     estimates = np.where(fitted.terms, np.einsum("spq,sq->sp", rows, fitted.fit.coefficients), np.nan)
-    dispersions = np.maximum(fitted.dispersion * np.stack([np.ones(len(mean)), *found.dispersion]), 1)
-    parameters = np.dstack([np.stack([estimates, *(estimates + found.coefficients)]), dispersions])
+    dispersions = np.maximum(fitted.dispersion * np.stack([np.ones(len(mean)), *resampled.dispersion]), 1)
+    parameters = np.dstack([np.stack([estimates, *(estimates + resampled.coefficients)]), dispersions])
     parameters[:, reasons != ""] = np.nan
     if quadratic:
         details["theta"] = 1 / np.where(fitted.alpha > 0, fitted.alpha, np.nan)
-    (lower, upper), (mean_lower, mean_upper) = found.deaths, mean * np.exp(found.log_mean)
+    (lower, upper) = resampled.deaths
+    (mean_lower, mean_upper) = mean * np.exp(resampled.log_mean)
     return Forecast(
         *(mean, lower, upper, mean_lower, mean_upper),
         z=counts.score(panel.counts, centre, variance),
-        running_total=fitted.running_total(question.tails),
+        running_total=fitted.running_total(options.tails),
         reasons=reasons,
         details=details,
         parameters=([*names, "dispersion"], parameters),
-        predictive=None if edges is None or found.shares is None else (edges, found.shares),
+        predictive=None if edges is None or resampled.shares is None else (edges, resampled.shares),
     )
 
 
@@ -92,59 +98,66 @@ def _edges(mean: np.ndarray, variance: np.ndarray) -> np.ndarray:
 
 def _by_formula(
     fitted: Fitted,
-    question: Question,
+    options: ForecastOptions,
     rows: np.ndarray,
     edges: np.ndarray | None,
     centre: np.ndarray,
     variance: np.ndarray,
 ) -> _Limits:
-    tails, (distinct, back) = np.array(question.tails)[:, None], np.unique(fitted.df, return_inverse=True)
+    tails = np.array(options.tails)[:, None]
+    (distinct, back) = np.unique(fitted.df, return_inverse=True)
     scale = np.where(fitted.alpha > 0, 1, np.maximum(fitted.spread, 1))[:, None]
-    t, focus = (
-        special.stdtrit(distinct, tails)[:, back, None],
-        (np.arange(len(back))[:, None], fitted.panel.focus[:, None]),
-    )
+    t = special.stdtrit(distinct, tails)[:, back, None]
+    focus = (np.arange(len(back))[:, None], fitted.panel.focus[:, None])
     return _Limits(
-        np.array(count_limits(question.tails)(centre, variance)),
-        t * np.sqrt(np.minimum(scale * fitted.leverage, VAGUEST)),
+        np.array(count_limits(options.tails)(centre, variance)),
+        t * np.sqrt(np.minimum(scale * fitted.leverage, MAX_LOG_VARIANCE)),
         t * np.sqrt(np.maximum(scale * np.einsum("spq,spq->sp", rows @ fitted.fit.unscaled, rows), 0)),
         (distinct / special.chdtri(distinct, tails))[:, back],
         None if edges is None else np.diff(counts.cumulative(edges, centre[focus], variance[focus])),
     )
 
 
-def _resampled(fitted: Fitted, question: Question, rows: np.ndarray, edges: np.ndarray) -> _Limits:
+def _resampled(fitted: Fitted, options: ForecastOptions, rows: np.ndarray, edges: np.ndarray) -> _Limits:
     """Resample the counts' normal scores, and turn the scores' limits back into counts.
 
     Unlike residuals, scores mean the same at any size of count, and never lead to a negative one.
     """
-    panel, mean, x = fitted.panel, fitted.mean, fitted.design.matrix
-    spread, tails, streams = np.maximum(fitted.spread, 1), np.array(question.tails), question.streams()
-    variance, focus = spread[:, None] * fitted.unit, panel.focus
+    panel = fitted.panel
+    mean = fitted.mean
+    x = fitted.design.matrix
+    spread = np.maximum(fitted.spread, 1)
+    tails = np.array(options.tails)
+    streams = options.streams()
+    variance = spread[:, None] * fitted.unit
+    focus = panel.focus
     scores, log_mean = np.full((2, 2, *mean.shape), np.nan)
-    coefficients, dispersion = np.full((2, *rows.shape[:2]), np.nan), np.full((2, len(mean)), np.nan)
+    coefficients = np.full((2, *rows.shape[:2]), np.nan)
+    dispersion = np.full((2, len(mean)), np.nan)
     shares = np.full((len(mean), BINS), np.nan)
     for i in np.flatnonzero(fitted.used.any(1)).tolist():
-        used, row = fitted.used[i], x[focus[i]]
+        used = fitted.used[i]
+        row = x[focus[i]]
         below, up_to = counts.cumulative(np.rint(panel.counts[i, used]) - [[1], [0]], mean[i, used], variance[i, used])
         # A count stands for a span of probabilities, and gets one at random from that span.
         own = np.clip(special.ndtri(below + (up_to - below) * streams[i].random(len(below))), -EXTREME, EXTREME)
         length = int(np.clip(BLOCK_YEARS * panel.grid.per_year, 1, max(len(own) // 8, 1)))
         weighted = x[used] * np.sqrt(fitted.fit.working[i, used, None])
-        drawn = BlockResamples(weighted, fitted.fit.unscaled[i], own, fitted.df[i], length, question.draws, streams[i])
+        drawn = BlockResamples(weighted, fitted.fit.unscaled[i], own, fitted.df[i], length, options.draws, streams[i])
 
         sigma = max(drawn.sigma, 1)
-        error = np.sqrt(np.clip(np.einsum("tp,tp->t", x @ drawn.covariance, x), 1e-300, VAGUEST / spread[i]))
+        error = np.sqrt(np.clip(np.einsum("tp,tp->t", x @ drawn.covariance, x), 1e-300, MAX_LOG_VARIANCE / spread[i]))
         sizes = error * np.nan_to_num(mean[i] / np.sqrt(fitted.unit[i]))
         scores[:, i] = sigma * drawn.limits(
             row, sizes, sizes[extent(panel.baseline[i, None] | panel.monitored[i])], tails
         )
         errors = sigma * np.sqrt(spread[i]) * quantiles(-drawn.errors(np.vstack([row, rows[i]])), tails)
         log_mean[:, i] = errors[:, :1] * error / np.sqrt(max(row @ drawn.covariance @ row, 1e-300))
-        coefficients[:, i], dispersion[:, i] = errors[:, 1:], quantiles(drawn.inverse_sigma[None] ** 2, tails)[:, 0]
+        coefficients[:, i] = errors[:, 1:]
+        dispersion[:, i] = quantiles(drawn.inverse_sigma[None] ** 2, tails)[:, 0]
         at_edges = special.ndtri(counts.cumulative(edges[i], mean[i, focus[i]], variance[i, focus[i]]))
         roots = np.sort(sigma * drawn.roots(row, sizes[focus[i], None])[0])
-        shares[i] = np.diff(np.searchsorted(roots, at_edges)) / question.draws
+        shares[i] = np.diff(np.searchsorted(roots, at_edges)) / options.draws
     chances = special.ndtr(np.clip(scores, -EXTREME, EXTREME))
     limits = np.array([counts.quantile(each, mean, variance) for each in chances])
     return _Limits(limits, log_mean, coefficients, dispersion, shares)

@@ -2,19 +2,22 @@
 
 import numpy as np
 
-from exceedance.intervals.least_squares import FLAT
-from exceedance.intervals.serial import dependence
-from exceedance.mortality.forecast import Forecast, Question
+from exceedance.mortality.fitting.forecast import Forecast, ForecastOptions
 from exceedance.mortality.models.seasons import Seasons
 from exceedance.mortality.models.student import student_forecast, student_limits
 from exceedance.mortality.models.summing import summing
 from exceedance.mortality.models.terms import SEASON_SHARE, exposure, refused, unusable
 from exceedance.mortality.panel import Panel
+from exceedance.stats.least_squares import FLAT
+from exceedance.stats.serial import dependence
 
 
-def forecast(panel: Panel, question: Question) -> Forecast:
-    grid, seasons, scale = panel.grid, Seasons(panel.grid), exposure(panel, by_days=False)
-    rates, used = panel.counts / scale, panel.baseline & ~seasons.extra
+def forecast(panel: Panel, options: ForecastOptions) -> Forecast:
+    grid = panel.grid
+    seasons = Seasons(panel.grid)
+    scale = exposure(panel, by_days=False)
+    rates = panel.counts / scale
+    used = panel.baseline & ~seasons.extra
     reasons = unusable(rates, used, 2 * SEASON_SHARE * seasons.count)
     n = seasons.sums(used, used)
     n = np.where(n >= 2, n, np.nan)
@@ -25,18 +28,19 @@ def forecast(panel: Panel, question: Question) -> Forecast:
     pooled = refused(reasons, pooled, rates, used, "the baseline is the same in every year")
     # A few equal small counts do not show that a period cannot vary.
     variance = np.where(variance <= (FLAT * mean) ** 2, pooled[:, None], variance)
-    expected, sd = np.where((reasons == "")[:, None], mean * scale, np.nan), np.sqrt(variance) * scale
+    expected = np.where((reasons == "")[:, None], mean * scale, np.nan)
+    sd = np.sqrt(variance) * scale
 
     def of_fit(mask: np.ndarray, part: slice) -> np.ndarray:
         error = np.where(mask, (sd / np.sqrt(n))[:, part], 0)
         return np.cumsum(error * (error + 2 * seasons.earlier(error, part)), axis=1)
 
     residuals = np.where(used, panel.counts - expected, np.nan) / sd
-    errors = dependence(residuals, grid.years, grid.per_year, 1, question.tails[0])
+    errors = dependence(residuals, grid.years, grid.per_year, 1, options.tails[0])
     df = np.maximum(np.nansum(np.where(used, 1 - 1 / n, 0), axis=1, keepdims=True).round(), 1)
     return student_forecast(
-        *(panel, question, expected, sd**2 / n, sd**2 * (1 + 1 / n), np.nan_to_num(n - 1, nan=1)),
-        running_total=summing(grid, expected, sd, errors, of_fit, student_limits(df, question.tails)),
+        *(panel, options, expected, sd**2 / n, sd**2 * (1 + 1 / n), np.nan_to_num(n - 1, nan=1)),
+        running_total=summing(grid, expected, sd, errors, of_fit, student_limits(df, options.tails)),
         reasons=reasons,
         details={"sigma": np.sqrt(pooled)},
     )

@@ -2,23 +2,26 @@
 
 import numpy as np
 
-from exceedance.intervals.serial import dependence
-from exceedance.mortality.forecast import Forecast, Question
+from exceedance.mortality.fitting.forecast import Forecast, ForecastOptions
 from exceedance.mortality.models.seasons import Seasons
 from exceedance.mortality.models.student import student_forecast, student_limits
 from exceedance.mortality.models.summing import summing
 from exceedance.mortality.models.terms import SEASON_SHARE, exposure, refused, unusable
 from exceedance.mortality.panel import Panel
+from exceedance.stats.serial import dependence
 
 
-def forecast(panel: Panel, question: Question) -> Forecast:
-    return random_walk(panel, question, drift=False)
+def forecast(panel: Panel, options: ForecastOptions) -> Forecast:
+    return random_walk(panel, options, drift=False)
 
 
-def random_walk(panel: Panel, question: Question, drift: bool) -> Forecast:
+def random_walk(panel: Panel, options: ForecastOptions, drift: bool) -> Forecast:
     """h years after the last value, the variance is sigma^2 h, plus sigma^2 h^2 / span for an estimated drift."""
-    grid, seasons, scale = panel.grid, Seasons(panel.grid), exposure(panel, by_days=False)
-    rates, used = panel.counts / scale, panel.baseline & ~seasons.extra
+    grid = panel.grid
+    seasons = Seasons(panel.grid)
+    scale = exposure(panel, by_days=False)
+    rates = panel.counts / scale
+    used = panel.baseline & ~seasons.extra
     last, ahead = _last_seen(seasons, np.where(used, rates, np.nan))
     steps = used & ~np.isnan(last)
     reasons = unusable(rates, used, max(2 * SEASON_SHARE * seasons.count, 3 + drift))
@@ -28,22 +31,24 @@ def random_walk(panel: Panel, question: Question, drift: bool) -> Forecast:
     df = np.maximum(steps.sum(1, keepdims=True) - drift, 1)
     why = "the baseline is an exact line, with no scatter" if drift else "the baseline is the same in every year"
     sigma = np.sqrt(refused(reasons, np.nansum(residuals**2, axis=1) / df[:, 0], rates, used, why))[:, None]
-    expected, step = np.where(np.isnan(sigma), np.nan, centre * scale), sigma * scale
+    expected = np.where(np.isnan(sigma), np.nan, centre * scale)
+    step = sigma * scale
 
     def shared_steps(mask: np.ndarray, part: slice) -> np.ndarray:
         """A later year repeats every step of an earlier one, and all years share the drift."""
-        weight, reach = np.where(mask, step[:, part], 0), np.where(mask, (step * ahead)[:, part], 0)
+        weight = np.where(mask, step[:, part], 0)
+        reach = np.where(mask, (step * ahead)[:, part], 0)
         return (
             np.cumsum(2 * weight * seasons.earlier(reach, part), axis=1) + drift * np.cumsum(reach, axis=1) ** 2 / span
         )
 
-    errors = dependence(residuals / sigma, grid.years, grid.per_year, 0, question.tails[0])
+    errors = dependence(residuals / sigma, grid.years, grid.per_year, 0, options.tails[0])
     sd = step * np.sqrt(ahead)
     return student_forecast(
         # A random walk has no mean to put limits on, beyond that of its drift.
-        *(panel, question, expected, (step * ahead) ** 2 / span if drift else np.full(sd.shape, np.nan)),
+        *(panel, options, expected, (step * ahead) ** 2 / span if drift else np.full(sd.shape, np.nan)),
         *(sd**2 * (1 + drift * ahead / span), df),
-        running_total=summing(grid, expected, sd, errors, shared_steps, student_limits(df, question.tails)),
+        running_total=summing(grid, expected, sd, errors, shared_steps, student_limits(df, options.tails)),
         reasons=reasons,
         details={"sigma": sigma[:, 0]},
     )

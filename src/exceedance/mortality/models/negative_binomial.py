@@ -1,9 +1,9 @@
 """A log-linear model whose variance is mean + alpha mean^2."""
 
-from exceedance.mortality.forecast import Forecast, Question
+from exceedance.mortality.fitting.forecast import Forecast, ForecastOptions
 from exceedance.mortality.models.log_linear import log_linear
 from exceedance.mortality.panel import Panel
 
 
-def forecast(panel: Panel, question: Question) -> Forecast:
-    return log_linear(panel, question, quadratic=True)
+def forecast(panel: Panel, options: ForecastOptions) -> Forecast:
+    return log_linear(panel, options, quadratic=True)

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 from scipy import special
 
-from exceedance.intervals import counts
-from exceedance.mortality.forecast import Forecast, Question
+from exceedance.mortality.fitting.forecast import Forecast, ForecastOptions
 from exceedance.mortality.models.terms import NO_DEATHS, exposure
 from exceedance.mortality.panel import Panel
+from exceedance.stats import counts
 from exceedance.tables import LIMITS
 
 #: Under Jeffreys's prior, the rate after no deaths is gamma with this shape: as if half a death had been seen.
@@ -16,7 +16,7 @@ SHAPE = 0.5
 CAUTION = "the baseline has no deaths, so the expected rate is half a death over its whole length"
 
 
-def allowing_for_no_deaths(forecast: Forecast, panel: Panel, question: Question) -> Forecast:
+def allowing_for_no_deaths(forecast: Forecast, panel: Panel, options: ForecastOptions) -> Forecast:
     """Give such series the negative binomial limits of a Poisson count at that uncertain rate."""
     chosen = np.array([reason.startswith(NO_DEATHS) for reason in forecast.reasons.tolist()], dtype=bool)
     if not chosen.any():
@@ -25,19 +25,19 @@ def allowing_for_no_deaths(forecast: Forecast, panel: Panel, question: Question)
     mean = SHAPE * exposed / exposed.sum(1, where=panel.baseline[chosen], keepdims=True)
 
     def limits(mean: np.ndarray) -> list[np.ndarray]:
-        return [counts.quantile(tail, mean, mean + mean**2 / SHAPE) for tail in question.tails]
+        return [counts.quantile(tail, mean, mean + mean**2 / SHAPE) for tail in options.tails]
 
     def merged(others: np.ndarray, own: np.ndarray | str) -> np.ndarray:
-        found = others.copy()
-        found[chosen] = own
-        return found
+        combined = others.copy()
+        combined[chosen] = own
+        return combined
 
     def running_total(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         own = limits(np.cumsum(np.where(mask[chosen], mean, 0), axis=1))
         lower, upper = map(merged, forecast.running_total(mask), own)
         return lower, upper
 
-    of_mean = [mean * special.gammaincinv(SHAPE, tail) / SHAPE for tail in question.tails]
+    of_mean = [mean * special.gammaincinv(SHAPE, tail) / SHAPE for tail in options.tails]
     own = dict(zip(LIMITS, [mean, *limits(mean), *of_mean], strict=True))
     own["z"] = counts.score(panel.counts[chosen], mean, mean + mean**2 / SHAPE)
     caution = forecast.details.get("caution", np.full(len(chosen), "")).astype(object)

@@ -14,15 +14,17 @@ class Seasons:
         shifted = self.extra
         if grid.frequency == "daily":
             leap = (grid.years % 4 == 0) & ((grid.years % 100 != 0) | (grid.years % 400 == 0))
-            self.extra, shifted = leap & (place == 59), leap & (place >= 59)
-        self.place, self.count = place - shifted, int(grid.per_year)
+            self.extra = leap & (place == 59)
+            shifted = leap & (place >= 59)
+        self.place = place - shifted
+        self.count = int(grid.per_year)
         self.year = grid.years - grid.years[0]
 
     def by_year(self, cells: np.ndarray, fill: float = 0) -> np.ndarray:
         """From series x period to series x year x place, without the extra periods."""
-        found = np.full((len(cells), self.year[-1] + 1, self.count), fill, dtype=float)
-        found[:, self.year[~self.extra], self.place[~self.extra]] = cells[:, ~self.extra]
-        return found
+        by_cell = np.full((len(cells), self.year[-1] + 1, self.count), fill, dtype=float)
+        by_cell[:, self.year[~self.extra], self.place[~self.extra]] = cells[:, ~self.extra]
+        return by_cell
 
     def sums(self, cells: np.ndarray, mask: np.ndarray) -> np.ndarray:
         """At each period, the sum of the masked cells that share its place."""
@@ -31,7 +33,8 @@ class Seasons:
     def earlier(self, cells: np.ndarray, part: slice) -> np.ndarray:
         """At each period of a slice, the sum of the slice's earlier cells that share its place."""
         order = np.argsort(self.place[part], kind="stable")
-        places, before = self.place[part][order], np.cumsum(cells[:, order], axis=1) - cells[:, order]
-        found = np.empty(before.shape)
-        found[:, order] = before - before[:, np.searchsorted(places, places)]
-        return found
+        places = self.place[part][order]
+        before = np.cumsum(cells[:, order], axis=1) - cells[:, order]
+        earlier_values = np.empty(before.shape)
+        earlier_values[:, order] = before - before[:, np.searchsorted(places, places)]
+        return earlier_values

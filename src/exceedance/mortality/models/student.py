@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from exceedance.mortality.forecast import Forecast, Question
+from exceedance.mortality.fitting.forecast import Forecast, ForecastOptions
 from exceedance.mortality.models.summing import Limits
 from exceedance.mortality.panel import Panel
 
@@ -32,7 +32,7 @@ def student_score(df: np.ndarray, t: np.ndarray) -> np.ndarray:
 
 def student_forecast(
     panel: Panel,
-    question: Question,
+    options: ForecastOptions,
     expected: np.ndarray,
     of_mean: np.ndarray,
     of_count: np.ndarray,
@@ -40,6 +40,6 @@ def student_forecast(
     **rest: Any,
 ) -> Forecast:
     """From the variances of the expected value, and of a new count about it. `rest` are the other fields."""
-    limits = student_limits(df, question.tails)
+    limits = student_limits(df, options.tails)
     z = student_score(df, (panel.counts - expected) / np.sqrt(of_count))
     return Forecast(np.maximum(expected, 0), *limits(expected, of_count), *limits(expected, of_mean), z=z, **rest)

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from exceedance.intervals.serial import Dependence
-from exceedance.mortality.forecast import RunningTotal
+from exceedance.mortality.fitting.forecast import RunningTotal
 from exceedance.mortality.panel import Grid, extent
+from exceedance.stats.serial import Dependence
 
 #: From a mask, already cut to a slice of the periods, to the variance that the fit adds to the running total.
 OfFit = Callable[[np.ndarray, slice], np.ndarray]
@@ -23,8 +23,8 @@ def summing(
         part = extent(mask)
         mask = mask[:, part]
         variance = errors.running_variance(np.where(mask, sd[:, part], 0), grid.years[part], of_fit(mask, part))
-        found = np.full((2, *expected.shape), np.nan)
-        found[:, :, part] = limits(np.cumsum(np.where(mask, expected[:, part], 0), axis=1), variance)
-        return found[0], found[1]
+        ends = np.full((2, *expected.shape), np.nan)
+        ends[:, :, part] = limits(np.cumsum(np.where(mask, expected[:, part], 0), axis=1), variance)
+        return ends[0], ends[1]
 
     return running_total

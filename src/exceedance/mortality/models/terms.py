@@ -2,17 +2,18 @@
 
 import numpy as np
 
-from exceedance.intervals.least_squares import FLAT
 from exceedance.mortality.panel import PER, Grid, Panel, last_true
+from exceedance.stats.least_squares import FLAT
 
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 #: A trend can be told from the season after this many years, and a season can be fitted from this share of one.
-TREND_YEARS, SEASON_SHARE = 1.9, 0.9
+TREND_YEARS = 1.9
+SEASON_SHARE = 0.9
 UNEVEN = ("monthly", "quarterly")
 NO_DEATHS = "the baseline has no deaths"
 
 
-def waves(time: np.ndarray, harmonics: int) -> dict[str, np.ndarray]:
+def harmonic_terms(time: np.ndarray, harmonics: int) -> dict[str, np.ndarray]:
     """Sines and cosines of a time in years."""
     return {
         f"{wave.__name__} {k}": wave(2 * np.pi * k * time) for k in range(1, harmonics + 1) for wave in (np.sin, np.cos)
@@ -21,7 +22,7 @@ def waves(time: np.ndarray, harmonics: int) -> dict[str, np.ndarray]:
 
 def seasonal_terms(grid: Grid, season: bool) -> dict[str, np.ndarray]:
     """Two harmonics, or as many as the periods can show; for daily counts also the weekday, against Monday."""
-    terms = waves(grid.time, {"yearly": 0, "quarterly": 1}.get(grid.frequency, 2)) if season else {}
+    terms = harmonic_terms(grid.time, {"yearly": 0, "quarterly": 1}.get(grid.frequency, 2)) if season else {}
     if grid.frequency == "quarterly" and season:
         terms["half-year"] = (-1.0) ** grid.places
     if grid.frequency == "daily":
@@ -37,9 +38,9 @@ def years(grid: Grid) -> np.ndarray:
 
 def exposure(panel: Panel, by_days: bool = True) -> np.ndarray:
     """Deaths over their rate: the population in 100,000s, times the length of a month or quarter over its average."""
-    found = np.ones(panel.counts.shape) if panel.population is None else panel.population / PER
+    people = np.ones(panel.counts.shape) if panel.population is None else panel.population / PER
     uneven = by_days and panel.grid.frequency in UNEVEN
-    return found * (panel.grid.days * panel.grid.per_year / 365.25) if uneven else found
+    return people * (panel.grid.days * panel.grid.per_year / 365.25) if uneven else people
 
 
 def years_spanned(panel: Panel) -> np.ndarray:
@@ -49,7 +50,8 @@ def years_spanned(panel: Panel) -> np.ndarray:
 
 def too_short(n: np.ndarray, needed: np.ndarray | float) -> np.ndarray:
     """A reason for each series with fewer baseline values than needed, and "" for the others."""
-    needed, reasons = np.broadcast_to(np.ceil(needed), n.shape), np.full(len(n), "", dtype=object)
+    needed = np.broadcast_to(np.ceil(needed), n.shape)
+    reasons = np.full(len(n), "", dtype=object)
     for i in np.flatnonzero(n < needed):
         reasons[i] = f"too short: {n[i]} baseline values, and the model needs {needed[i]:.0f}"
     return reasons

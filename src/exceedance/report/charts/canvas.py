@@ -23,8 +23,10 @@ from exceedance.report.charts.style import AREAS, LINES, MUTED, RC, RULE
 from exceedance.report.inline import HEADER_IDS
 from exceedance.report.numbers import rounded
 
-WIDTH, MOST_TICKS = 648, 7
-LEFT, RIGHT = 54, 20
+WIDTH = 648
+MOST_TICKS = 7
+LEFT = 54
+RIGHT = 20
 PNG_DPI = 144
 #: About the width of a letter at the usual size.
 LETTER = 5
@@ -43,9 +45,13 @@ def house_style() -> Iterator[None]:
 class Canvas:
     def __init__(self, slot: str, title: str, height: float, shape: str = "wide", subject: str = "") -> None:
         """`slot` is the figure's place in the page, and `subject` names its series in the files' titles."""
-        self.slot, self.title, self.subject, self.shape = slot, title, subject, shape
+        self.slot = slot
+        self.title = title
+        self.subject = subject
+        self.shape = shape
         self.name = slot
-        self.width, self.height = WIDTH, height
+        self.width = WIDTH
+        self.height = height
         self.figure = Figure(figsize=(self.width / 72, height / 72))
         self.figure.patch.set_gid(HEADER_IDS[2])
         self.legend: dict[str, str] = {}
@@ -63,14 +69,16 @@ class Canvas:
         return axes
 
     def line(self, axes: Axes, style: str, x: Any, y: Any, meaning: str = "", **changes: Any) -> None:
-        x, y = np.asarray(x, dtype=float), np.asarray(y, dtype=float)
+        x = np.asarray(x, dtype=float)
+        y = np.asarray(y, dtype=float)
         if np.isfinite(x + y).any():
             axes.plot(x, y, **(LINES[style] | changes))
             self.explain(style, meaning)
 
     def band(self, axes: Axes, style: str, x: Any, lower: Any, upper: Any, meaning: str = "") -> None:
         """Draw it after `scale`: an open side runs to the edge of the plot."""
-        lower, upper = np.asarray(lower, dtype=float), np.asarray(upper, dtype=float)
+        lower = np.asarray(lower, dtype=float)
+        upper = np.asarray(upper, dtype=float)
         known = np.isfinite(lower) | np.isfinite(upper)
         if known.any():
             bottom, top = axes.get_ylim()
@@ -126,7 +134,8 @@ class Canvas:
     def place(self, axes: Axes, x: Any, y: Any = 0.0) -> tuple[np.ndarray, np.ndarray]:
         """Where values lie on the canvas."""
         left, top, width, height = self._boxes[axes]
-        (first, last), (low, high) = axes.get_xlim(), axes.get_ylim()
+        (first, last) = axes.get_xlim()
+        (low, high) = axes.get_ylim()
         across = left + width * (np.asarray(x, dtype=float) - first) / (last - first)
         return across, top + height * (high - np.asarray(y, dtype=float)) / (high - low)
 
@@ -148,7 +157,8 @@ class Canvas:
 
     def save(self, folder: Path) -> dict[str, Any]:
         """Write the files, with a title and legend above the drawing, and return the entry for the catalogue."""
-        header, title = self._add_header(), printable(": ".join(filter(None, [self.subject, self.title])))
+        header = self._add_header()
+        title = printable(": ".join(filter(None, [self.subject, self.title])))
         top = 1 - 14 / (self.height + header)
         shown = shortened(title, int(self.width / 6.6))
         self.figure.text(4 / self.width, top, shown, size=10, weight="bold", gid=HEADER_IDS[0])

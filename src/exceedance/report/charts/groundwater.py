@@ -31,10 +31,12 @@ def charts(digest: Digest) -> Iterator[Canvas | None]:
 
 
 def _series(axes: Axes, sid: int) -> Canvas | None:
-    digest, rows = axes.digest, axes.digest.rows("limits", sid)
+    digest = axes.digest
+    rows = axes.digest.rows("limits", sid)
     if rows.empty:
         return None
-    few, band = len(digest.drawn) <= FEW, digest.rows("trend_bands", sid)
+    few = len(digest.drawn) <= FEW
+    band = digest.rows("trend_bands", sid)
     canvas = canvas_for(digest, "series", sid, "Results and their limit", 250 if few else 172)
     height = canvas.height - (46 if axes.dates else 62)
     assessed = digest.rows("assessment", sid)
@@ -67,7 +69,8 @@ def _control_chart(axes: Axes, sid: int) -> Canvas | None:
         return None
     canvas = canvas_for(axes.digest, "series", sid, "Shewhart-CUSUM control chart", 190)
     canvas.name += "-control"
-    panel, x = canvas.panel(22, 128, "Standard deviations above the background"), axes.positions(rows)
+    panel = canvas.panel(22, 128, "Standard deviations above the background")
+    x = axes.positions(rows)
     first, last = extent(x)
     canvas.along(panel, first - 0.03 * (last - first), last + 0.03 * (last - first), axes.dates, axes.title)
     canvas.scale(panel, *(rows[name] for name in ("z", "cusum", "shewhart_limit", "cusum_limit")))
@@ -113,7 +116,8 @@ def _map(digest: Digest) -> Canvas | None:
     wells = digest.table("wells").dropna(subset=["x", "y"])
     if len(wells) < 2:
         return None
-    x, y = wells["x"].to_numpy(), wells["y"].to_numpy()
+    x = wells["x"].to_numpy()
+    y = wells["y"].to_numpy()
     degrees = np.ptp(x) < 2 and np.ptp(y) < 2 and np.abs(x).max() <= 180 and np.abs(y).max() < 90
     canvas = Canvas("map", "The wells at the latest event", 340, "dense")
     panel = canvas.panel(22, 276, "Latitude" if degrees else "Northing")
@@ -121,7 +125,8 @@ def _map(digest: Digest) -> Canvas | None:
     stretch = 1 / np.cos(np.radians(y.mean())) if degrees else 1
     width = canvas.width - 74
     unit = 1.2 * max(np.ptp(x) / stretch / width, np.ptp(y) / 276, 1e-12)
-    across, up = (x.min() + x.max()) / 2, (y.min() + y.max()) / 2
+    across = (x.min() + x.max()) / 2
+    up = (y.min() + y.max()) / 2
     reach = np.array([-0.5, 0.5]) * unit
     west, east = across + reach * width * stretch
     canvas.along(panel, west, east, title="Longitude" if degrees else "Easting")
@@ -135,7 +140,8 @@ def _map(digest: Digest) -> Canvas | None:
     )
 
     spots = np.column_stack(canvas.place(panel, x, y))
-    taken, named = [(*spot, 4.0) for spot in spots], 0
+    taken = [(*spot, 4.0) for spot in spots]
+    named = 0
     for at in np.argsort([list(words.OUTCOMES).index(state) for state in states], kind="stable")[:MOST_NAMED]:
         half = 0.45 * LETTER * len(name := shortened(names[at], 16))
         for shift in (
@@ -153,7 +159,8 @@ def _map(digest: Digest) -> Canvas | None:
                 canvas.write(
                     panel, (x[at], y[at]), name, (shift[0], -shift[1]), ha="center", va="center", size=7, color=MUTED
                 )
-                taken, named = [*taken, (*centre, half)], named + 1
+                taken = [*taken, (*centre, half)]
+                named = named + 1
                 break
     canvas.description = f"The positions of {len(wells):,} wells, each marked with its gravest outcome."
     canvas.note = f"Showing the names of {named} of {len(wells):,} wells." * (named < len(wells))

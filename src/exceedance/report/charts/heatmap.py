@@ -13,7 +13,8 @@ from exceedance.report.digest import flagged, marked
 from exceedance.report.numbers import rounded
 from exceedance.text import count
 
-MOST_PERIODS, ROW = 60, 13
+MOST_PERIODS = 60
+ROW = 13
 #: Each shade, the z-score that it starts from, and its words.
 SHADES = (
     ("z-low", -np.inf, "Under −2"),
@@ -34,7 +35,9 @@ def heat_map(axes: Axes, frequency: str, sids: np.ndarray) -> Canvas | None:
     step = times.DAYS[frequency]
     rows = rows[times.positions(rows["time"]) > days[-1] - (MOST_PERIODS - 0.5) * step]
     sids = sids[np.isin(sids, rows["sid"])]
-    x, y, z = times.positions(rows["time"]), pd.Index(sids).get_indexer(rows["sid"]), rows["z"].to_numpy()
+    x = times.positions(rows["time"])
+    y = pd.Index(sids).get_indexer(rows["sid"])
+    z = rows["z"].to_numpy()
     labels = [shortened(printable(label), 30) for label in digest.labels[sids]]
 
     title = f"How unusual each {times.PERIODS[frequency]} was (z-score)"
@@ -53,7 +56,8 @@ def heat_map(axes: Axes, frequency: str, sids: np.ndarray) -> Canvas | None:
             PathCollection([Path.make_compound_path_from_polys(cells)], linewidth=0, **AREAS[style]), autolim=False
         )
         canvas.explain(style, meaning)
-    outside, unsettled = flagged(rows, digest.settings), marked(rows, "provisional")
+    outside = flagged(rows, digest.settings)
+    unsettled = marked(rows, "provisional")
     canvas.line(panel, "flagged", x[outside], y[outside], "Outside the expected range")
     canvas.line(panel, "provisional", x[unsettled & ~outside], y[unsettled & ~outside], "Provisional", ms=2.5, mew=0.5)
 

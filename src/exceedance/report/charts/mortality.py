@@ -49,8 +49,10 @@ def _windowed(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _series(axes: Axes, sid: int, rows: pd.DataFrame, rates: bool = False) -> Canvas:
-    digest, watched = axes.digest, rows[rows["role"] == "monitored"]
-    level, zoomed = percent(digest.settings.level), 8 <= len(watched) < ZOOMED * len(rows) and len(rows) > 90
+    digest = axes.digest
+    watched = rows[rows["role"] == "monitored"]
+    level = percent(digest.settings.level)
+    zoomed = 8 <= len(watched) < ZOOMED * len(rows) and len(rows) > 90
     title = f"{'Death rates' if rates else 'Deaths'} and their expected range"
     canvas = canvas_for(digest, "series", sid, title, 372 if zoomed else 244)
     canvas.name += "-rates" * rates
@@ -73,10 +75,12 @@ def _cumulative(axes: Axes, sid: int, rows: pd.DataFrame) -> Canvas | None:
     rows = rows[rows["cumulative_excess"].notna()]
     if len(rows) < 6:
         return None
-    digest, x = axes.digest, axes.positions(rows)
+    digest = axes.digest
+    x = axes.positions(rows)
     excess, lower, upper = (values(rows, f"cumulative_excess{end}") for end in ("", "_lower", "_upper"))
     canvas = canvas_for(digest, "cumulative", sid, f"Excess deaths added up since {axes.names(rows.head(1))[0]}", 150)
-    panel, (first, last) = canvas.panel(22, 104, "Deaths more than expected"), extent(x)
+    panel = canvas.panel(22, 104, "Deaths more than expected")
+    (first, last) = extent(x)
     canvas.along(panel, first - 0.01 * (last - first), last + 0.01 * (last - first), dates=True)
     canvas.scale(panel, excess, lower, upper, 0, room=0.06)
     canvas.line(panel, "expected", x, excess, "Cumulative excess")

@@ -37,7 +37,8 @@ def predictive(axes: Axes, sid: int, point: pd.DataFrame) -> Canvas | None:
     for place, name in enumerate(dict.fromkeys(bins["method"].tolist())):
         own = (bins["method"] == name).to_numpy()
         edges = np.append(bins["left"].to_numpy()[own], bins["right"].to_numpy()[own][-1])
-        x, y = np.repeat(edges, 2), np.pad(np.repeat(density[own], 2), 1)
+        x = np.repeat(edges, 2)
+        y = np.pad(np.repeat(density[own], 2), 1)
         if place:
             canvas.line(panel, "observed", x, y, f"{METHODS[name]} draws")
             continue

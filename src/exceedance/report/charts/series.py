@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from exceedance.config.groundwater import Groundwater
 from exceedance.report import words
 from exceedance.report.axes import Axes
 from exceedance.report.charts.canvas import LETTER, Canvas, extent, file_name
@@ -30,9 +31,14 @@ class Plot:
     """Rows of limits, in rising order along the axis, drawn in one panel of a canvas."""
 
     def __init__(self, canvas: Canvas, panel: Any, axes: Axes, rows: pd.DataFrame) -> None:
-        self.canvas, self.panel, self.axes, self.rows = canvas, panel, axes, rows
-        self.x, self.observed = axes.positions(rows), values(rows, "observed")
-        self.role, self.status = rows["role"].to_numpy(dtype=object), rows["status"].to_numpy(dtype=object)
+        self.canvas = canvas
+        self.panel = panel
+        self.axes = axes
+        self.rows = rows
+        self.x = axes.positions(rows)
+        self.observed = values(rows, "observed")
+        self.role = rows["role"].to_numpy(dtype=object)
+        self.status = rows["status"].to_numpy(dtype=object)
         #: The rows whose status is shown. A regression's are all in its fit.
         self.judged = self.role == ("monitored" if axes.timed else "baseline")
 
@@ -47,9 +53,11 @@ class Plot:
 
     def limits(self, band: str, mean_band: str = "", expected: str = "Expected") -> "Plot":
         """The arguments are the legend's words. Without words for the mean, its band is left out."""
-        x, rows = self.x, self.rows
+        x = self.x
+        rows = self.rows
         if len(x) == 1:
-            x, rows = np.array(self.panel.get_xlim()), rows.take([0, 0])
+            x = np.array(self.panel.get_xlim())
+            rows = rows.take([0, 0])
         self.canvas.line(self.panel, "expected", x, values(rows, "expected"), expected)
         self.canvas.band(self.panel, "band", x, values(rows, "lower"), values(rows, "upper"), band)
         if mean_band:
@@ -76,10 +84,11 @@ class Plot:
         return self
 
     def points(self, name: str = "Observed", above: str = "Above", below: str = "Below", size: float = 1) -> "Plot":
-        few, nondetect = len(self.x) <= MOST_MARKED or not self.axes.timed, marked(self.rows, "nondetect")
+        few = len(self.x) <= MOST_MARKED or not self.axes.timed
+        nondetect = marked(self.rows, "nondetect")
         outside = self.judged & np.isin(self.status, ("above", "below"))
         provisional = marked(self.rows, "provisional")
-        left_out = (self.role == "excluded") & (self.axes.digest.settings.kind == "groundwater")
+        left_out = (self.role == "excluded") & (isinstance(self.axes.digest.settings, Groundwater))
         if self.axes.timed:
             width = 0.9 if len(self.x) < 400 and size == 1 else 0.5
             self.canvas.line(self.panel, "observed", self.x, self.observed, "" if few else name, linewidth=width)
@@ -107,9 +116,11 @@ class Plot:
         flagged = np.flatnonzero(self.judged & np.isin(self.status, ("above", "below")))
         flagged = flagged[np.lexsort([-np.nan_to_num(beyond[flagged]), self.status[flagged] == "below"])]
         across, down = self.canvas.place(self.panel, self.x, self.observed)
-        texts, placed = judged(self.rows.take(flagged))[0], list[int]()
+        texts = judged(self.rows.take(flagged))[0]
+        placed = list[int]()
         for row, text in zip(flagged, texts, strict=True):
-            width, rising = 1.1 * LETTER * len(text), self.status[row] == "above"
+            width = 1.1 * LETTER * len(text)
+            rising = self.status[row] == "above"
             near = np.abs(across - across[row]) < width / 2
             covered = (down[near] < down[row] - 3) if rising else (down[near] > down[row] + 3)
             crowded = any(

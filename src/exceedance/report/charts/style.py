@@ -5,8 +5,13 @@ charts.css gives the same names the same look, for the legends and the charts th
 
 from typing import Any
 
-INK, MUTED, RULE = "#1c2833", "#55626f", "#e1e6eb"
-BLUE, VERMILION, PURPLE, AMBER = "#0b5c9e", "#b93c0b", "#5b3f9e", "#8a5a00"
+INK = "#1c2833"
+MUTED = "#55626f"
+RULE = "#e1e6eb"
+BLUE = "#0b5c9e"
+VERMILION = "#b93c0b"
+PURPLE = "#5b3f9e"
+AMBER = "#8a5a00"
 
 RC: dict[Any, Any] = {
     "svg.fonttype": "none",

@@ -25,7 +25,8 @@ PARAMETER_NOTE = "Sigma is the typical distance of a value from the fitted line,
 
 def gaps(digest: Digest) -> str:
     """A clause on the series that the verdict cannot speak for."""
-    unassessed, stopped = int(digest.not_assessed.sum()), int((digest.stopped & ~digest.not_assessed).sum())
+    unassessed = int(digest.not_assessed.sum())
+    stopped = int((digest.stopped & ~digest.not_assessed).sum())
     clauses = [f"{unassessed:,} could not be assessed"] if unassessed else []
     clauses += (
         [f"{stopped:,} {agree(stopped, 'is late or has', 'are late or have')} stopped reporting"] if stopped else []
@@ -34,7 +35,8 @@ def gaps(digest: Digest) -> str:
 
 
 def gap_tiles(digest: Digest) -> list[Tile]:
-    unassessed, stopped = int(digest.not_assessed.sum()), int(digest.stopped.sum())
+    unassessed = int(digest.not_assessed.sum())
+    stopped = int(digest.stopped.sum())
     tiles = [Tile(f"{unassessed:,}", "series not assessed", "unknown" if unassessed else "plain")]
     tiles *= len(digest.series) > 1
     return tiles + ([Tile(f"{stopped:,}", "late or stopped reporting", "unknown")] if stopped else [])
@@ -71,7 +73,7 @@ def methods_compared(digest: Digest, sid: int, where: str, rows: Listing) -> lis
             f"The {METHODS[digest.method].lower().replace('bayes', 'Bayes')} limits decide the flags.",
         ),
         Charts(f"predictive-{sid}"),
-        (several or digest.method == "bayesian" or digest.settings.kind == "regression")
+        (several or digest.method == "bayesian" or not digest.settings.is_timed)
         and parameters.number("Estimate", "estimate")
         .range(f"{level} interval".strip().capitalize(), "lower", "upper")
         .table("The fitted model", PARAMETER_NOTE, "parameters.csv"),

@@ -12,10 +12,14 @@ from exceedance.text import count
 
 
 def headline(digest: Digest) -> Headline:
-    settings, series = digest.settings, digest.series
-    level, value, predictors = percent(settings.level), settings.columns.value, listed(settings.columns.x, most=6)
+    settings = digest.settings
+    series = digest.series
+    level = percent(settings.level)
+    value = settings.columns.value
+    predictors = listed(settings.columns.x, most=6)
     fitted = series[~digest.not_assessed]
-    values, outside = int(fitted["n"].sum()), int(fitted["outside"].sum())
+    values = int(fitted["n"].sum())
+    outside = int(fitted["outside"].sum())
     limits = digest.by_rank(digest.deciding(digest.limits))
     asked = limits[(limits["role"] == "predicted") & limits["expected"].notna()]
     check = (
@@ -77,7 +81,8 @@ def _overview(digest: Digest) -> list[Part]:
 def card(digest: Digest, sid: int) -> list[Part]:
     if digest.not_assessed[sid]:
         return [Charts(f"series-{sid}")]
-    every, rows = digest.rows("limits", sid, every_method=True), digest.rows("limits", sid)
+    every = digest.rows("limits", sid, every_method=True)
+    rows = digest.rows("limits", sid)
     last = every.groupby("method", observed=True, sort=False).tail(1)
     outside = _located(digest, Listing(digest, rows[rows["status"].isin(["above", "below"])], most=10))
     outside.observed().number("Expected", "expected").limits("Prediction limits").outcome("Result", "status")

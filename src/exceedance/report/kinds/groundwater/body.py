@@ -8,11 +8,12 @@ from exceedance.report.kinds import common
 from exceedance.report.kinds.groundwater.opening import followed, increases
 from exceedance.report.listing import Listing, badge
 from exceedance.report.numbers import number, percent
-from exceedance.report.parts import Cell, Charts, Grid, Part, Section, Text, present
+from exceedance.report.parts import Cell, Charts, Part, Section, Text, VerdictMatrix, present
 from exceedance.report.words import OUTCOMES, capital, sentence, sentences
 from exceedance.text import count
 
-MOST_WELLS, MOST_CONSTITUENTS = 30, 60
+MOST_WELLS = 30
+MOST_CONSTITUENTS = 60
 #: A filed report lists every increase, up to this many.
 MOST_INCREASES = 150
 
@@ -37,8 +38,9 @@ def findings(digest: Digest) -> list[Section]:
     return [Section("overview", "Overview", overview), Section("standards", "Standards", _standards(digest))]
 
 
-def _grid(digest: Digest) -> Grid:
-    series, keys = digest.series, digest.keys
+def _grid(digest: Digest) -> VerdictMatrix:
+    series = digest.series
+    keys = digest.keys
     states = np.where(
         digest.background,
         "background",
@@ -48,12 +50,14 @@ def _grid(digest: Digest) -> Grid:
         (well, constituent): Cell(badge(state).text, sid, badge(state).tone)
         for sid, (well, constituent, state) in enumerate(zip(keys["well"], keys["constituent"], states, strict=True))
     }
-    shown, notes = {}, []
+    shown = {}
+    notes = []
     for name, most in (("well", MOST_WELLS), ("constituent", MOST_CONSTITUENTS)):
-        every, leading = keys[name].unique(), set(keys[name].take(digest.ranked).unique()[:most])
+        every = keys[name].unique()
+        leading = set(keys[name].take(digest.ranked).unique()[:most])
         shown[name] = [each for each in every if each in leading]
         notes += [f"Showing {most} of {len(every):,} {name}s, those that most need attention."] * (len(every) > most)
-    return Grid(
+    return VerdictMatrix(
         "Every well and constituent at the latest event",
         sentences(*notes, "An empty cell was never sampled."),
         "Constituent",
@@ -120,8 +124,10 @@ def _assessed(digest: Digest, rows: pd.DataFrame, most: int, named: bool) -> Lis
 
 
 def card(digest: Digest, sid: int) -> list[Part]:
-    row, last = digest.series.iloc[sid], digest.last_monitored(sid)
-    checks, trend = digest.rows("checks", sid), digest.rows("trends", sid)
+    row = digest.series.iloc[sid]
+    last = digest.last_monitored(sid)
+    checks = digest.rows("checks", sid)
+    trend = digest.rows("trends", sid)
     remarks = [
         sentence(f"{check}: {detail}")
         for check, detail in checks.loc[checks["outcome"] == "flag", ["check", "detail"]].to_numpy()

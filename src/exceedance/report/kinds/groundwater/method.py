@@ -34,9 +34,11 @@ def appendices(digest: Digest) -> list[Section]:
 
 
 def _narrative(digest: Digest) -> list[Part]:
-    settings, site = digest.settings, digest.tables["site"].iloc[0]
+    settings = digest.settings
+    site = digest.tables["site"].iloc[0]
     judged = digest.series[~digest.not_assessed & ~digest.background]
-    pooled, models = judged["background"] != "", judged["model"].astype("str").value_counts()
+    pooled = judged["background"] != ""
+    models = judged["model"].astype("str").value_counts()
     plans = [plan for plan in judged["plan"].astype("str").unique() if plan not in ("", "none")]
     used = [f"{model.replace('-', ' ')} for {number:,}" for model, number in models.items()]
     return [

@@ -12,23 +12,24 @@ from exceedance.text import count
 
 
 def headline(digest: Digest) -> Headline:
-    series, site = digest.series, digest.tables["site"].iloc[0]
+    series = digest.series
+    site = digest.tables["site"].iloc[0]
     now = series.loc[series["signal"], "latest_verdict"]
     verified, awaiting = (int((now == each).sum()) for each in ("verified", "awaiting_resample"))
     judged = int((~digest.not_assessed & ~digest.background).sum())
     wells, constituents = (digest.keys[name].nunique() for name in ("well", "constituent"))
     increase = "verified increase" if site["in_force"] else "exceedance"
-    found = [count(verified, increase)] * bool(verified)
-    found += [f"{count(awaiting, 'exceedance')} that {agree(awaiting, 'awaits', 'await')} a resample"] * bool(awaiting)
+    findings = [count(verified, increase)] * bool(verified)
+    findings += [f"{count(awaiting, 'exceedance')} that {agree(awaiting, 'awaits', 'await')} a resample"] * bool(
+        awaiting
+    )
     earlier = int(
         ((series["verdict"] == "verified") & (~series["signal"] | (series["latest_verdict"] != "verified"))).sum()
     )
     again = int((series["signal"] & (series["verdict"] == "verified")).sum()) - verified
     unjudged = int(((series["latest_verdict"] == "not_assessed") & ~digest.not_assessed & ~digest.background).sum())
-    over, compared = (
-        digest.above_standard,
-        digest.table("assessment").get("outcome", pd.Series()).ne("not_assessed").sum(),
-    )
+    over = digest.above_standard
+    compared = digest.table("assessment").get("outcome", pd.Series()).ne("not_assessed").sum()
 
     assessment = digest.table("assessment")
     beyond = "outside" if "standard_lower" in assessment and assessment["standard_lower"].notna().any() else "above"
@@ -40,8 +41,8 @@ def headline(digest: Digest) -> Headline:
         )
     elif not judged:
         verdict = common.nothing_assessed(digest)
-    elif found:
-        verdict = f"The latest results show {listed(found)}, among {count(judged, 'series')}{common.gaps(digest)}."
+    elif findings:
+        verdict = f"The latest results show {listed(findings)}, among {count(judged, 'series')}{common.gaps(digest)}."
     elif judged == unjudged:
         verdict = "The latest results could not be compared with their limits."
     elif len(series) == 1:

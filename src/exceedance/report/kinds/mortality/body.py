@@ -17,7 +17,8 @@ ALL_LISTED = 12
 
 
 def findings(digest: Digest) -> list[Section]:
-    assessed, level = digest.by_rank(digest.series[~digest.not_assessed]), percent(digest.settings.level)
+    assessed = digest.by_rank(digest.series[~digest.not_assessed])
+    level = percent(digest.settings.level)
     episodes = digest.table("episodes").sort_values(["ongoing", "excess"], ascending=False, kind="stable")
     listing = (
         Listing(digest, episodes, most=12).series().span("When").number(f"{period_word(digest).title()}s", "periods")
@@ -50,7 +51,8 @@ def findings(digest: Digest) -> list[Section]:
 
 
 def card(digest: Digest, sid: int) -> list[Part]:
-    row, last = digest.series.iloc[sid], digest.last_monitored(sid)
+    row = digest.series.iloc[sid]
+    last = digest.last_monitored(sid)
     if digest.not_assessed[sid]:
         return [Charts(f"series-{sid}")]
     basis = (

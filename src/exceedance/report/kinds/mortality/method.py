@@ -20,7 +20,8 @@ def appendices(digest: Digest) -> list[Section]:
 
 
 def _method(digest: Digest) -> list[Part]:
-    series, settings = digest.series[~digest.not_assessed], digest.settings
+    series = digest.series[~digest.not_assessed]
+    settings = digest.settings
     model = MODELS[settings.chosen_model]
     summaries = dict.fromkeys(model.summary_for(frequency) for frequency in set(digest.frequencies) if frequency)
     whys = series["why"].value_counts().head(4)
@@ -84,7 +85,8 @@ def _method(digest: Digest) -> list[Part]:
 
 
 def backtest(digest: Digest) -> list[Part]:
-    table, level = digest.table("backtest"), digest.settings.level
+    table = digest.table("backtest")
+    level = digest.settings.level
     if table.empty:
         return []
     table = table.assign(own=table["model"].isin(digest.text("model"))).sort_values(

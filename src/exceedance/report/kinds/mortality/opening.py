@@ -14,9 +14,11 @@ from exceedance.text import count
 
 
 def headline(digest: Digest) -> Headline:
-    series, settings = digest.series, digest.settings
+    series = digest.series
+    settings = digest.settings
     frequencies = [each for each in times.PERIODS if each in digest.frequencies]
-    assessed, signals = series[~digest.not_assessed], len(digest.signals)
+    assessed = series[~digest.not_assessed]
+    signals = len(digest.signals)
     scope = f"{capital(listed(frequencies))} deaths".strip() + (
         f" in {len(series):,} series" if len(series) > 1 else ""
     )
@@ -57,13 +59,15 @@ def _side(digest: Digest) -> str:
 
 
 def _verdict(digest: Digest) -> str:
-    side, sids = _side(digest), digest.signals if len(digest.signals) else np.flatnonzero(~digest.not_assessed)
+    side = _side(digest)
+    sids = digest.signals if len(digest.signals) else np.flatnonzero(~digest.not_assessed)
     focus = digest.focus.take(sids)
     moments = set(digest.when(focus["time"].unique(), sids[0])) if len(set(digest.frequencies[sids])) == 1 else set()
     when = f"In {moments.pop()}" if len(moments) == 1 else f"In the latest {period_word(digest)} of each series"
     when = when.replace("In", "On", 1) if period_word(digest) == "day" else when
     if len(digest.series) == 1:
-        row, (observed, lower, upper) = focus.iloc[0], (each[0] for each in judged(focus))
+        row = focus.iloc[0]
+        (observed, lower, upper) = (each[0] for each in judged(focus))
         if row["status"] == "not_assessed":
             return f"{when}, the count could not be judged: {row['note']}."
         so_far = " so far" if row["unfinished"] else ""
@@ -74,17 +78,19 @@ def _verdict(digest: Digest) -> str:
             f"{estimate}{observed.replace('suppressed', 'a hidden count')} against {expected}."
         )
     assessed = int((~digest.not_assessed).sum())
-    found = f"none of the {assessed:,} series assessed was {side} its expected range"
+    finding = f"none of the {assessed:,} series assessed was {side} its expected range"
     if len(digest.signals):
-        found = (
+        finding = (
             f"deaths were {side} the expected range in {len(sids):,} of {assessed:,} series: "
             f"{common.named(digest, sids)}"
         )
-    return f"{when}, {found}{common.gaps(digest)}."
+    return f"{when}, {finding}{common.gaps(digest)}."
 
 
 def _details(digest: Digest, assessed: pd.DataFrame) -> list[str]:
-    (latest, whole), period, side = digest.tables["chance"].itertuples(), period_word(digest), _side(digest)
+    (latest, whole) = digest.tables["chance"].itertuples()
+    period = period_word(digest)
+    side = _side(digest)
     several = len(digest.series) > 1
     unsettled = int(marked(assessed, "latest_provisional").sum())
     muted = int((digest.focus["status"][~digest.not_assessed] == "not_assessed").sum())
@@ -152,7 +158,8 @@ def _about(expected: float) -> str:
 
 
 def _tiles(digest: Digest, assessed: pd.DataFrame) -> list[Tile]:
-    side, signals = _side(digest), len(digest.signals)
+    side = _side(digest)
+    signals = len(digest.signals)
     if len(digest.series) > 1:
         return [
             Tile(f"{signals:,}", f"series {side} the range now", "alarm" if signals else "plain"),

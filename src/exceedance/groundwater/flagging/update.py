@@ -1,0 +1,51 @@
+"""Whether the values since a background was frozen could join it. The answer is a proposal, never applied."""
+
+import numpy as np
+import pandas as pd
+
+from exceedance.groundwater.baseline import AFTER_BACKGROUND
+from exceedance.groundwater.fitting.checks import ALPHA, STRICT_ALPHA, listed, outcomes
+from exceedance.groundwater.fitting.scales import scaled
+from exceedance.groundwater.flagging.trends import trend_test
+from exceedance.groundwater.labels import first_label
+from exceedance.groundwater.site import Site
+from exceedance.stats import groups
+
+LEAST_NEW = 4
+
+
+def update_checks(site: Site, unresolved: np.ndarray) -> pd.DataFrame:
+    """Rows of `checks`. `unresolved` marks the series with an exceedance that is verified or awaits its resample."""
+    own = site.column("due") & ~site.column("resample")
+    new = own | (site.observations["note"] == AFTER_BACKGROUND).to_numpy()
+    new &= site.so_far
+    whole = site.pooled(new | site.has_role("baseline"))
+    samples = whole.comparable
+    basis = site.series.take(site.heads)
+    owner = samples.owner
+    later = new[samples.rows]
+    exponent = basis["exponent"].to_numpy()
+
+    normal = ~np.isnan(exponent) & (whole.nondetects == 0) & ((exponent == 1) | (whole.smallest(whole.value) > 0))
+    values = scaled(samples.halved, np.where(normal, exponent, 1)[owner])
+    welch, wilcoxon = (test(owner, later, values, samples.count) for test in (groups.welch, groups.wilcoxon))
+    added = whole.where(new[whole.rows]).sizes
+    enough = (added >= LEAST_NEW) & (site.background.sizes > 0)
+    statistic, p = np.where(enough, np.where(normal, welch, wilcoxon), np.nan)
+
+    refusals = {
+        "an exceedance among the new values is verified or awaits its resample": (
+            unresolved[site.heads] & (basis["background"] == "").to_numpy()
+        ),
+        "the new values differ from the background": p < ALPHA,
+        "with the new values, the background would have a trend": trend_test(samples)[1] < STRICT_ALPHA,
+    }
+    refused = np.any(list(refusals.values()), axis=0)
+    rows = outcomes("update", first_label({"Welch": normal}, "Wilcoxon"), added, (statistic, p), ALPHA, "").assign(
+        outcome=first_label({"not_tested": ~enough, "refused": refused}, "proposed"),
+        detail=first_label(
+            {f"fewer than {LEAST_NEW} new values": ~enough, **refusals},
+            "the new values agree with the background. To take them in, move baseline.end",
+        ),
+    )
+    return listed(site, rows)

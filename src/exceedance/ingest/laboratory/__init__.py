@@ -1,0 +1,1 @@
+"""From the text of laboratory results to values, marks and units."""

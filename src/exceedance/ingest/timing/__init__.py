@@ -1,0 +1,1 @@
+"""From the text of dates and periods to times."""

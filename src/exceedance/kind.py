@@ -1,0 +1,23 @@
+"""What a kind of analysis must supply. Each kind's package has one, as `KIND` in its module `kind`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+import pandas as pd
+
+from exceedance.tables import Tables
+
+S = TypeVar("S")
+
+
+@dataclass(frozen=True)
+class Kind(Generic[S]):
+    """Its steps, each from tables and its own settings to the tables to hand on."""
+
+    read: Callable[[S, pd.DataFrame | None], Tables]
+    prepare: Callable[[Tables, S], Tables]
+    baseline: Callable[[Tables, S], Tables]
+    fit: Callable[[Tables, S], Tables]
+    flag: Callable[[Tables, S], Tables]
+    conclude: Callable[[Tables, S], Tables]

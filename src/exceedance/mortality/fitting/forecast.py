@@ -1,0 +1,55 @@
+"""What every mortality model is asked, and what it answers.
+
+A model is a function (Panel, ForecastOptions) -> Forecast.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from exceedance.config.base import Prior
+
+RunningTotal = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
+
+
+@dataclass(frozen=True)
+class ForecastOptions:
+    #: The cumulative probabilities of the lower and upper limit. The caller blanks a side that was not asked for.
+    tails: tuple[float, float] = (0.025, 0.975)
+    method: str = "frequentist"
+    draws: int = 4000
+    #: Fresh random streams, one for each series.
+    streams: Callable[[], Sequence[np.random.Generator]] = tuple
+    prior: Prior | None = None
+    #: Whether to fit seasonal waves: one answer, or one for each series.
+    season: np.ndarray | bool = True
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """Arrays are series x period, in deaths, for baseline periods too; NaN where the model has no answer."""
+
+    expected: np.ndarray
+    lower: np.ndarray
+    upper: np.ndarray
+    mean_lower: np.ndarray
+    mean_upper: np.ndarray
+    #: How unusual each count is, on a standard normal scale.
+    z: np.ndarray
+    #: Given a mask of periods, the limits for the running total over the masked periods up to each one.
+    running_total: RunningTotal
+    #: For each series, why it could not be fitted, or "".
+    reasons: np.ndarray
+    #: Further columns for the series table, such as the dispersion.
+    details: dict[str, np.ndarray] = field(default_factory=dict)
+    #: Further columns for the limits table.
+    columns: dict[str, np.ndarray] = field(default_factory=dict)
+    #: The counts to add up, where the procedure rounds them.
+    counts: np.ndarray | None = None
+    #: Periods in which the model's own rules allow no alarm, under the note that says why.
+    muted: dict[str, np.ndarray] = field(default_factory=dict)
+    #: The parameters' names, and their estimate, lower and upper limit, each series x name.
+    parameters: tuple[Sequence[str], np.ndarray] | None = None
+    #: A histogram of the count in each series' last monitored period: series x edge, and series x bin.
+    predictive: tuple[np.ndarray, np.ndarray] | None = None

@@ -1,0 +1,61 @@
+"""The workflow, as a user of Snakemake expects it to behave."""
+
+from tests.workflow.projects import ROOT, YEARLY, Project, contents, yearly_deaths
+
+
+def on_disk(project):
+    files = (path for path in project.folder.rglob("*") if path.is_file() and ".snakemake" not in path.parts)
+    return {path: (path.stat().st_mtime_ns, path.stat().st_size) for path in files}
+
+
+def ask(project, *words):
+    return project.run(*(["--"] if project.engine == "command" else []), *words)
+
+
+def test_questions_change_nothing_and_give_no_verdict(either):
+    before = on_disk(either.write(yearly_deaths(last=999)))
+    assert "rule ingest" in ask(either, "-n")
+    graph = ask(either, "--dag", "dot")
+    assert "digraph" in graph
+    assert "expected range" not in graph
+    assert "steps/deaths/flag.1.arrow" in ask(either, "--summary")
+    assert on_disk(either) == before
+
+
+def test_a_run_that_stops_short_gives_no_verdict_and_is_taken_up_again(either):
+    assert "expected range" not in ask(either.write(yearly_deaths(last=999)), "--until", "flag")
+    assert len(either.runs()) == 1
+    assert "above the expected range" in either.run()
+    assert {step for name, step in either.steps_run() if name == "deaths"} == {"plot", "report"}
+
+
+def test_a_rule_is_rerun_on_request_and_snakemake_reports_on_it(project):
+    project.engine = "snakemake"
+    before = contents(project.latest)
+    project.run("-R", "fit")
+    assert {("deaths", "fit"), ("deaths", "report")} <= project.steps_run()
+    assert (len(project.runs()), contents(project.latest)) == (1, before)
+    assert "Nothing to be done" in project.run()
+    project.run("--report", "engine.zip")
+    assert (project.folder / "engine.zip").stat().st_size
+
+
+def test_another_snakefile_imports_it_and_uses_its_limits(tmp_path):
+    project = Project(tmp_path).write(yearly_deaths())
+    (tmp_path / "Snakefile").write_text(f"""
+module surveillance:
+    snakefile: {str(ROOT / "Snakefile")!r}
+    config: {{"analyses": {{"deaths": {YEARLY!r}}}}}
+
+use rule * from surveillance as surveillance_*
+
+rule last_line:
+    input: "results/latest/deaths/limits.csv"
+    output: "last.txt"
+    shell: "tail -n 1 {{input}} > {{output}}"
+""")
+    for deaths in (850, 999):
+        project.write(yearly_deaths(deaths)).python("-m", "snakemake", "--cores", "2", "last.txt")
+        assert f",{deaths}," in (tmp_path / "last.txt").read_text()
+    for run in project.runs():
+        project.command("verify", run)
