@@ -18,7 +18,7 @@ from exceedance.mortality.calibrated.constants import CHOSEN, Constants
 from exceedance.mortality.calibrated.shocks import find_shocks
 from exceedance.mortality.fitting.forecast import ForecastOptions
 from exceedance.mortality.models import calibrated
-from exceedance.mortality.panel import Grid, Panel
+from exceedance.mortality.panel import Panel, PeriodGrid
 
 YEARS = range(2008, 2020)
 HISTORY = 8
@@ -72,7 +72,7 @@ def held_out_scores(panel):
     """The relative interval scores of the present constants, and of those chosen without each case's own country."""
     rows = cases(panel).query("week <= 52").sort_values(["target", "series", "year", "week"])
     country = rows["series"].str.split().str[0].to_numpy()[:: 52 * (HISTORY + 1)]
-    grid = Grid("weekly", "iso", np.arange(*periods.first_period([2019 - HISTORY, 2020], "weekly", "iso")))
+    grid = PeriodGrid("weekly", "iso", np.arange(*periods.first_period([2019 - HISTORY, 2020], "weekly", "iso")))
     counts = np.full((len(country), len(grid.numbers)), np.nan)
     counts[:, grid.places <= 52] = rows["deaths"].to_numpy().reshape(len(country), -1)
     last = np.broadcast_to(grid.years == 2019, counts.shape)

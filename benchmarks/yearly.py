@@ -14,7 +14,7 @@ import pandas as pd
 from exceedance.mortality.calibrated.constants import YEARLY, YearlyConstants
 from exceedance.mortality.fitting.forecast import ForecastOptions
 from exceedance.mortality.models import calibrated_yearly, run
-from exceedance.mortality.panel import Grid, Panel
+from exceedance.mortality.panel import Panel, PeriodGrid
 
 AHEAD = 4
 LAST_BASELINE_YEARS = range(1975, 2016, 4)
@@ -30,7 +30,7 @@ def cases(table, history, rates):
     spans = [list(range(last - history + 1, last + AHEAD + 1)) for last in LAST_BASELINE_YEARS]
     counts, population = (np.concatenate([each[span].to_numpy(float) for span in spans]) for each in (deaths, people))
     ahead = np.broadcast_to(np.arange(history + AHEAD) >= history, counts.shape)
-    grid = Grid("yearly", "iso", np.arange(history + AHEAD))
+    grid = PeriodGrid("yearly", "iso", np.arange(history + AHEAD))
     country = np.tile(deaths.index.str.split().str[0], len(spans))
     return Panel(grid, counts, population if rates else None, ~ahead, ahead), country
 

@@ -33,7 +33,9 @@ def data_of(wildcards):
 
 def source_of(wildcards):
     """Its hash says whether it has changed, so its time does not matter."""
-    return ancient(PLAN.sources[wildcards.key])
+    path = os.path.relpath(PLAN.sources[wildcards.key])
+    # Snakemake would take braces in the path for wildcards.
+    return [] if "{" in path else ancient(path)
 
 
 def shards_of(wildcards):

@@ -8,7 +8,7 @@ rule copy_input:
         f"{WORK}/logs/run.copy_input.{{key}}.log",
     localrule: True
     run:
-        engine.copy_input(input[0], output[0])
+        engine.copy_input(PLAN.sources[wildcards.key], output[0])
 
 
 rule settings:

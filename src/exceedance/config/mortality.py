@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from pydantic import AfterValidator, Field, model_validator
 
 from exceedance.config.base import Analysis, Exclusion, Level, Moment, Side, Window
-from exceedance.config.mortality_models import AUTO, MODELS, WITH_PRIOR
+from exceedance.config.mortality_models import AUTO, MODELS, WITH_PRIOR, Model
 from exceedance.config.reading import MortalityReading
 from exceedance.config.strata import Strata
 from exceedance.text import folded
@@ -73,6 +73,11 @@ class Mortality(Analysis, MortalityReading, Strata):
         return self.model if self.model != "auto" else WITH_PRIOR if self.prior else AUTO
 
     @property
+    def traits(self) -> Model:
+        """The model's row of the table."""
+        return MODELS[self.chosen_model]
+
+    @property
     def age_key(self) -> str | None:
         """The key that holds age groups."""
         return self.columns.age or (self.standardise.age if self.standardise else None)
@@ -89,11 +94,11 @@ class Mortality(Analysis, MortalityReading, Strata):
         # Yearly counts have the most methods. Other frequencies are checked once the data is read.
         if fault := self.method_fault("yearly"):
             raise ValueError(fault)
-        if self.prior and (self.model not in ("auto", "linear") or len(self.prior.mean) != 2):
+        if self.prior and (not self.traits.takes_prior or len(self.prior.mean) != 2):
             raise ValueError("prior needs model: linear, and two means: the intercept, then the slope per year")
-        with_waves = [name for name, model in MODELS.items() if model.waves]
-        if self.season is not None and self.model not in with_waves:
-            raise ValueError(f"season needs one of these models: {', '.join(with_waves)}")
+        with_harmonics = [name for name, model in MODELS.items() if model.harmonics]
+        if self.season is not None and self.model not in with_harmonics:
+            raise ValueError(f"season needs one of these models: {', '.join(with_harmonics)}")
         return self
 
     @model_validator(mode="after")

@@ -1,9 +1,11 @@
 """The table of mortality models. Each has a row here and a file of its name in `mortality/models`."""
 
+import math
 from typing import NamedTuple
 
 EVERY_METHOD = ("frequentist", "bootstrap", "bayesian")
 SEASONAL = ("daily", "weekly", "monthly", "quarterly")
+EVERY_FREQUENCY = (*SEASONAL, "yearly")
 
 
 class Model(NamedTuple):
@@ -13,7 +15,7 @@ class Model(NamedTuple):
     methods: tuple[str, ...] = ("frequentist",)
     #: Its methods for yearly counts, where they differ.
     yearly_methods: tuple[str, ...] | None = None
-    frequencies: tuple[str, ...] = (*SEASONAL, "yearly")
+    frequencies: tuple[str, ...] = EVERY_FREQUENCY
     #: The fewest yearly counts that it can be fitted to.
     fewest_yearly: int = 3
     #: The usual length of its baseline, as years plus periods. None lets the data choose.
@@ -23,8 +25,20 @@ class Model(NamedTuple):
     level: float = 0.95
     #: Whether it uses a population where there is one.
     rates: bool = True
-    #: Whether its season is made of waves that can be left out.
-    waves: bool = False
+    #: Whether its season is made of harmonics that can be left out.
+    harmonics: bool = False
+    #: Whether it fits none to children, where the config does not say.
+    no_season_for_children: bool = False
+    #: Whether it gives old counts less weight by itself, so that a longer window cannot harm it.
+    forgets: bool = False
+    #: Whether it learns from monitored counts as it goes.
+    refits: bool = False
+    #: Whether its totals take the periods to be independent.
+    independent_totals: bool = False
+    takes_prior: bool = False
+    #: The frequencies at which every report sets it beside the model in use, on baselines of at most so many years.
+    compared_for: tuple[str, ...] = ()
+    longest_compared: float = math.inf
     #: Columns of its own in the limits table.
     columns: tuple[str, ...] = ()
     #: In place of `summary`, for yearly counts.
@@ -46,6 +60,8 @@ MODELS = {
         "three things: chance; the further variation that this series has shown at this time of year, which reaches "
         "further up than down; and the doubt about the trend, which grows with each year ahead.",
         yearly_methods=EVERY_METHOD,
+        forgets=True,
+        compared_for=EVERY_FREQUENCY,
         yearly_summary="Expected deaths follow a trend whose level and slope may wander, in proportion to the "
         "population where there is one, so recent years count for most. The range adds three things: chance; good "
         "and bad years about the trend; and the doubt about the trend, which grows quickly with each year ahead, as "
@@ -56,8 +72,10 @@ MODELS = {
         "A straight line is fitted to the baseline's deaths, or to its death rate where there is a population, and "
         "carried forward. Periods shorter than a year also get a smooth seasonal pattern. The limits allow for the "
         "scatter about the line and for the uncertainty of the line itself.",
+        takes_prior=True,
+        compared_for=("yearly",),
         methods=EVERY_METHOD,
-        waves=True,
+        harmonics=True,
     ),
     "mean": Model(
         "Baseline average",
@@ -65,6 +83,8 @@ MODELS = {
         "population. It allows for no trend, so it shows false excess where mortality is rising and hides excess where "
         "it is falling.",
         fewest_yearly=2,
+        compared_for=SEASONAL,
+        longest_compared=5,
         history=(5, 0),
     ),
     "naive": Model(
@@ -78,6 +98,7 @@ MODELS = {
         "Expected deaths are those of the last baseline year, moved by the baseline's average yearly change, as a rate "
         "where there is a population. It is a benchmark that a better model should beat.",
         frequencies=("yearly",),
+        compared_for=("yearly",),
         fewest_yearly=4,
     ),
     "quasi-poisson": Model(
@@ -85,9 +106,10 @@ MODELS = {
         "Expected deaths follow a steady percentage trend and a smooth seasonal pattern fitted to the baseline, in "
         "proportion to the population where there is one. Counts vary by chance and by a further factor measured in "
         "the baseline. The limits allow for both, and for the uncertainty of the fit.",
+        compared_for=EVERY_FREQUENCY,
         methods=EVERY_METHOD,
         fewest_yearly=4,
-        waves=True,
+        harmonics=True,
     ),
     "negative-binomial": Model(
         "Negative binomial regression",
@@ -96,7 +118,7 @@ MODELS = {
         "in the baseline. The limits allow for both, and for the uncertainty of the fit.",
         methods=EVERY_METHOD,
         fewest_yearly=4,
-        waves=True,
+        harmonics=True,
     ),
     "farrington": Model(
         "Farrington (Noufaily 2013)",
@@ -105,6 +127,7 @@ MODELS = {
         "alarm is raised with fewer than 5 deaths in four weeks.",
         frequencies=("weekly",),
         history=(5, 4),
+        refits=True,
         rates=False,
     ),
     "euromomo": Model(
@@ -114,9 +137,10 @@ MODELS = {
         frequencies=("weekly",),
         history=(0, 287),
         lag=3,
+        no_season_for_children=True,
         level=0.9544997361036416,  # Limits at a z-score of 2.
         rates=False,
-        waves=True,
+        harmonics=True,
         columns=("upper_z4",),
     ),
     "karlinsky-kobak": Model(
@@ -125,6 +149,7 @@ MODELS = {
         "publication, the limits for totals treat periods as independent. Real periods are not, so those limits are "
         "too narrow.",
         frequencies=("weekly", "monthly", "quarterly"),
+        independent_totals=True,
         history=(5, 0),
         rates=False,
     ),

@@ -234,7 +234,7 @@ def _why(settings: Mortality, model: str) -> str:
         return chosen + (
             "The baseline is the last ten usable years, or twenty of yearly counts, or as many as there are. The "
             "latest count for most."
-            if model == "calibrated"
+            if MODELS[model].forgets
             else "The baseline is the longest window that predicted its own last years about as well as any."
         )
     if given.start:

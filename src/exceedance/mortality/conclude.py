@@ -33,10 +33,13 @@ def conclude(tables: Tables, settings: Mortality) -> Tables:
 
 def q_values(p_values: np.ndarray) -> np.ndarray:
     """Benjamini and Hochberg's: the least false discovery rate at which each series would be called a signal."""
-    order = np.argsort(p_values, kind="stable")[: np.count_nonzero(~np.isnan(p_values))]
-    rates = p_values[order] * len(order) / np.arange(1, len(order) + 1)
-    q = np.full(len(p_values), np.nan)
-    q[order] = np.minimum.accumulate(rates[::-1])[::-1]
+    q = p_values.copy()
+    tested = ~np.isnan(p_values)
+    # One test is its own false discovery rate, which spares a small run the slow import.
+    if tested.sum() > 1:
+        from statsmodels.stats.multitest import fdrcorrection
+
+        q[tested] = fdrcorrection(p_values[tested])[1]
     return q
 
 

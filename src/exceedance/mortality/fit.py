@@ -98,7 +98,7 @@ def _has_season(keys: pd.DataFrame, settings: Mortality) -> np.ndarray | bool:
     """As the config says. Otherwise yes, but EuroMOMO fits no wave to children."""
     if settings.season is not None:
         return settings.season
-    if settings.model != "euromomo" or not settings.age_key:
+    if not (settings.traits.no_season_for_children and settings.age_key):
         return True
     [ages] = [name for name in key_names(keys) if folded(name) == folded(settings.age_key)]
     return np.array([(age_span(label) or (0, OLDEST))[1] >= YOUNGEST_WITH_WAVE for label in keys[ages].tolist()])

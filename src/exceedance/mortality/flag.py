@@ -161,7 +161,8 @@ def _verdicts(series: pd.DataFrame, limits: pd.DataFrame, deciding: np.ndarray, 
 
     # An incomplete latest period must not hide a signal in the last complete one.
     recent = (np.arange(len(rows)) >= runs.each(runs.last_row(~provisional))) & (status != NOT_ASSESSED)
-    sign, alarm = (-1, BELOW) if settings.side == "lower" else (1, ABOVE)
+    sign = -1 if settings.side == "lower" else 1
+    alarm = BELOW if settings.side == "lower" else ABOVE
     strongest = runs.reduce(np.fmax, np.where(recent, sign * counted["z"].to_numpy(), np.nan), np.nan)
     latest = runs.last(np.ones(len(rows), bool), rows, -1)
     last_summed = runs.last(

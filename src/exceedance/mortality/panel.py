@@ -19,7 +19,7 @@ PER = 100_000
 
 
 @dataclass(frozen=True)
-class Grid:
+class PeriodGrid:
     """Consecutive periods. Each property has one value per period and does not depend on where the grid starts."""
 
     frequency: str
@@ -57,7 +57,7 @@ class Grid:
 class Panel:
     """Arrays are series x period."""
 
-    grid: Grid
+    grid: PeriodGrid
     #: NaN in a gap.
     counts: np.ndarray
     #: Positive wherever a count is fitted or judged, or None.
@@ -102,7 +102,7 @@ class Batch:
     #: The panel's series, as positions in the series table.
     members: np.ndarray
     model: str
-    grid: Grid
+    grid: PeriodGrid
     #: The cells that have a row in the observations, and those rows in order.
     present: np.ndarray
     rows: np.ndarray | slice
@@ -162,7 +162,7 @@ def batches(block: Tables, settings: Mortality) -> Iterator[Batch]:
                 if (first[1:] == last[:-1] + 1).all()
                 else ((first - number[first])[:, None] + numbers)[present]
             )
-            grid = Grid(frequency, settings.calendar, numbers)
+            grid = PeriodGrid(frequency, settings.calendar, numbers)
             yield Batch(observations, alike[groups == group], settings.chosen_model, grid, present, rows)
 
 

@@ -1,12 +1,57 @@
 """What a series is drawn against, and in which unit."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 
 from exceedance.config.groundwater import Groundwater
+from exceedance.config.mortality import Mortality
+from exceedance.config.project import AnyAnalysis
+from exceedance.config.regression import Regression
 from exceedance.report import times
 from exceedance.report.digest import Digest
-from exceedance.report.numbers import rounded
+from exceedance.report.numbers import percent, rounded
+
+
+@dataclass(frozen=True)
+class Words:
+    """What a kind calls the parts of its chart."""
+
+    limits: str
+    band: str
+    mean_band: str
+    value: str = "Observed"
+    expected: str = "Expected"
+    baseline: str = "Baseline"
+    above: str = "Above"
+    below: str = "Below"
+    #: Whether the limit is a line too, and whether values with no role get a mark of their own.
+    outlines_limit: bool = False
+    marks_left_out: bool = False
+
+
+def words_for(settings: AnyAnalysis) -> Words:
+    match settings:
+        case Mortality():
+            level = percent(settings.level)
+            return Words("Expected range", f"{level} expected range", f"{level} interval for the mean")
+        case Groundwater():
+            return Words(
+                "Limit",
+                "Within the limit",
+                "Interval for the background’s mean",
+                value="Result",
+                expected="Typical background",
+                baseline="Background",
+                above="Above the limit",
+                below="Below the limit",
+                outlines_limit=True,
+                marks_left_out=True,
+            )
+        case Regression():
+            level = percent(settings.level)
+            return Words("Prediction limits", f"{level} prediction limits", f"{level} interval for the mean")
 
 
 class Axes:
@@ -16,8 +61,7 @@ class Axes:
         self.digest = digest
         settings = digest.settings
         self.timed = settings.is_timed
-        #: What the page calls the prediction limits.
-        self.limits = {"mortality": "Expected range", "groundwater": "Limit"}.get(settings.kind, "Prediction limits")
+        self.words = words_for(settings)
         if self.timed:
             self.column = "time"
             self.dates = digest.limits["time"].dtype.kind == "M"

@@ -10,6 +10,7 @@ from exceedance.config.mortality import Mortality
 from exceedance.findings import Findings
 from exceedance.report import times
 from exceedance.report.words import capital
+from exceedance.schema import TABLE_NAMES
 from exceedance.tables import key_names, stacked
 
 #: Up to this many series all get a chart in the page.
@@ -56,7 +57,7 @@ class Digest:
     @cached_property
     def background(self) -> np.ndarray:
         """Series of upgradient wells, which set limits and are not judged."""
-        return self.text("reason") == "background well"
+        return self.text("position") == "background"
 
     @cached_property
     def not_assessed(self) -> np.ndarray:
@@ -126,7 +127,9 @@ class Digest:
         return self.series[column].to_numpy(dtype=object, na_value="")
 
     def table(self, name: str) -> pd.DataFrame:
-        """A table by name, with no rows where the analysis has none."""
+        """A table by name, with no rows where the analysis has none. A name that is not declared is a mistake."""
+        if name not in TABLE_NAMES:
+            raise KeyError(name)
         return self.tables[name] if name in self.tables else pd.DataFrame({"sid": np.array([], dtype=np.int32)})
 
     def rows(self, name: str, sid: int, every_method: bool = False) -> pd.DataFrame:

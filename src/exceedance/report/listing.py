@@ -10,6 +10,7 @@ from exceedance.report import times, words
 from exceedance.report.digest import Digest, marked
 from exceedance.report.numbers import Rounded, compared, rounded
 from exceedance.report.parts import Cell, Table
+from exceedance.schema import COLUMN_NAMES
 
 MOST_ROWS = 25
 
@@ -39,7 +40,7 @@ class Listing:
         return self._cells(heading, [Cell(self.digest.labels[sid], sid) for sid in self.sids.tolist()], "name")
 
     def each(self, heading: str, column: str, say: Callable[[Any], str], style: str = "number") -> Self:
-        if column not in self.rows:
+        if not has(self.rows, column):
             return self
         return self.add(heading, ("" if pd.isna(value) else say(value) for value in self.rows[column].tolist()), style)
 
@@ -80,7 +81,7 @@ class Listing:
         return rounded(values(self.rows, column), places)
 
     def _when(self, column: str) -> list[str]:
-        return self.digest.when(self.rows[column].to_numpy(), self.sids) if column in self.rows else []
+        return self.digest.when(self.rows[column].to_numpy(), self.sids) if has(self.rows, column) else []
 
     def _cells(self, heading: str, cells: list[Cell], style: str) -> Self:
         if any(cell.text for cell in cells):
@@ -88,8 +89,15 @@ class Listing:
         return self
 
 
+def has(rows: pd.DataFrame, column: str) -> bool:
+    """Only some analyses have some columns. One that no table declares is a mistake, and must not give a blank."""
+    if column not in rows and column not in COLUMN_NAMES and len(rows):
+        raise KeyError(column)
+    return column in rows
+
+
 def values(rows: pd.DataFrame, column: str) -> np.ndarray:
-    return rows[column].to_numpy(float, na_value=np.nan) if column in rows else np.full(len(rows), np.nan)
+    return rows[column].to_numpy(float, na_value=np.nan) if has(rows, column) else np.full(len(rows), np.nan)
 
 
 def judged(rows: pd.DataFrame, suffix: str = "") -> tuple[list[str], list[str], list[str]]:

@@ -16,6 +16,7 @@ import pandas as pd
 
 from exceedance.report import words
 from exceedance.report.axes import Axes
+from exceedance.report.charts import layers
 from exceedance.report.digest import Digest, marked
 from exceedance.report.index import write_text
 from exceedance.report.listing import values
@@ -28,7 +29,7 @@ MOST_INLINE = 1500
 VALUE_BUDGET = 600_000
 LEAST_VALUES = 600
 NO_VALUE = 99
-BANDS = {"mortality": "Expected range", "groundwater": "Within the limit", "regression": "Prediction limits"}
+MEAN_LIMITS = ("mean_lower", "mean_upper")
 MARKS = ("provisional", "nondetect", "suppressed", "estimated", "above_range")
 
 
@@ -46,8 +47,8 @@ def explorer(digest: Digest, folder: Path) -> dict[str, Any]:
     axes = Axes(digest)
     headings = {
         "verdict": "Whole period" if axes.timed else "Result",
-        "time": "When" * axes.timed,
-        "limits": axes.limits,
+        "time": ("When" if axes.timed else ""),
+        "limits": axes.words.limits,
     }
     return {"list": _list(digest), "firsts": firsts, "packs": inline, "words": headings}
 
@@ -56,7 +57,7 @@ def _list(digest: Digest) -> str:
     axes = Axes(digest)
     focus = digest.focus
     verdicts, names = pd.factorize(np.where(digest.background, "background", digest.text("verdict")))
-    described, columns = _points(focus, axes)
+    described, columns = _points(focus.drop(columns=list(MEAN_LIMITS)), axes)
     described |= {
         "labels": digest.labels.tolist(),
         "verdicts": [words.outcome(name) for name in names],
@@ -72,6 +73,7 @@ def _packs(digest: Digest) -> Iterator[tuple[int, str]]:
     whys = digest.text("why")
     for block in digest.findings.limits_in_blocks():
         wanted = ["sid", axes.column, "role", "status", "note", "observed", "expected", "lower", "upper", *MARKS]
+        wanted += ["resample", *(MEAN_LIMITS if len(digest.series) <= MOST_INLINE else ())]
         block = digest.deciding(block[[name for name in dict.fromkeys([*wanted, "method"]) if name in block]])
         sids = block["sid"].to_numpy()
         for first in range(sids[0], sids[-1] + 1, SERIES_PER_PACK) if len(sids) else ():
@@ -81,6 +83,7 @@ def _packs(digest: Digest) -> Iterator[tuple[int, str]]:
             if (ends - starts).max() > most:
                 rows = rows[np.arange(starts[0], ends[-1]) >= np.repeat(ends - most, ends - starts)]
             described, columns = _points(rows, axes)
+            columns |= {f"in {style}": covered for style, covered in layers.covered_rows(axes, rows).items()}
             described |= {
                 "counts": np.minimum(ends - starts, most).tolist(),
                 "totals": (ends - starts).tolist(),
@@ -91,7 +94,7 @@ def _packs(digest: Digest) -> Iterator[tuple[int, str]]:
                     "title": axes.title,
                     "dates": axes.dates,
                     "timed": axes.timed,
-                    "band": BANDS[digest.settings.kind],
+                    "layers": layers.described(axes),
                 },
             }
             yield int(first), _pack(described, columns)
@@ -107,7 +110,9 @@ def _points(rows: pd.DataFrame, axes: Axes) -> tuple[dict[str, Any], dict[str, n
         columns[name] = codes + 1
         described[f"{name}s"] = ["", *texts]
     shown = compared(*(values(rows, name) for name in ("observed", "lower", "upper")))
-    for name, each in zip(("observed", "lower", "upper", "expected"), (*shown, rounded(rows["expected"])), strict=True):
+    numbers = dict(zip(("observed", "lower", "upper"), shown, strict=True))
+    numbers |= {name: rounded(rows[name]) for name in ("expected", *MEAN_LIMITS) if name in rows}
+    for name, each in numbers.items():
         missing = np.isnan(each.whole)
         columns[name] = np.where(missing, 0, each.whole)
         columns[f"{name}Places"] = np.where(missing, NO_VALUE, each.places)

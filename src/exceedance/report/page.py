@@ -1,7 +1,6 @@
 """The report step: an analysis's page, workbook and summary."""
 
 from dataclasses import replace
-from importlib import import_module
 from pathlib import Path
 
 import pandas as pd
@@ -12,6 +11,7 @@ from exceedance.report import packed, record, workbook
 from exceedance.report.digest import Digest
 from exceedance.report.index import write_json, write_text
 from exceedance.report.inline import figures_by_slot
+from exceedance.report.kinds import account_of
 from exceedance.report.listing import badge
 from exceedance.report.parts import Card, Charts, Headline, Part, Section, Text, present
 from exceedance.report.summary import summarise
@@ -25,7 +25,7 @@ def write(
     """`changes` is the comparison with the previous run, or None on a first one."""
     digest = Digest(findings)
     settings = findings.settings
-    kind = import_module(f"exceedance.report.kinds.{settings.kind}")
+    kind = account_of(settings)
     title = settings.title or (project.title if len(project.analyses) == 1 else capital(name))
     headline = _led_by_cautions(kind.headline(digest), digest.tables["cautions"]["sentence"].tolist())
     figures = figures_by_slot(figures_folder)

@@ -168,7 +168,12 @@ def settings_text(digest: Digest) -> str:
 
 def files(digest: Digest, project: Project) -> list[str]:
     tables = sorted({"limits", *digest.tables} - {"keys"})
-    return ["tables.xlsx", *["report.pdf"] * project.report.pdf, "summary.json", *(f"{name}.csv" for name in tables)]
+    return [
+        "tables.xlsx",
+        *(["report.pdf"] if project.report.pdf else []),
+        "summary.json",
+        *(f"{name}.csv" for name in tables),
+    ]
 
 
 def _pruned(given: object) -> object:

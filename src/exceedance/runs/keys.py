@@ -22,6 +22,7 @@ LIBRARIES = (
     "pydantic",
     "python-calamine",
     "scipy",
+    "statsmodels",
     "xlsxwriter",
 )
 

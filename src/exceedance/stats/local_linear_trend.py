@@ -1,6 +1,7 @@
 """A trend whose level and slope wander: the local linear trend, by the Kalman filter and smoother.
 
-In the recursions p is the variance of (level, slope), k the gain, and r and n the smoother's score and information.
+In the recursions p is the variance of (level, slope), k the gain, and r and n the smoother's score and information. The
+model is equation 4 of docs/calibrated.md, and the recursions are those of Durbin and Koopman (2012), chapter 4.
 """
 
 from collections.abc import Iterator
@@ -32,18 +33,18 @@ class State(NamedTuple):
     p22: np.ndarray
 
     @classmethod
-    def first(cls, level: np.ndarray, variance: float, pace: StateNoise) -> "State":
-        zero = 0 * level * pace.level * pace.slope
-        return cls(zero + level, zero, zero + variance, zero, zero + pace.first_slope**2)
+    def first(cls, level: np.ndarray, variance: float, noise: StateNoise) -> "State":
+        zero = 0 * level * noise.level * noise.slope
+        return cls(zero + level, zero, zero + variance, zero, zero + noise.first_slope**2)
 
-    def advanced(self, years: np.ndarray, pace: StateNoise) -> "State":
-        kept = 1 - years * pace.fading
+    def advanced(self, years: np.ndarray, noise: StateNoise) -> "State":
+        kept = 1 - years * noise.fading
         return State(
             self.level + years * self.slope,
             self.slope * kept,
-            self.p11 + years * (2 * self.p12 + years * self.p22 + pace.level**2),
+            self.p11 + years * (2 * self.p12 + years * self.p22 + noise.level**2),
             kept * (self.p12 + years * self.p22),
-            kept * kept * self.p22 + years * pace.slope**2,
+            kept * kept * self.p22 + years * noise.slope**2,
         )
 
     def updated(self, value: np.ndarray, precision: np.ndarray) -> "State":
@@ -75,24 +76,24 @@ class Smoothed(NamedTuple):
 
 
 def _filtered(
-    values: np.ndarray, precision: np.ndarray, years: float, pace: StateNoise
+    values: np.ndarray, precision: np.ndarray, years: float, noise: StateNoise
 ) -> Iterator[tuple[State, np.ndarray]]:
     """Predict each step from the earlier ones, which lie `years` apart, and give the years since the last."""
-    state = State.first((values * precision).sum(0) / np.maximum(precision.sum(0), 1e-300), 1, pace)
+    state = State.first((values * precision).sum(0) / np.maximum(precision.sum(0), 1e-300), 1, noise)
     elapsed = np.zeros(values.shape[-1])
     for value, weight in zip(values, precision, strict=True):
-        state = state.advanced(elapsed, pace)
+        state = state.advanced(elapsed, noise)
         yield state, elapsed
         state = state.updated(value, weight)
         # Time stands still until the first value, so that it does not matter how early the grid starts.
         elapsed = np.where(weight[0] > 0, years, elapsed)
 
 
-def smoothed(values: np.ndarray, precision: np.ndarray, years: float, pace: StateNoise) -> Smoothed:
+def smoothed(values: np.ndarray, precision: np.ndarray, years: float, noise: StateNoise) -> Smoothed:
     """`values` are series x step. `precision` is too, or alternative x series x step, and is 0 in a gap."""
     values = np.ascontiguousarray(values.T)[:, None]
     precision = np.ascontiguousarray(np.moveaxis(precision.reshape(-1, *precision.shape[-2:]), 2, 0))
-    predictions = list(_filtered(values, precision, years, pace))
+    predictions = list(_filtered(values, precision, years, noise))
     levels, variances, innovations = np.empty((3, len(values), *predictions[0][0].level.shape))
     deviance = r1 = r2 = n11 = n12 = n22 = np.zeros(levels.shape[1:])
     for t, ((level, _, p11, p12, _), dt) in reversed(list(enumerate(predictions))):
@@ -109,7 +110,7 @@ def smoothed(values: np.ndarray, precision: np.ndarray, years: float, pace: Stat
         n12 = carried
         levels[t] = level + p11 * r1 + p12 * r2
         variances[t] = p11 - p11 * (p11 * n11 + 2 * p12 * n12) - p12 * p12 * n22
-        kept = 1 - dt * pace.fading
+        kept = 1 - dt * noise.fading
         r2 = kept * r2 + dt * r1
         n22 = kept * kept * n22 + dt * (2 * kept * n12 + dt * n11)
         n12 = kept * n12 + dt * n11

@@ -62,7 +62,7 @@ def cells(sheet: Sheet, settings: GroundwaterReading) -> dict[str, Any]:
         sheet.refuse(well.each(NOT_A_WELL.fullmatch, bool), well, "is no well, and cannot be filled down", remedy)
     qualifiers = _qualifier_columns(sheet, settings, result.column)
     bits = _marks(sheet, settings, qualifiers, result, understood)
-    bits |= well.each(lambda name: BITS["duplicate"] * bool(DUPLICATE_WELL.search(name)), np.int16)
+    bits |= well.each(lambda name: BITS["duplicate"] if DUPLICATE_WELL.search(name) else 0, np.int16)
     sheet.leave_out(having(bits, "no_result"), "no result")
     sheet.leave_out(having(bits, "rejected"), "rejected")
     sheet.leave_out(

@@ -17,8 +17,9 @@ from exceedance.tables import Tables
 
 #: A period number beyond any date.
 FAR = 10**9
-#: How many years are looked at when the start is left to the data, by whether they are yearly.
-LOOKED_BACK = {True: 30, False: 14}
+#: How many years are looked at when the start is left to the data: enough to leave a full baseline after shocks.
+YEARLY_LOOKED_BACK = 30
+SEASONAL_LOOKED_BACK = 14
 YEARS_IN = {"day": 1 / 365.25, "week": 7 / 365.25, "month": 1 / 12, "year": 1.0}
 
 
@@ -87,7 +88,9 @@ def schedule(settings: Mortality, clock: Clock, latest: np.ndarray) -> Schedule:
         # A window that ends in the future is counted back from the data.
         start = clock.years_before(np.minimum(end, latest if baseline.end else FAR) + 1, history[0]) - history[1]
     elif not baseline.start:
-        start = clock.years_before(np.minimum(end, latest) + 1, LOOKED_BACK[clock.frequency == "yearly"])
+        start = clock.years_before(
+            np.minimum(end, latest) + 1, YEARLY_LOOKED_BACK if clock.frequency == "yearly" else SEASONAL_LOOKED_BACK
+        )
     return Schedule(start, end, monitor_start if settings.monitor.start else end + 1, monitor_end)
 
 

@@ -18,8 +18,9 @@ DIP = "a dip: far fewer deaths than an ordinary year brings, as when reports are
 OUTDATED = "before a lasting change of level"
 BEFORE = "before the baseline"
 NOTES = ("", SHOCK, DIP, OUTDATED, BEFORE)
-#: Candidate lengths in years of usable counts, by whether they are yearly. The calibrated model forgets by itself.
-CANDIDATES = {True: (8, 12, 16, 20), False: (5, 7, 10)}
+#: Candidate lengths in years of usable counts.
+YEARLY_CANDIDATES = (8, 12, 16, 20)
+SEASONAL_CANDIDATES = (5, 7, 10)
 #: Each candidate predicts this many of the baseline's last years.
 TRIALS = 4
 #: A longer window is preferred unless its error is this many times the least.
@@ -45,9 +46,9 @@ def select(batch: Batch, series: pd.DataFrame, settings: Mortality) -> tuple[np.
 
     usable = replace(panel, baseline=panel.baseline & (note == 0))
     behind = np.cumsum(usable.baseline[:, ::-1], axis=1)[:, ::-1] / grid.per_year
-    lengths = np.array(CANDIDATES[grid.frequency == "yearly"])
+    lengths = np.array(YEARLY_CANDIDATES if grid.frequency == "yearly" else SEASONAL_CANDIDATES)
     errors = _trial_errors(usable, behind, lengths)
-    fair = ~(errors > TOLERATED * np.fmin.reduce(errors, axis=1, keepdims=True)) | (batch.model == "calibrated")
+    fair = ~(errors > TOLERATED * np.fmin.reduce(errors, axis=1, keepdims=True)) | settings.traits.forgets
     chosen = len(lengths) - 1 - fair[:, ::-1].argmax(1)
     inside = behind[:, None] <= lengths[:, None] + 0.5 / grid.per_year + 0.02
     note[panel.baseline & ~inside[np.arange(len(note)), chosen]] = NOTES.index(BEFORE)

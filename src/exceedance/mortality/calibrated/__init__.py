@@ -1,1 +1,1 @@
-"""What an ordinary year looks like: its trend, its season and how much it varies."""
+"""The calibrated model of an ordinary year. Equation numbers are those of docs/calibrated.md."""

@@ -23,12 +23,14 @@ class Constants(NamedTuple):
     #: For how many weeks of a series' own evidence these assumptions count.
     weight: float = 15.0
 
-    def pace(self, *multiples: float) -> StateNoise:
+    def state_noise(self, *multiples: float) -> StateNoise:
         column = np.array(multiples)[:, None]
         return StateNoise(self.level_drift * column, self.slope_drift * column)
 
 
 CHOSEN = Constants()
+#: The most variance that a log mean is given, far from its baseline.
+MAX_LOG_VARIANCE = 1.0
 #: Each yearly constant but the last is tried at these multiples.
 MULTIPLES = (0.4, 1, 2.5)
 

@@ -1,29 +1,42 @@
-"""Fit the trend, the season and the variation of an ordinary year, each in turn."""
+"""Fit the trend, the season and the overdispersion of an ordinary year, each in turn."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from exceedance.mortality.calibrated.constants import CHOSEN, Constants
 from exceedance.mortality.calibrated.layout import Layout
-from exceedance.mortality.calibrated.season import first_wave, fit_season
+from exceedance.mortality.calibrated.season import fit_season, yearly_wave
 from exceedance.mortality.calibrated.variation import Variation, own_variation, usual_variation
 from exceedance.mortality.panel import Panel
 from exceedance.stats.local_linear_trend import smoothed
 
+#: Keeps a divisor above 0 where there is no data.
 TINY = 1e-12
-#: A trend may wander at any of these multiples of the usual pace. One brisk pace serves for a first look.
+#: An expected count is taken as at least this.
+LEAST_EXPECTED = 1e-6
+#: A trend may wander at any of these multiples of the usual pace. The usual one serves for a first look.
 PACES = (0.5, 1, 2)
-BRISK = 1
+USUAL_PACE = 1
 #: Before the season is known, it makes a quarter differ from the trend by about this much.
 ROUGH_SD = 0.1
+#: Added to a count before its logarithm is taken.
+HALF_A_DEATH = 0.5
 #: The years of counts after which those that follow a gap, and the newest ones, have their full say in the trend.
 AFTER_GAP_YEARS = 1.5
 NEWEST_YEARS = 0.25
+#: Around this many deaths, a log ratio turns from the plain departure into the logarithm.
+SMALL_COUNT = 10
+MAX_LOG_RATIO = 10
+#: A departure lasts about this many weeks, so within a quarter it weighs that many times as much as chance.
+WEEKS_OF_A_DEPARTURE = 3
+#: Seven weekday factors with a fixed mean have this many degrees of freedom.
+WEEKDAY_DF = 6
+LEAST_WEEKDAY_FACTOR = 1e-3
 
 
 @dataclass(frozen=True)
-class Ordinary:
+class OrdinaryYear:
     """Arrays are series x period, and variances are those of logarithms."""
 
     layout: Layout
@@ -39,101 +52,139 @@ class Ordinary:
         return self.pattern * self.trend
 
 
-def fit_ordinary(panel: Panel, constants: Constants = CHOSEN) -> Ordinary:
-    layout = Layout(panel.grid)
-    used = panel.baseline * (1.0 if panel.weight is None else panel.weight)
-    counts = np.where(panel.baseline, panel.counts, 0)
-    deaths = counts * used
-    size = exposure(panel)
-    settling = _settling(layout, used)
-    by_slot = layout.by_slot(deaths)
-    n = layout.by_slot(used)
-    by_step = layout.by_step(deaths) + 0.5
-    exposed = layout.by_step(size * used)
-    rough_level = np.log(by_step / np.maximum(exposed, TINY))
-    rough_precision = (exposed > 0) / (1 / by_step + ROUGH_SD**2)
-    level = smoothed(rough_level, rough_precision * settling, layout.step_years, constants.pace(BRISK)).averaged()[0]
-    trend = np.exp(layout.from_steps(level))
+class _Fitter:
+    """One panel's counts, and the steps of the fit. `weight` is u, and is 0 outside the baseline."""
 
-    def season(trend: np.ndarray, known: Variation | None) -> tuple[Ordinary, np.ndarray]:
-        flat = np.maximum(layout.by_slot(size * trend * used), TINY)
-        logs = log_ratio(by_slot, flat) * (n > 0)
-        wave = first_wave(layout, logs, by_slot.sum(1))
-        variation = known or usual_variation(layout, wave, constants)
-        long_run = variation.of_mean(panel.grid.per_year) * panel.grid.per_year
-        precision = (n > 0) / (1 / flat + variation.extra * long_run / np.maximum(n, 1))
-        shape, variance = fit_season(layout, logs, precision, wave)
-        pattern = size * layout.from_slots(np.exp(shape))
-        chance = np.maximum(n, 1) / np.maximum(flat * np.exp(shape), 1e-6)
-        return Ordinary(layout, pattern, trend, variation, season_variance=layout.from_slots(variance)), chance
+    def __init__(self, panel: Panel, constants: Constants) -> None:
+        self.layout = Layout(panel.grid)
+        self.constants = constants
+        self.weight = panel.baseline * (1.0 if panel.weight is None else panel.weight)
+        self.counts = np.where(panel.baseline, panel.counts, 0)
+        self.deaths = self.counts * self.weight
+        self.exposure = exposure(panel)
+        self.settling = _settling(self.layout, self.weight)
+        self.slot_deaths = self.layout.by_slot(self.deaths)
+        self.slot_periods = self.layout.by_slot(self.weight)
 
-    def retrended(fit: Ordinary, level: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        departure, precision = departures(fit, counts, used)
-        return smoothed(level + departure, precision * settling, layout.step_years, constants.pace(*PACES)).averaged()
+    def rough_level(self) -> np.ndarray:
+        """The log trend at each step, before the season is known (equation 6)."""
+        deaths = self.layout.by_step(self.deaths) + HALF_A_DEATH
+        exposed = self.layout.by_step(self.exposure * self.weight)
+        log_rate = np.log(deaths / np.maximum(exposed, TINY))
+        precision = (exposed > 0) / (1 / deaths + ROUGH_SD**2)
+        return self._smoothed(log_rate, precision, USUAL_PACE)[0]
 
-    first, chance = season(trend, None)
-    level = retrended(first, level)[0]
-    trend = np.exp(layout.from_steps(level))
-    expected = first.pattern * trend
-    residuals = (counts / expected - 1) * np.sqrt(used)
-    variation = own_variation(layout, first.variation, residuals, deaths / expected**2, n, chance, constants.weight)
-    second = season(trend, variation)[0]
-    level, variance = retrended(second, level)
-    trend = np.exp(layout.from_steps(level))
-    return Ordinary(layout, second.pattern, trend, variation, layout.from_steps(variance), second.season_variance)
+    def trend(self, level: np.ndarray) -> np.ndarray:
+        return np.exp(self.layout.from_steps(level))
+
+    def with_season(self, trend: np.ndarray, variation: Variation | None) -> tuple[OrdinaryYear, np.ndarray]:
+        """The fit under this trend, and each slot's chance variance (equations 7 to 10)."""
+        layout = self.layout
+        periods = self.slot_periods
+        per_year = layout.grid.per_year
+        without_season = np.maximum(layout.by_slot(self.exposure * trend * self.weight), TINY)
+        log_ratios = log_ratio(self.slot_deaths, without_season) * (periods > 0)
+        wave = yearly_wave(layout, log_ratios, self.slot_deaths.sum(1))
+        variation = variation or usual_variation(layout, wave, self.constants)
+
+        # Neighbouring slots share their departures, so each tells less than an independent one would.
+        inflation = variation.variance_of_mean(per_year) * per_year
+        precision = (periods > 0) / (1 / without_season + variation.overdispersion * inflation / np.maximum(periods, 1))
+        log_season, season_variance = fit_season(layout, log_ratios, precision, wave)
+        pattern = self.exposure * layout.from_slots(np.exp(log_season))
+        chance_variance = np.maximum(periods, 1) / np.maximum(without_season * np.exp(log_season), LEAST_EXPECTED)
+        fit = OrdinaryYear(layout, pattern, trend, variation, season_variance=layout.from_slots(season_variance))
+        return fit, chance_variance
+
+    def next_level(self, fit: OrdinaryYear, level: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The log trend and its variance, given the season (equation 11)."""
+        departure, precision = departures(fit, self.counts, self.weight)
+        return self._smoothed(level + departure, precision, *PACES)
+
+    def own_variation(self, fit: OrdinaryYear, chance_variance: np.ndarray) -> Variation:
+        expected = fit.expected
+        residuals = (self.counts / expected - 1) * np.sqrt(self.weight)
+        by_chance = self.deaths / expected**2
+        return own_variation(
+            self.layout, fit.variation, residuals, by_chance, self.slot_periods, chance_variance, self.constants.weight
+        )
+
+    def _smoothed(self, values: np.ndarray, precision: np.ndarray, *paces: float) -> tuple[np.ndarray, np.ndarray]:
+        noise = self.constants.state_noise(*paces)
+        return smoothed(values, precision * self.settling, self.layout.step_years, noise).averaged()
 
 
-def _settling(layout: Layout, used: np.ndarray) -> np.ndarray:
-    """A factor on each step's precision, so that a few weeks cannot swing the trend.
+def fit_ordinary(panel: Panel, constants: Constants = CHOSEN) -> OrdinaryYear:
+    fitter = _Fitter(panel, constants)
+    level = fitter.rough_level()
+    first, chance_variance = fitter.with_season(fitter.trend(level), variation=None)
+    level, _ = fitter.next_level(first, level)
 
-    After a gap of g years the trend is very uncertain. What follows it counts for s^g, where s is the share of
-    AFTER_GAP_YEARS that has followed. The newest step counts in proportion to its length, as it may be the start of a
-    shock.
+    trend = fitter.trend(level)
+    variation = fitter.own_variation(replace(first, trend=trend), chance_variance)
+    second, _ = fitter.with_season(trend, variation)
+    level, level_variance = fitter.next_level(second, level)
+    return replace(second, trend=fitter.trend(level), trend_variance=fitter.layout.from_steps(level_variance))
+
+
+def _settling(layout: Layout, weight: np.ndarray) -> np.ndarray:
+    """A factor on each step's precision, so that a few weeks cannot swing the trend (equation 5).
+
+    After a gap the trend is very uncertain, and the newest step may be the start of a shock.
     """
-    years = layout.by_step(used) / layout.grid.per_year
+    years = layout.by_step(weight) / layout.grid.per_year
     from_here_on = years[:, ::-1].cumsum(1)[:, ::-1]
     following = from_here_on - years
     is_inside = (years.cumsum(1) > years) & (following > TINY)
     gap = np.maximum(layout.step_years - years, 0) * is_inside
-    share = np.clip(following / AFTER_GAP_YEARS, TINY, 1)
-    return np.minimum(from_here_on / NEWEST_YEARS, 1) * np.cumprod(share**gap, axis=1)
+    share_followed = np.clip(following / AFTER_GAP_YEARS, TINY, 1)
+    return np.minimum(from_here_on / NEWEST_YEARS, 1) * np.cumprod(share_followed**gap, axis=1)
 
 
 def exposure(panel: Panel) -> np.ndarray:
     """Days times people, and for daily counts the weekday's factor. It is positive even where nothing is known."""
-    size = np.broadcast_to(panel.grid.days, panel.counts.shape)
+    exposed = np.broadcast_to(panel.grid.days, panel.counts.shape)
     if panel.population is not None:
         # Relative to its first value, so that the unit of the population does not matter.
         first = np.take_along_axis(panel.population, panel.baseline.argmax(1)[:, None], axis=1)
-        size = size * np.nan_to_num(panel.population / first, nan=1)
-    if panel.grid.frequency != "daily":
-        return size
+        exposed = exposed * np.nan_to_num(panel.population / first, nan=1)
+    return exposed * _weekday_factors(panel, exposed) if panel.grid.frequency == "daily" else exposed
+
+
+def _weekday_factors(panel: Panel, exposed: np.ndarray) -> np.ndarray:
+    """James and Stein's shrinkage: weekdays differ only as far as chance does not explain it."""
     weekdays = np.eye(7)[panel.grid.numbers % 7]
-    deaths, exposed = (np.where(panel.baseline, each, 0) @ weekdays for each in (panel.counts, size))
-    even = exposed * (deaths.sum(1) / np.maximum(exposed.sum(1), TINY))[:, None]
-    real = np.maximum(((deaths - even) ** 2 / np.maximum(even, TINY)).sum(1, keepdims=True), 6)
-    # James and Stein's shrinkage: weekdays differ only as far as chance does not explain it.
-    factors = 1 + (1 - 6 / real) * (deaths - even) / np.maximum(even, TINY)
-    return size * (np.maximum(factors, 1e-3) @ weekdays.T)
+    deaths = np.where(panel.baseline, panel.counts, 0) @ weekdays
+    by_weekday = np.where(panel.baseline, exposed, 0) @ weekdays
+    if_even = by_weekday * (deaths.sum(1) / np.maximum(by_weekday.sum(1), TINY))[:, None]
+    chi_square = ((deaths - if_even) ** 2 / np.maximum(if_even, TINY)).sum(1, keepdims=True)
+    real_share = 1 - WEEKDAY_DF / np.maximum(chi_square, WEEKDAY_DF)
+    factors = 1 + real_share * (deaths - if_even) / np.maximum(if_even, TINY)
+    return np.maximum(factors, LEAST_WEEKDAY_FACTOR) @ weekdays.T
 
 
 def log_ratio(observed: np.ndarray, expected: np.ndarray) -> np.ndarray:
-    """The logarithm for large counts, and the plain departure for small ones, which has no bias and allows a zero."""
-    expected = np.maximum(expected, 1e-6)
-    return np.clip(np.log((observed + 10) / (expected + 10)) * (1 + 10 / expected), -10, 10)
+    """The logarithm for large counts, and the plain departure for small ones, which allows a zero (equation 1)."""
+    expected = np.maximum(expected, LEAST_EXPECTED)
+    shifted = np.log((observed + SMALL_COUNT) / (expected + SMALL_COUNT))
+    return np.clip(shifted * (1 + SMALL_COUNT / expected), -MAX_LOG_RATIO, MAX_LOG_RATIO)
 
 
-def departures(fit: Ordinary, deaths: np.ndarray, used: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each step's log departure from the fit, and its precision. Calm periods say more of the level than winter."""
+def departures(fit: OrdinaryYear, counts: np.ndarray, weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each step's log departure from the fit, and its precision (equation 11)."""
     layout = fit.layout
     expected = fit.expected
-    variation = fit.variation
-    extra = layout.from_slots(variation.extra)
-    n = layout.by_step(used)
-    weight = used / (1 + 3 * expected * extra)
-    weighted = weight * expected
-    total = np.maximum(layout.by_step(weighted), TINY)
-    plain = layout.by_step(expected * used)
-    variance = layout.by_step(weight * weighted) + layout.by_step(weighted * np.sqrt(extra)) ** 2 * variation.of_mean(n)
-    departure = log_ratio(layout.by_step(weight * deaths) / total * plain, plain)
-    return departure * (n > 0), (n > 0) * total**2 / np.maximum(variance, TINY**2)
+    overdispersion = layout.from_slots(fit.variation.overdispersion)
+    periods = layout.by_step(weight)
+    # Calm periods say more of the level than winter does.
+    calmness = weight / (1 + WEEKS_OF_A_DEPARTURE * expected * overdispersion)
+    weighted_expected = calmness * expected
+    weighted_total = np.maximum(layout.by_step(weighted_expected), TINY)
+    plain_total = layout.by_step(expected * weight)
+    departure = log_ratio(layout.by_step(calmness * counts) / weighted_total * plain_total, plain_total)
+
+    chance_variance = layout.by_step(calmness * weighted_expected)
+    summed_sd = layout.by_step(weighted_expected * np.sqrt(overdispersion))
+    variance = chance_variance + summed_sd**2 * fit.variation.variance_of_mean(periods)
+    has_counts = periods > 0
+    return departure * has_counts, has_counts * weighted_total**2 / np.maximum(variance, TINY**2)

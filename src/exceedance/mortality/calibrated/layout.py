@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from exceedance.mortality.panel import Grid
+from exceedance.mortality.panel import PeriodGrid
 
 SLOTS = {"daily": 52, "weekly": 52, "monthly": 12, "quarterly": 4, "yearly": 1}
 
@@ -10,7 +10,7 @@ SLOTS = {"daily": 52, "weekly": 52, "monthly": 12, "quarterly": 4, "yearly": 1}
 class Layout:
     """A slot is a week, month or quarter of the year. A step is a calendar quarter, or a year of yearly data."""
 
-    def __init__(self, grid: Grid) -> None:
+    def __init__(self, grid: PeriodGrid) -> None:
         self.grid = grid
         self.days = 365.25 / grid.per_year
         self.slots = SLOTS[grid.frequency]

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from exceedance.mortality.calibrated.constants import CHOSEN, SEARCH, YEARLY
-from exceedance.mortality.calibrated.fit import BRISK, Ordinary, departures, fit_ordinary
+from exceedance.mortality.calibrated.fit import TINY, USUAL_PACE, OrdinaryYear, departures, fit_ordinary
 from exceedance.mortality.calibrated.rough import fit_roughly, median
 from exceedance.mortality.panel import Panel
 from exceedance.mortality.stretches import consecutive
@@ -39,6 +39,11 @@ LEAST_CHANGE = 0.15
 #: What came before a change of level is dropped once this many years have followed it.
 ENOUGH_YEARS = 2.0
 FEWEST_YEARLY = 3
+#: The weights return to 1 over this many years, so that one more week changes little.
+TAPER_YEARS = 0.5
+#: A step with less weight than this is rejected. A series that ends in so many years of them may have a new level.
+REJECTED_WEIGHT = 0.5
+SHIFTING_YEARS = 1.0
 #: The trend starts from the median of the first so many years, give or take this much, so that it can doubt them too.
 FIRST_YEARS = 3
 FIRST_SD = 0.03
@@ -76,23 +81,23 @@ def _leaving_enough(shocks: Shocks, panel: Panel) -> Shocks:
     """Where little would be left, there is too little to tell a shock by, and the weights go back towards 1."""
     left = (shocks.weight * ~shocks.outdated * panel.baseline).sum(1, keepdims=True) / panel.grid.per_year
     needed = FEWEST_YEARLY if panel.grid.frequency == "yearly" else ENOUGH_YEARS
-    weight = 1 - (1 - shocks.weight) * np.clip((left - needed) / 0.5 + 0.5, 0, 1) ** 2
+    weight = 1 - (1 - shocks.weight) * np.clip((left - needed) / TAPER_YEARS + 0.5, 0, 1) ** 2
     outdated = shocks.outdated & (left >= needed)
     return replace(shocks, weight=weight, sign=shocks.sign * (weight == 0), outdated=outdated)
 
 
-def _against(fit: Ordinary, panel: Panel) -> Shocks:
+def _against(fit: OrdinaryYear, panel: Panel) -> Shocks:
     layout = fit.layout
     yearly = panel.grid.frequency == "yearly"
-    pace = YEARLY.brisk_pace() if yearly else CHOSEN.pace(BRISK)
+    noise = YEARLY.brisk_pace() if yearly else CHOSEN.state_noise(USUAL_PACE)
     deaths = np.where(panel.baseline, panel.counts, 0)
     exposed = layout.by_step(fit.pattern * panel.baseline)
-    level = np.log(np.maximum(layout.by_step(fit.expected * panel.baseline), 1e-12) / np.maximum(exposed, 1e-12))
+    level = np.log(np.maximum(layout.by_step(fit.expected * panel.baseline), TINY) / np.maximum(exposed, TINY))
     departure, precision = departures(fit, deaths, panel.baseline * 1.0)
     values = level + departure
 
-    step_weight, outdated_steps, shifting = _step_weights(values, precision, layout.step_years, pace)
-    level, variance = smoothed(values, precision * step_weight * ~outdated_steps, layout.step_years, pace).averaged()
+    step_weight, outdated_steps, shifting = _step_weights(values, precision, layout.step_years, noise)
+    level, variance = smoothed(values, precision * step_weight * ~outdated_steps, layout.step_years, noise).averaged()
     fit = replace(fit, trend=np.exp(layout.from_steps(level)), trend_variance=layout.from_steps(variance))
     outdated = outdated_steps[:, layout.step] & panel.baseline
     z = _run_scores(fit, deaths, panel.baseline & ~outdated)
@@ -108,18 +113,18 @@ def _tapered(z: np.ndarray, full: np.ndarray | float, none: np.ndarray | float) 
     return np.clip((none - z) / (none - full), 0, 1)
 
 
-def _step_weights(values: np.ndarray, precision: np.ndarray, years: float, pace: StateNoise) -> tuple[np.ndarray, ...]:
+def _step_weights(values: np.ndarray, precision: np.ndarray, years: float, noise: StateNoise) -> tuple[np.ndarray, ...]:
     """Each step's weight by how far it lies from its prediction, the outdated steps, and the shifting series."""
     count, steps = values.shape
     known = precision > 0
     years_known = known.cumsum(1) * years
     start = median(np.where(known & (years_known <= FIRST_YEARS), values, np.nan), 1)
-    state = State.first(np.nan_to_num(start), FIRST_SD**2, pace)
+    state = State.first(np.nan_to_num(start), FIRST_SD**2, noise)
     weights = np.ones((count, steps))
     elapsed, gap, rejected, direction, struck = np.zeros((5, count))
     first_rejected, change = np.zeros((2, count), dtype=int)
     for step in range(steps):
-        state = state.advanced(elapsed, pace)
+        state = state.advanced(elapsed, noise)
         surprise = (values[:, step] - state.level[0]) * known[:, step]
         z = surprise * np.sqrt(precision[:, step] / (1 + state.p11[0] * precision[:, step]))
         suspicion = np.abs(z) * (1 + SEARCH.aftershock * struck * (z > 0))
@@ -128,7 +133,7 @@ def _step_weights(values: np.ndarray, precision: np.ndarray, years: float, pace:
         weight = np.maximum(weight, _tapered(np.abs(surprise), least / 2, least))
 
         # How long the steps have been rejected on one side, without a break.
-        side = np.sign(z) * (weight < 0.5)
+        side = np.sign(z) * (weight < REJECTED_WEIGHT)
         turned = known[:, step] & (side != direction)
         direction = np.where(turned, side, direction)
         first_rejected[turned] = step
@@ -157,16 +162,16 @@ def _step_weights(values: np.ndarray, precision: np.ndarray, years: float, pace:
         elapsed = np.where(known[:, step], years, elapsed)
     before = np.arange(steps) < change[:, None]
     has_enough = (known & ~before).sum(1) * years >= max(ENOUGH_YEARS, FEWEST_YEARLY * years)
-    shifting = ((change > 0) & ~has_enough) | (rejected >= 2 * max(years, 0.5))
+    shifting = ((change > 0) & ~has_enough) | (rejected >= max(2 * years, SHIFTING_YEARS))
     return weights, before & has_enough[:, None], shifting
 
 
-def _run_scores(fit: Ordinary, deaths: np.ndarray, used: np.ndarray) -> np.ndarray:
+def _run_scores(fit: OrdinaryYear, deaths: np.ndarray, used: np.ndarray) -> np.ndarray:
     """For each period in a run of high or of low ones, the z-score of the run's total. Otherwise 0."""
     layout = fit.layout
     mean = fit.expected * used
-    sd = mean * np.sqrt(layout.from_slots(fit.variation.extra) + fit.season_variance)
-    standard = (deaths - mean) / np.sqrt(mean + sd * sd + 1e-12) * used
+    sd = mean * np.sqrt(layout.from_slots(fit.variation.overdispersion) + fit.season_variance)
+    standard = (deaths - mean) / np.sqrt(mean + sd * sd + TINY) * used
     slack = SLACK * min(np.sqrt(layout.days / 7), 1)
     series = np.arange(len(used)).repeat(used.shape[1])
     scores = np.zeros(used.shape)
@@ -192,7 +197,7 @@ def _run_scores(fit: Ordinary, deaths: np.ndarray, used: np.ndarray) -> np.ndarr
                 mean[cells] * np.sqrt(np.asarray(fit.trend_variance)[cells]),
             )
         )
-        share = replace(fit.variation, lasting=fit.variation.lasting[series[first], 0]).of_mean(sizes)
+        share = replace(fit.variation, lasting=fit.variation.lasting[series[first], 0]).variance_of_mean(sizes)
         lasting = beyond**2 * share
         # Only a rise is allowed its long tail: the lower tail of a skewed sum is too short to be trusted far out.
         total = Skewed(

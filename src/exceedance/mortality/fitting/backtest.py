@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,12 +19,17 @@ from exceedance.stats.groups import ratio
 from exceedance.stats.sides import bounded, tails_of
 from exceedance.tables import Tables, stacked, statuses
 
-#: At most this many of the baseline's last years are replayed, each from at least so many before it.
-REPLAYS = {True: 10, False: 4}
-FEWEST_YEARS = {True: 5, False: 3}
-#: Other lengths of baseline, in years, and the models that are reasonable beside any other. All by whether yearly.
-LENGTHS = {True: (5, 10, 15, 20), False: (3, 5, 7, 10)}
-REASONABLE = {True: ("calibrated", "linear", "quasi-poisson", "drift"), False: ("calibrated", "quasi-poisson", "mean")}
+
+class Backtest(NamedTuple):
+    #: At most this many of the baseline's last years are replayed, each from at least so many before it.
+    test_years: int
+    min_training_years: int
+    #: The other lengths of baseline under which the excess is worked out again.
+    other_lengths: tuple[int, ...]
+
+
+YEARLY = Backtest(test_years=10, min_training_years=5, other_lengths=(5, 10, 15, 20))
+SEASONAL = Backtest(test_years=4, min_training_years=3, other_lengths=(3, 5, 7, 10))
 SEASONS = ("all year", "Jan–Mar", "Apr–Jun", "Jul–Sep", "Oct–Dec", "yearly total")
 #: The shares of counts that should lie under each of these limits, for the calibration plot.
 CLAIMS = np.array([0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.975, 0.99])
@@ -42,7 +48,7 @@ def replayed(batch: Batch, series: pd.DataFrame, season: np.ndarray | bool, sett
     season = season[chosen] if isinstance(season, np.ndarray) else season
     plain = ForecastOptions(tails_of(settings.level, "two-sided"))
 
-    def question(model: str, owner: np.ndarray) -> ForecastOptions:
+    def options(model: str, owner: np.ndarray) -> ForecastOptions:
         """The model in use is replayed as it is used."""
         if model != batch.model:
             return plain
@@ -50,13 +56,21 @@ def replayed(batch: Batch, series: pd.DataFrame, season: np.ndarray | bool, sett
 
     valid = [name for name, model in MODELS.items() if panel.grid.frequency in model.frequencies]
     trials, owner = _trials(panel)
-    for model in valid if settings.backtest else dict.fromkeys([batch.model, *REASONABLE[yearly]]):
+    for model in valid if settings.backtest else dict.fromkeys([batch.model, *_compared_models(panel)]):
         if len(owner):
-            yield _scored(model, trials, sids[owner], question(model, owner))
+            yield _scored(model, trials, sids[owner], options(model, owner))
     finished = ~batch.spread("unfinished", False)[chosen]
-    yield {"sensitivity": stacked(list(_alternatives(panel, finished, sids, batch.model, question)))}
+    yield {"sensitivity": stacked(list(_alternatives(panel, finished, sids, batch.model, options)))}
     if yearly and batch.model != AUTO:
         yield {"second_opinion": _second_opinion(batch, chosen, series.iloc[chosen], settings)}
+
+
+def _backtest_for(panel: Panel) -> Backtest:
+    return YEARLY if panel.grid.frequency == "yearly" else SEASONAL
+
+
+def _compared_models(panel: Panel) -> list[str]:
+    return [name for name, model in MODELS.items() if panel.grid.frequency in model.compared_for]
 
 
 def _second_opinion(batch: Batch, chosen: np.ndarray, series: pd.DataFrame, settings: Mortality) -> pd.DataFrame:
@@ -94,12 +108,14 @@ def _trials(panel: Panel) -> tuple[Panel, np.ndarray]:
     step = round(grid.per_year)
     back = (last_true(panel.baseline)[:, None] - np.arange(part.start, part.stop)) // step
     used = panel.baseline[:, None, part]
-    year = np.arange(REPLAYS[yearly])[:, None]
+    year = np.arange(_backtest_for(panel).test_years)[:, None]
     # Yearly counts are replayed as far ahead as they are monitored, which is where a straight line fails.
     ahead = np.clip(last_true(panel.monitored) - last_true(panel.baseline), 1, FURTHEST_AHEAD if yearly else 1)
     before = used & (back[:, None] > year)
     during = used & (back[:, None] <= year) & (back[:, None] > year - ahead[:, None, None])
-    owner, trial = np.nonzero((before.sum(2) >= 0.95 * FEWEST_YEARS[yearly] * step) & (during.sum(2) > step / 2))
+    owner, trial = np.nonzero(
+        (before.sum(2) >= 0.95 * _backtest_for(panel).min_training_years * step) & (during.sum(2) > step / 2)
+    )
     counts = panel.counts[owner, part]
     population = None if panel.population is None else panel.population[owner, part]
     before = before[owner, trial]
@@ -109,9 +125,9 @@ def _trials(panel: Panel) -> tuple[Panel, np.ndarray]:
     return Panel(grid, counts, population, before, during, ~before & ~during, weight), owner
 
 
-def _scored(model: str, trials: Panel, sids: np.ndarray, question: ForecastOptions) -> Tables:
+def _scored(model: str, trials: Panel, sids: np.ndarray, options: ForecastOptions) -> Tables:
     """Each replayed period and total beside its limits, which `pooled` scores."""
-    forecast = run(model, _as_usual(model, trials), question)
+    forecast = run(model, _as_usual(model, trials), options)
     judged = trials.monitored & ~np.isnan(forecast.upper)
     row, column = np.nonzero(judged)
     cells = [each[judged] for each in (trials.counts, forecast.expected, forecast.lower, forecast.upper)]
@@ -175,12 +191,11 @@ def _alternatives(
     finished: np.ndarray,
     sids: np.ndarray,
     own: str,
-    question: Callable[[str, np.ndarray], ForecastOptions],
+    options: Callable[[str, np.ndarray], ForecastOptions],
 ) -> Iterator[pd.DataFrame]:
     """The excess over the monitored period under each reasonable model and each length that the baseline allows."""
-    yearly = panel.grid.frequency == "yearly"
     spanned = years_spanned(panel)
-    lengths = np.array(LENGTHS[yearly], dtype=float)
+    lengths = np.array(_backtest_for(panel).other_lengths, dtype=float)
     owner, which = np.nonzero(np.append(0, lengths[:-1]) < spanned[:, None] - 0.5)
     years = np.minimum(lengths[which], spanned[owner])
     rows = panel.take(owner)
@@ -190,10 +205,10 @@ def _alternatives(
     rows = replace(rows, baseline=rows.baseline & recent)
     judged = rows.monitored & ~np.isnan(rows.counts) & finished[owner]
     # An average has no trend, so it is reasonable over a few years only.
-    for model in dict.fromkeys([*([] if MODELS[own].history else [own]), *REASONABLE[yearly]]):
-        expected = run(model, rows, question(model, owner)).expected.sum(1, where=judged)
+    for model in dict.fromkeys([*([] if MODELS[own].history else [own]), *_compared_models(panel)]):
+        expected = run(model, rows, options(model, owner)).expected.sum(1, where=judged)
         excess = rows.counts.sum(1, where=judged) - expected
         table = {"sid": sids[owner], "model": model, "years": years.round(1), "expected": expected, "excess": excess}
         yield pd.DataFrame(table | {"p_score": 100 * ratio(excess, expected)})[
-            (expected > 0) & (years <= 5 if model == "mean" else True)
+            (expected > 0) & (years <= MODELS[model].longest_compared)
         ]

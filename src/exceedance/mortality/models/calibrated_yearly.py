@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import special
 
-from exceedance.mortality.calibrated.constants import YEARLY, YearlyConstants
-from exceedance.mortality.calibrated.fit import log_ratio
+from exceedance.mortality.calibrated.constants import MAX_LOG_VARIANCE, YEARLY, YearlyConstants
+from exceedance.mortality.calibrated.fit import HALF_A_DEATH, log_ratio
 from exceedance.mortality.fitting.forecast import Forecast, ForecastOptions
 from exceedance.mortality.models.terms import without_deaths
 from exceedance.mortality.panel import Panel
@@ -21,10 +21,11 @@ from exceedance.stats.skewed import Skewed
 FEWEST_YEARS = 3
 #: With fewer errors than this to resample, the bootstrap takes the normal shape.
 FEWEST_ERRORS = 6
-#: The most variance that a log mean is given, far from its baseline.
-MAX_LOG_VARIANCE = 1.0
 #: A year's chance variation is judged by the counts within this many years, since its own count would bias the fit.
 NEARBY_YEARS = 3
+#: A quantile of the mixture is sought within this many sds, by halving the range this often.
+FARTHEST_Z = 12
+BISECTIONS = 30
 
 
 @dataclass(frozen=True)
@@ -41,8 +42,8 @@ def forecast(panel: Panel, options: ForecastOptions, constants: YearlyConstants 
     reasons = without_deaths(panel.counts, panel.baseline, FEWEST_YEARS)
     people = np.ones(panel.counts.shape) if panel.population is None else panel.population
     log_rate, chance = _log_rates(panel, people)
-    noise, pace = constants.alternatives(has_population=_varies(people))
-    fits = smoothed(log_rate, panel.baseline / (chance + noise[..., None] ** 2), 1, pace)
+    noise, state_noise = constants.alternatives(has_population=_varies(people))
+    fits = smoothed(log_rate, panel.baseline / (chance + noise[..., None] ** 2), 1, state_noise)
     level, trend_variance = fits.averaged()
     trend_variance = np.minimum(trend_variance, MAX_LOG_VARIANCE)
     noise_variance = (fits.belief * noise**2).sum(0)[:, None]
@@ -88,7 +89,7 @@ def _varies(people: np.ndarray) -> np.ndarray:
 
 
 def _log_rates(panel: Panel, people: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each baseline year's log death rate, and the variance that chance gives it.
+    """Each baseline year's log death rate, and the variance that chance gives it (equation 21 of docs/calibrated.md).
 
     This is the working response of a Poisson fit, about the rate in the years nearby, so that a count may be zero.
     """
@@ -96,13 +97,13 @@ def _log_rates(panel: Panel, people: np.ndarray) -> tuple[np.ndarray, np.ndarray
     nearby = np.abs(years[:, None] - years) <= NEARBY_YEARS
     deaths = np.where(panel.baseline, panel.counts, 0)
     exposed = np.where(panel.baseline, people, 0)
-    rate = (deaths @ nearby + 0.5) / np.maximum(exposed @ nearby, 1e-9)
+    rate = (deaths @ nearby + HALF_A_DEATH) / np.maximum(exposed @ nearby, 1e-9)
     usual = np.maximum(rate * exposed, 1e-9)
     return (np.log(rate) + log_ratio(deaths, usual)) * panel.baseline, 1 / usual
 
 
 def _skewed(mean: np.ndarray, variance_of_mean: np.ndarray) -> Skewed:
-    """A Poisson count about a lognormal mean."""
+    """A Poisson count about a lognormal mean (equation 22)."""
     third = mean + 3 * variance_of_mean + 3 * variance_of_mean**2 / np.maximum(mean, 1e-12)
     return Skewed(mean, mean + variance_of_mean, third)
 
@@ -132,8 +133,8 @@ def _posterior(fits: Smoothed, noise: np.ndarray, mean: np.ndarray, panel: Panel
 
     limits = []
     for tail in options.tails:
-        low, high = np.multiply.outer([-12, 12], np.ones(scale.shape))
-        for _ in range(30):
+        low, high = np.multiply.outer([-FARTHEST_Z, FARTHEST_Z], np.ones(scale.shape))
+        for _ in range(BISECTIONS):
             middle = (low + high) / 2
             too_low = (fits.belief * special.ndtr((middle - centres) / sds)).sum(1, keepdims=True) < tail
             low = np.where(too_low, middle, low)

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from exceedance.mortality.panel import Grid
+from exceedance.mortality.panel import PeriodGrid
 
 
 class Seasons:
     """Week 53 and 29 February are `extra`: no model learns from them, and each shares the place before it."""
 
-    def __init__(self, grid: Grid) -> None:
+    def __init__(self, grid: PeriodGrid) -> None:
         place = grid.places - 1
         self.extra = (place == 52) & (grid.frequency == "weekly")
         shifted = self.extra

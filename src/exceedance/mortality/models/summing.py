@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from exceedance.mortality.fitting.forecast import RunningTotal
-from exceedance.mortality.panel import Grid, extent
+from exceedance.mortality.panel import PeriodGrid, extent
 from exceedance.stats.serial import Dependence
 
 #: From a mask, already cut to a slice of the periods, to the variance that the fit adds to the running total.
@@ -15,7 +15,7 @@ Limits = Callable[[np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]]
 
 
 def summing(
-    grid: Grid, expected: np.ndarray, sd: np.ndarray, errors: Dependence, of_fit: OfFit, limits: Limits
+    grid: PeriodGrid, expected: np.ndarray, sd: np.ndarray, errors: Dependence, of_fit: OfFit, limits: Limits
 ) -> RunningTotal:
     """`sd` is that of a count about its true mean."""
 

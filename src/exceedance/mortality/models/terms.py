@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from exceedance.mortality.panel import PER, Grid, Panel, last_true
+from exceedance.mortality.panel import PER, Panel, PeriodGrid, last_true
 from exceedance.stats.least_squares import FLAT
 
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
@@ -20,7 +20,7 @@ def harmonic_terms(time: np.ndarray, harmonics: int) -> dict[str, np.ndarray]:
     }
 
 
-def seasonal_terms(grid: Grid, season: bool) -> dict[str, np.ndarray]:
+def seasonal_terms(grid: PeriodGrid, season: bool) -> dict[str, np.ndarray]:
     """Two harmonics, or as many as the periods can show; for daily counts also the weekday, against Monday."""
     terms = harmonic_terms(grid.time, {"yearly": 0, "quarterly": 1}.get(grid.frequency, 2)) if season else {}
     if grid.frequency == "quarterly" and season:
@@ -31,7 +31,7 @@ def seasonal_terms(grid: Grid, season: bool) -> dict[str, np.ndarray]:
     return terms
 
 
-def years(grid: Grid) -> np.ndarray:
+def years(grid: PeriodGrid) -> np.ndarray:
     """The time axis, in years of the calendar."""
     return grid.years.astype(float) if grid.frequency == "yearly" else 1970 + grid.time
 

@@ -10,7 +10,8 @@ from scipy import special
 
 from exceedance.config.mortality import Mortality
 from exceedance.mortality.stretches import Runs
-from exceedance.tables import LIMITS, Tables, key_names
+from exceedance.schema.mortality import TABLES
+from exceedance.tables import Tables, key_names
 from exceedance.text import folded
 
 #: A stand-in is estimated from the series' last so many periods, so that later ones never change it.
@@ -18,12 +19,7 @@ RECENT_PERIODS = 52
 #: With narrower bands, the bands of two releases could pin a count between them.
 NARROWEST_BAND = 4
 #: The numbers that stay on a row about a hidden count. Any other is blanked, lest a stand-in be taken for a count.
-SAFE = (
-    *("sid", "hidden", "population", "periods", "missing", "provisional", "sd", "upper_z4"),
-    *("observed_lower", "observed_upper", "excess_lower", "excess_upper"),
-    *LIMITS,
-    *(f"{name}_rate" for name in LIMITS),
-)
+SAFE = ("sid", *(name for table in TABLES.values() for name, column in table.columns.items() if not column.discloses))
 
 
 def largest_hidden(suppress: int) -> int:

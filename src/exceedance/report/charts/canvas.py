@@ -112,7 +112,9 @@ class Canvas:
     def scale(self, axes: Axes, *values: Any, floor: float | None = None, room: float = 0.12, unit: str = "") -> None:
         """Fit the value axis to the values, with room above for labels, and never below `floor`."""
         low, high = extent(*values)
-        low, high = low - 0.06 * (high - low), high + room * (high - low)
+        spread = high - low
+        low -= 0.06 * spread
+        high += room * spread
         low = low if floor is None else max(low, floor)
         marks = round_numbers(low, high, 2 if self._boxes[axes][3] < 70 else 5)
         axes.set_ylim(low, high)

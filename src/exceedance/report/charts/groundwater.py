@@ -44,11 +44,7 @@ def _series(axes: Axes, sid: int) -> Canvas | None:
     # A standard far above every result would flatten the chart.
     near = standard[standard <= 3 * extent(values(rows, "observed"), values(rows, "upper"))[1]]
     plot = Plot(canvas, canvas.panel(22, height, axes.measure(sid)), axes, rows).frame(near, room=0.18)
-    plot.periods("Background", (rows["role"] == "excluded").to_numpy() if (rows["role"] == "baseline").any() else None)
-    plot.points("Result", "Above the limit", "Below the limit")
-    plot.limits("Within the limit", "Interval for the background’s mean" * few, "Typical background")
-    for side in ("lower", "upper"):
-        canvas.line(plot.panel, "limit", plot.x, values(rows, side), "Limit")
+    plot.layers(without=() if few else ["mean-band"])
     for level in near:
         meaning = f"Standard: {' to '.join(number(each) for each in np.sort(near))}"
         canvas.line(plot.panel, "standard", plot.panel.get_xlim(), [level, level], meaning)
@@ -163,5 +159,5 @@ def _map(digest: Digest) -> Canvas | None:
                 named = named + 1
                 break
     canvas.description = f"The positions of {len(wells):,} wells, each marked with its gravest outcome."
-    canvas.note = f"Showing the names of {named} of {len(wells):,} wells." * (named < len(wells))
+    canvas.note = f"Showing the names of {named} of {len(wells):,} wells." if named < len(wells) else ""
     return canvas

@@ -72,6 +72,10 @@ def heat_map(axes: Axes, frequency: str, sids: np.ndarray) -> Canvas | None:
     canvas.note = words.sentences(
         len(sids) < alike and f"Showing {len(sids)} of {alike:,} {frequency} series, the highest ranked.",
         x.min() > days[0] and f"Showing the last {len(np.unique(x))} of {len(days):,} {times.PERIODS[frequency]}s.",
-        "A blank cell has no count, or none that could be judged." * (len(rows) < len(sids) * len(np.unique(x))),
+        (
+            "A blank cell has no count, or none that could be judged."
+            if len(rows) < len(sids) * len(np.unique(x))
+            else ""
+        ),
     )
     return canvas

@@ -51,22 +51,18 @@ def _windowed(rows: pd.DataFrame) -> pd.DataFrame:
 def _series(axes: Axes, sid: int, rows: pd.DataFrame, rates: bool = False) -> Canvas:
     digest = axes.digest
     watched = rows[rows["role"] == "monitored"]
-    level = percent(digest.settings.level)
     zoomed = 8 <= len(watched) < ZOOMED * len(rows) and len(rows) > 90
     title = f"{'Death rates' if rates else 'Deaths'} and their expected range"
     canvas = canvas_for(digest, "series", sid, title, 372 if zoomed else 244)
-    canvas.name += "-rates" * rates
+    canvas.name += "-rates" if rates else ""
     measure = "Deaths per 100,000 people" if rates else axes.measure(sid)
-    words = f"{level} expected range", f"{level} interval for the mean"
-    before_end = np.arange(len(rows)) < (np.flatnonzero(rows["role"] == "monitored").tolist() or [len(rows)])[0]
-    left_out = (rows["role"] == "excluded").to_numpy() & before_end
     plot = Plot(canvas, canvas.panel(22, 122 if zoomed else 196, measure), axes, rows).frame()
-    plot.periods(left_out=left_out).limits(*words).points(size=0.6 if zoomed else 1)
+    plot.layers(size=0.6 if zoomed else 1)
     canvas.description = plot.describe("expected range")
     if zoomed:
         plot.tips("range", MOST_TIPS // 2)
         close = canvas.panel(192, 156, f"The monitored period: {digest.span(watched['time'], sid)}")
-        plot = Plot(canvas, close, axes, watched).frame().periods().limits(*words).points()
+        plot = Plot(canvas, close, axes, watched).frame().layers()
     plot.labels().tips("range", MOST_TIPS)
     return canvas
 

@@ -11,7 +11,6 @@ from exceedance.report.charts.series import Plot, canvas_for
 from exceedance.report.charts.style import BLUE
 from exceedance.report.digest import Digest
 from exceedance.report.listing import values
-from exceedance.report.numbers import percent
 
 #: More values than this are thinned evenly, or the drawing would be megabytes of overlapping dots.
 MOST_POINTS = 2000
@@ -31,11 +30,9 @@ def _fit(digest: Digest, axes: Axes, sid: int) -> Canvas | None:
         return None
     step = -(-len(every) // MOST_POINTS)
     rows = every[(np.arange(len(every)) % step == 0) | (every["role"] == "predicted").to_numpy()]
-    level = percent(digest.settings.level)
     canvas = canvas_for(digest, "series", sid, "The values and the fitted line", 280)
     plot = Plot(canvas, canvas.panel(22, 218, axes.measure(sid)), axes, rows).frame()
-    plot.points(above="Above the limits", below="Below the limits")
-    plot.limits(f"{level} prediction limits", f"{level} interval for the mean").labels().tips("limits")
+    plot.layers().labels().tips("limits")
     asked = plot.role == "predicted"
     expected, lower, upper = (values(rows, name)[asked] for name in ("expected", "lower", "upper"))
     plot.panel.vlines(plot.x[asked], np.fmin(lower, expected), np.fmax(upper, expected), color=BLUE, linewidth=0.9)

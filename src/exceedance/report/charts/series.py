@@ -1,22 +1,21 @@
 """The chart of one series, the same for every model and method: values, expected line, both bands, and flags."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from exceedance.config.groundwater import Groundwater
 from exceedance.report import words
 from exceedance.report.axes import Axes
 from exceedance.report.charts.canvas import LETTER, Canvas, extent, file_name
-from exceedance.report.charts.style import MUTED, PURPLE, VERMILION
-from exceedance.report.digest import Digest, marked
+from exceedance.report.charts.layers import MOST_MARKED, Layer, covered_rows, layers_of
+from exceedance.report.charts.style import PURPLE, VERMILION
+from exceedance.report.digest import Digest
 from exceedance.report.listing import interval, judged, values
 from exceedance.report.numbers import rounded
 from exceedance.text import count
 
-#: Up to this many values each get a mark.
-MOST_MARKED = 90
 MOST_TIPS = 400
 MOST_LABELS = 8
 
@@ -51,64 +50,39 @@ class Plot:
         self.canvas.scale(self.panel, *shown, floor=0 if extent(*shown)[0] >= 0 else None, room=room)
         return self
 
-    def limits(self, band: str, mean_band: str = "", expected: str = "Expected") -> "Plot":
-        """The arguments are the legend's words. Without words for the mean, its band is left out."""
-        x = self.x
-        rows = self.rows
-        if len(x) == 1:
-            x = np.array(self.panel.get_xlim())
-            rows = rows.take([0, 0])
-        self.canvas.line(self.panel, "expected", x, values(rows, "expected"), expected)
-        self.canvas.band(self.panel, "band", x, values(rows, "lower"), values(rows, "upper"), band)
-        if mean_band:
-            ends = values(rows, "mean_lower"), values(rows, "mean_upper")
+    def layers(self, size: float = 1, without: Sequence[str] = ()) -> "Plot":
+        """Draw every layer but these styles. `size` scales the marks of a panel that is only an overview."""
+        covered = covered_rows(self.axes, self.rows)
+        are_few = len(self.x) <= MOST_MARKED
+        flag_size = size * (1 if are_few or not self.axes.timed else 0.7)
+        sizes = {"value": 3 if are_few else 1.5, "above": 5.5 * flag_size, "below": 5 * flag_size}
+        for layer in (each for each in layers_of(self.axes) if each.style not in without):
+            meaning = "" if layer.meaning in self.canvas.legend.values() else layer.meaning
+            if layer.shape == "shade":
+                self.canvas.shade(self.panel, layer.style, self._spans(covered[layer.style]), meaning)
+            elif layer.shape == "mark":
+                own_size = {"ms": sizes[layer.style]} if layer.style in sizes else {}
+                self._marks(layer.style, covered[layer.style], meaning, **own_size)
+            elif layer.style == "observed":
+                width = 0.9 if len(self.x) < 400 and size == 1 else 0.5
+                self.canvas.line(self.panel, layer.style, self.x, self.observed, meaning, linewidth=width)
+            else:
+                self._follow(layer)
+        return self
+
+    def _follow(self, layer: Layer) -> None:
+        """A band or a line. That of a single row runs across the panel."""
+        x = self.x if len(self.x) > 1 else np.array(self.panel.get_xlim())
+        rows = self.rows if len(self.x) > 1 else self.rows.take([0, 0])
+        ends = [values(rows, column) for column in layer.columns]
+        if layer.shape == "line":
+            self.canvas.line(self.panel, layer.style, x, ends[0], layer.meaning)
+            return
+        if layer.style == "mean-band":
             # A one-sided interval is shown from the expected line, lest it fill the plot.
-            low, high = (
-                np.where(np.isnan(end) & ~np.isnan(ends).all(0), values(rows, "expected"), end) for end in ends
-            )
-            self.canvas.band(self.panel, "mean-band", x, low, high, mean_band)
-        return self
-
-    def periods(self, baseline: str = "Baseline", left_out: np.ndarray | None = None) -> "Plot":
-        """Shade the baseline, what was left out of it, and what is provisional."""
-        inside = np.flatnonzero(self.role == "baseline")
-        window = np.zeros(len(self.x), dtype=bool)
-        if len(inside):
-            window[inside[0] : inside[-1] + 1] = True
-        self.canvas.shade(self.panel, "baseline", self._spans(window), baseline)
-        if left_out is not None:
-            self.canvas.shade(self.panel, "excluded", self._spans(left_out), f"Left out of the {baseline.lower()}")
-        self.canvas.shade(self.panel, "unsettled", self._spans(marked(self.rows, "provisional")), "Provisional")
-        if len(inside) and inside[-1] + 1 < len(self.x):
-            self.panel.axvline(self._spans(window)[0][1], color=MUTED, linewidth=0.6, zorder=2)
-        return self
-
-    def points(self, name: str = "Observed", above: str = "Above", below: str = "Below", size: float = 1) -> "Plot":
-        few = len(self.x) <= MOST_MARKED or not self.axes.timed
-        nondetect = marked(self.rows, "nondetect")
-        outside = self.judged & np.isin(self.status, ("above", "below"))
-        provisional = marked(self.rows, "provisional")
-        left_out = (self.role == "excluded") & (isinstance(self.axes.digest.settings, Groundwater))
-        if self.axes.timed:
-            width = 0.9 if len(self.x) < 400 and size == 1 else 0.5
-            self.canvas.line(self.panel, "observed", self.x, self.observed, "" if few else name, linewidth=width)
-        # A value between two gaps has no line to show it.
-        known = np.pad(~np.isnan(self.observed), 1)
-        dotted = (few | ~(known[:-2] | known[2:])) & ~(nondetect | outside | provisional | left_out)
-        self._marks(
-            "value",
-            dotted,
-            name if few and name not in self.canvas.legend.values() else "",
-            ms=3 if len(self.x) <= MOST_MARKED else 1.5,
-        )
-        self._marks("nondetect", nondetect, "Not detected, drawn at its reporting limit")
-        self._marks("left-out", left_out & ~nondetect, "Neither background nor monitored")
-        self._marks("provisional", provisional & few & ~outside)
-        self._marks("resample", marked(self.rows, "resample"), "Resample")
-        size *= 1 if few else 0.7
-        self._marks("above", outside & (self.status == "above"), above, ms=5.5 * size)
-        self._marks("below", outside & (self.status == "below"), below, ms=5 * size)
-        return self
+            is_known = ~np.isnan(ends).all(0)
+            ends = [np.where(np.isnan(end) & is_known, values(rows, "expected"), end) for end in ends]
+        self.canvas.band(self.panel, layer.style, x, ends[0], ends[1], layer.meaning)
 
     def labels(self) -> "Plot":
         """Write the values of the flagged points, the furthest out first, as far as there is room."""

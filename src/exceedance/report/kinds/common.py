@@ -38,7 +38,7 @@ def gap_tiles(digest: Digest) -> list[Tile]:
     unassessed = int(digest.not_assessed.sum())
     stopped = int(digest.stopped.sum())
     tiles = [Tile(f"{unassessed:,}", "series not assessed", "unknown" if unassessed else "plain")]
-    tiles *= len(digest.series) > 1
+    tiles = tiles if len(digest.series) > 1 else []
     return tiles + ([Tile(f"{stopped:,}", "late or stopped reporting", "unknown")] if stopped else [])
 
 

@@ -1,4 +1,5 @@
-// Draws a series that has no figure of its own. Text only ever enters the page as text nodes.
+// Draws a series that has no figure of its own, from the layers that charts/layers.py describes.
+// Text only ever enters the page as text nodes.
 const MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
 const DAY = 864e5;
 const MARKS = {
@@ -6,6 +7,9 @@ const MARKS = {
   above: "m0,-5l4.5,8h-9z",
   below: "m0,5l4.5,-8h-9z",
   nondetect: "m0,4l3.5,-7h-7z",
+  "left-out": "m-3,-3l6,6m0,-6l-6,6",
+  provisional: "m-2.8,0a2.8,2.8 0 1 0 5.6,0a2.8,2.8 0 1 0-5.6,0",
+  resample: "m-6,-6h12v12h-12z",
 };
 
 function filled(element, attributes = {}, ...children) {
@@ -68,27 +72,38 @@ function drawChart(label, { points, unit, x: axis }, width) {
   const box = (first, last) => ({ x: edge(first), y: top, width: edge(last + 1) - edge(first), height: bottom - top });
   const known = (point, name) => Number.isFinite(point[name]);
   const trace = (some, name, open) => some.map((point) => `${x(point.x)},${y(known(point, name) ? point[name] : open)}`);
-  const outside = points.filter((point) => point.judged && ["above", "below"].includes(point.status));
+  const outside = points.filter((point) => point.isIn("above") || point.isIn("below"));
   const description = `${label}: ${points.length} values, ${outside.length} of them flagged. The table below lists them.`;
   const chart = svg("svg", { class: "drawn", viewBox: `0 0 ${width} ${bottom + 42}`, role: "img", "aria-label": description });
   const legend = html("p", { class: "legend" });
-  const explain = (style, meaning) => legend.append(html("span", {}, html("i", { class: `key-${style}` }), meaning));
-  const path = (style, meaning, pieces) => {
-    if (!pieces.length) return;
-    chart.append(svg("path", { class: style, d: pieces.join("") }));
-    explain(style, meaning);
+  const explained = new Set([""]);
+  const explain = (style, meaning) => {
+    if (!explained.has(meaning)) legend.append(html("span", {}, html("i", { class: `key-${style}` }), meaning));
+    explained.add(meaning);
   };
-  const shade = (style, meaning, test, fill = {}) => {
-    const found = axis.timed ? runs(points, test) : [];
-    chart.append(...found.map((run) => svg("rect", { class: style, ...box(...run), ...fill })));
-    if (found.length) explain(style, meaning);
-  };
+  const hatch = svg("pattern", { id: `hatch-${++drawChart.count}`, width: 5, height: 5, patternUnits: "userSpaceOnUse" });
+  chart.append(filled(hatch, {}, svg("path", { d: "M0,5L5,0", stroke: "#9aa5b1", "stroke-width": 0.7 })));
   const stretches = (test) => runs(points, test).map(([first, last]) => points.slice(first, last + 1));
-  const line = (name) => stretches((point) => known(point, name)).map((some) => `M${trace(some, name).join("L")}`);
+  const paths = (style, pieces) => (pieces.length ? [svg("path", { class: style, d: pieces.join("") })] : []);
+  const shapes = {
+    shade: ({ style }) => runs(points, (point) => point.isIn(style)).map((run) =>
+      svg("rect", { class: style, ...box(...run), ...(style === "excluded" && { fill: `url(#${hatch.id})` }) })),
+    band: ({ style, columns: [lower, upper] }) => paths(style, stretches((point) => known(point, lower) || known(point, upper)).map((some) => {
+      // An open side runs to the edge of the plot, but that of the mean only to the expected line.
+      const side = (name, limit) => trace(some, style === "band" || known(some[0], name) ? name : "expected", limit);
+      return `M${[...side(upper, upward[1]), ...side(lower, upward[0]).reverse()].join("L")}z`;
+    })),
+    line: ({ style, columns: [name] }) => paths(style, stretches((point) => known(point, name)).map((some) => `M${trace(some, name).join("L")}`)),
+    mark: ({ style }) => paths(style, points.filter((point) => known(point, "observed") && point.isIn(style)).map(
+      (point) => `M${x(point.x)},${y(point.observed)}${MARKS[style]}`)),
+  };
+  const draw = (layer) => {
+    const drawn = shapes[layer.shape](layer);
+    chart.append(...drawn);
+    if (drawn.length) explain(layer.style, layer.meaning);
+  };
 
-  const [opens, closes] = ["findIndex", "findLastIndex"].map((find) => points[find]((point) => point.role === "baseline"));
-  shade("baseline", "Baseline", (_, at) => at >= opens && at <= closes);
-  shade("unsettled", "Provisional", (point) => point.provisional);
+  axis.layers.filter((layer) => layer.shape === "shade").forEach(draw);
   for (const [value, text] of numberTicks(upward, 6)) {
     chart.append(svg("line", { class: "rule", x1: left, x2: right, y1: y(value), y2: y(value) }));
     chart.append(svg("text", { x: left - 6, y: y(value) + 4, "text-anchor": "end" }, text));
@@ -99,26 +114,8 @@ function drawChart(label, { points, unit, x: axis }, width) {
   }
   chart.append(svg("line", { class: "axis", x1: left, x2: right, y1: bottom, y2: bottom }), svg("text", { y: 14 }, unit));
   chart.append(svg("text", { x: (left + right) / 2, y: bottom + 37, "text-anchor": "middle" }, axis.title));
-  path("band", axis.band, stretches((point) => known(point, "lower") || known(point, "upper")).map(
-    (some) => `M${[...trace(some, "upper", upward[1]), ...trace(some, "lower", upward[0]).reverse()].join("L")}z`));
-  const hatch = svg("pattern", { id: `hatch-${++drawChart.count}`, width: 5, height: 5, patternUnits: "userSpaceOnUse" });
-  chart.append(filled(hatch, {}, svg("path", { d: "M0,5L5,0", stroke: "#9aa5b1", "stroke-width": 0.7 })));
-  const leftOut = (point, at) => point.role === "excluded" && known(point, "observed") && opens >= 0 && at > opens;
-  shade("excluded", "Left out", leftOut, { fill: `url(#${hatch.id})` });
-  path("expected", "Expected", line("expected"));
-  if (axis.timed) path("observed", "Observed", line("observed"));
+  axis.layers.filter((layer) => layer.shape !== "shade").forEach(draw);
 
-  const alone = (at) => ![points[at - 1], points[at + 1]].some((point) => point && known(point, "observed"));
-  const markOf = (point, at) => {
-    if (point.nondetect) return "nondetect";
-    if (point.judged && point.status in MARKS) return point.status;
-    return points.length <= 90 || !axis.timed || alone(at) ? "value" : "";
-  };
-  const meanings = { value: "Value", nondetect: "Not detected, drawn at its reporting limit", above: "Above", below: "Below" };
-  for (const [style, meaning] of Object.entries(meanings)) {
-    const some = points.filter((point, at) => known(point, "observed") && markOf(point, at) === style);
-    path(style, meaning, some.map((point) => `M${x(point.x)},${y(point.observed)}${MARKS[style]}`));
-  }
   const labelled = [];
   for (const point of outside.filter((each) => each.status === "above").sort((a, b) => b.observed - a.observed)) {
     if (labelled.length === 8 || labelled.some((other) => Math.abs(x(other.x) - x(point.x)) < 56)) continue;

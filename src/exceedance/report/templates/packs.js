@@ -57,7 +57,8 @@ function pointOf(pack, row) {
   const point = { x: pack.positions[columns.time[row]], time: pack.times[columns.time[row]], text: {} };
   for (const name of ["role", "status", "note"]) point[name] = pack[`${name}s`][columns[name][row]];
   for (const name of ["provisional", "nondetect"]) point[name] = Boolean(columns[name]?.[row]);
-  for (const name of ["observed", "expected", "lower", "upper"]) {
+  point.isIn = (style) => Boolean(columns[`in ${style}`]?.[row]);
+  for (const name of ["observed", "expected", "lower", "upper", "mean_lower", "mean_upper"].filter((each) => each in columns)) {
     point[name] = valueOf(pack, name, row);
     point.text[name] = Number.isNaN(point[name]) ? "" : written(point[name], columns[`${name}Places`][row]);
   }

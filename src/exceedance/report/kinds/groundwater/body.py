@@ -56,7 +56,9 @@ def _grid(digest: Digest) -> VerdictMatrix:
         every = keys[name].unique()
         leading = set(keys[name].take(digest.ranked).unique()[:most])
         shown[name] = [each for each in every if each in leading]
-        notes += [f"Showing {most} of {len(every):,} {name}s, those that most need attention."] * (len(every) > most)
+        notes += (
+            [f"Showing {most} of {len(every):,} {name}s, those that most need attention."] if len(every) > most else []
+        )
     return VerdictMatrix(
         "Every well and constituent at the latest event",
         sentences(*notes, "An empty cell was never sampled."),
@@ -152,7 +154,7 @@ def card(digest: Digest, sid: int) -> list[Part]:
 def _basis(digest: Digest, sid: int, row: pd.Series) -> str:
     if not row["model"] or digest.background[sid]:
         return ""
-    source = f" from {row['background']}" * bool(row["background"])
+    source = f" from {row['background']}" if row["background"] else ""
     return sentences(
         f"{capital(row['model'].replace('-', ' '))} limit on {count(row['n'], 'background value')}{source}, "
         f"{digest.span([row['baseline_start'], row['baseline_end']])}: {row['why']}.",

@@ -19,9 +19,9 @@ def headline(digest: Digest) -> Headline:
     judged = int((~digest.not_assessed & ~digest.background).sum())
     wells, constituents = (digest.keys[name].nunique() for name in ("well", "constituent"))
     increase = "verified increase" if site["in_force"] else "exceedance"
-    findings = [count(verified, increase)] * bool(verified)
-    findings += [f"{count(awaiting, 'exceedance')} that {agree(awaiting, 'awaits', 'await')} a resample"] * bool(
-        awaiting
+    findings = [count(verified, increase)] if verified else []
+    findings += (
+        [f"{count(awaiting, 'exceedance')} that {agree(awaiting, 'awaits', 'await')} a resample"] if awaiting else []
     )
     earlier = int(
         ((series["verdict"] == "verified") & (~series["signal"] | (series["latest_verdict"] != "verified"))).sum()
@@ -66,19 +66,30 @@ def headline(digest: Digest) -> Headline:
         verdict += f" {count(len(outliers), 'background outlier')} that can clear a well {awaits} a ruling."
     repeat = f", and {again:,} of those {agree(again, 'exceeds', 'exceed')} again" if again else ""
     details = [
-        bool(earlier)
-        * f"{count(earlier, 'series')} had {'a' if site['in_force'] else 'an'} {increase} at an earlier event{repeat}.",
-        bool(0 < unjudged < judged)
-        * f"In {count(unjudged, 'series')} the latest result could not be compared with the limit.",
+        (
+            f"{count(earlier, 'series')} had {'a' if site['in_force'] else 'an'} {increase} at an earlier "
+            f"event{repeat}."
+            if earlier
+            else ""
+        ),
+        (
+            f"In {count(unjudged, 'series')} the latest result could not be compared with the limit."
+            if 0 < unjudged < judged
+            else ""
+        ),
         _outliers(digest, outliers),
-        bool(site["in_force"] and judged) * site["statement"],
+        (site["statement"] if site["in_force"] and judged else ""),
     ]
     tiles = [
         Tile(
-            f"{verified:,}", f"{increase}{'s' * (verified != 1)} at the latest event", "alarm" if verified else "plain"
+            f"{verified:,}",
+            f"{increase}{agree(verified, '', 's')} at the latest event",
+            "alarm" if verified else "plain",
         )
     ]
-    tiles += [Tile(f"{awaiting:,}", "awaiting a resample", "watch" if awaiting else "plain")] * bool(site["in_force"])
+    tiles += (
+        [Tile(f"{awaiting:,}", "awaiting a resample", "watch" if awaiting else "plain")] if site["in_force"] else []
+    )
     terms = [
         ("Series", "One constituent at one well."),
         ("Limit", "The level that clean water should stay within, worked out from background results."),

@@ -41,7 +41,7 @@ def findings(digest: Digest) -> list[Section]:
         .range(f"{level} limits", "excess_lower", "excess_upper", 0, True)
         .number("Excess", "p_score", 1, True, "%")
         .table("The monitored period as a whole", "Limits that include 0 mean no clear excess.", "series.csv"),
-        listing.each("Now", "ongoing", lambda ongoing: "Ongoing" * ongoing, "text").table(
+        listing.each("Now", "ongoing", lambda ongoing: "Ongoing" if ongoing else "", "text").table(
             "Episodes",
             "An episode is a run of periods above the expected range. Ongoing ones come first.",
             "episodes.csv",

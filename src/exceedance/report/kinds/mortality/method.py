@@ -31,9 +31,9 @@ def _method(digest: Digest) -> list[Part]:
         *under("The model", *(Text(summary, f"{model.title}.") for summary in sorted(summaries))),
         *under(
             "The baseline",
-            *(Text(capital(why), f"{number:,} series:" * (len(whys) > 1)) for why, number in whys.items()),
-            Text("Monitored counts never enter the fit." * ("farrington" not in set(series["model"]))),
-            (series["model"] != "calibrated").any()
+            *(Text(capital(why), (f"{number:,} series:" if len(whys) > 1 else "")) for why, number in whys.items()),
+            Text("Monitored counts never enter the fit." if not model.refits else ""),
+            not model.forgets
             and Listing(digest, shown, 16, len(windows))
             .series()
             .time("From", "start")
@@ -47,8 +47,11 @@ def _method(digest: Digest) -> list[Part]:
             "The counts",
             Text(
                 "A total covers the periods that have a count, so like is compared with like. "
-                + "Its limits allow for neighbouring periods running high or low together."
-                * (settings.model != "karlinsky-kobak"),
+                + (
+                    "Its limits allow for neighbouring periods running high or low together."
+                    if not model.independent_totals
+                    else ""
+                ),
                 "Totals.",
             ),
             settings.total_over

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from exceedance.config.mortality_models import AUTO
 from exceedance.report import times
 from exceedance.report.digest import Digest, marked
 from exceedance.report.kinds import common
@@ -71,7 +72,7 @@ def _verdict(digest: Digest) -> str:
         if row["status"] == "not_assessed":
             return f"{when}, the count could not be judged: {row['note']}."
         so_far = " so far" if row["unfinished"] else ""
-        estimate = "an estimated " * bool(row.get("reported", np.inf) < row["observed"])
+        estimate = "an estimated " if row.get("reported", np.inf) < row["observed"] else ""
         expected = f"{number(row['expected'])} expected ({interval(lower, upper)})"
         return (
             f"{when}, deaths{so_far} were {row['status']} the expected range: "
@@ -97,17 +98,24 @@ def _details(digest: Digest, assessed: pd.DataFrame) -> list[str]:
     shifting = int(assessed["caution"].str.contains("earlier level").sum())
     kept = int(assessed["caution"].str.contains("known shock").sum())
     return [
-        (several and len(digest.signals) > 0)
-        * f"Chance alone would give about {_about(latest.expected_by_chance)} such signals.",
+        (
+            f"Chance alone would give about {_about(latest.expected_by_chance)} such signals."
+            if several and len(digest.signals) > 0
+            else ""
+        ),
         f"Over the monitored period, {whole.flagged:,} of {count(whole.tests, period)}"
-        f"{' across all series' * several} {agree(whole.flagged, 'was', 'were')} {side} the range, where chance would "
-        f"give about {_about(whole.expected_by_chance)}.",
+        f"{' across all series' if several else ''} {agree(whole.flagged, 'was', 'were')} {side} the range, where "
+        f"chance would give about {_about(whole.expected_by_chance)}.",
         "" if several else excess_sentence(digest, 0),
-        bool(unsettled) * f"The latest {period} is provisional{f' in {unsettled:,} series' * several}. "
-        "Unless it is corrected for delay, a provisional count is in no total, and can only be judged too high.",
-        bool(muted and several) * f"The latest {period} could not be judged in {muted:,} series.",
-        bool(kept) * f"In {count(kept, 'series')} the baseline holds a known shock, so the range may be too high.",
-        bool(shifting) * f"In {count(shifting, 'series')} the baseline ends far from its earlier level.",
+        (
+            f"The latest {period} is provisional{f' in {unsettled:,} series' if several else ''}. "
+            "Unless it is corrected for delay, a provisional count is in no total, and can only be judged too high."
+            if unsettled
+            else ""
+        ),
+        (f"The latest {period} could not be judged in {muted:,} series." if muted and several else ""),
+        (f"In {count(kept, 'series')} the baseline holds a known shock, so the range may be too high." if kept else ""),
+        (f"In {count(shifting, 'series')} the baseline ends far from its earlier level." if shifting else ""),
         _beside_the_default(digest),
     ]
 
@@ -132,9 +140,9 @@ def _beside_the_default(digest: Digest) -> str:
     ]
     return sentences(
         model in covered
-        and "calibrated" in covered
+        and AUTO in covered
         and f"Replayed as far ahead on this data’s own past, the {model} model’s {percent(digest.settings.level)} "
-        f"range held {percent(covered[model])} of years, and the calibrated model’s {percent(covered['calibrated'])}.",
+        f"range held {percent(covered[model])} of years, and the calibrated model’s {percent(covered[AUTO])}.",
         f"The two disagree: under the calibrated model, {listed(named)}."
         if named
         else "The calibrated model gives each year the same result.",
@@ -189,6 +197,6 @@ def _signals(digest: Digest) -> Table | None:
     listing = Listing(digest, rows, most=10).series().time("When").observed()
     listing.number("Expected", "expected").limits("Expected range").number("Excess", "p_score", 0, True, "%")
     listing.number("z-score", "z", 1).each("False discovery rate", "q", p_value)
-    listing.add("Note", ("Provisional" * bool(each) for each in marked(listing.rows, "provisional")))
+    listing.add("Note", (("Provisional" if each else "") for each in marked(listing.rows, "provisional")))
     note = "The false discovery rate is the share of this and the stronger signals that chance would explain."
     return listing.table("Signals, strongest first", note, "series.csv")

@@ -1,0 +1,213 @@
+"""The tables of a groundwater analysis."""
+
+from exceedance.schema import common
+from exceedance.schema.columns import Table, each, flag, number, text, time, whole
+
+MARKS = each("nondetect estimated above_range resample", flag("What the result's marks say, and its use as a resample"))
+POWER = {
+    **each("power_3sd power_4sd", number("The chance of finding such a rise within a year")),
+    "power_rating": text("`good`, `acceptable` or `low`"),
+}
+RATES = {
+    **each("target_rate achieved_rate", number("The yearly false positive rate aimed at, and by design")),
+    "meets_target": flag("Whether the one meets the other"),
+}
+VERDICTS = each("verdict latest_verdict", text("For the monitored period, and for the latest result"))
+EXCEEDANCE = {
+    "time": time("When the limit was first exceeded"),
+    **each("observed limit", number("The result, and its limit")),
+    "plan": text("The retesting plan"),
+}
+BASIS = {
+    "unit": text("The unit of every value"),
+    "background": text("The pooled wells, or empty for a well's own past"),
+    **{name: common.SERIES[name] for name in ("model", "n", "why")},
+    **each("baseline_start baseline_end", time("The background's ends")),
+    "nondetect_share": number("Its share of nondetects"),
+    "nondetect_method": text("How they were treated"),
+    **each("shapiro_w shapiro_p", number("The Shapiro-Wilk test on the model's scale")),
+    **each("raw_mean raw_sd", number("In the data's unit")),
+    "exponent": number("The model's power. 0 is the logarithm"),
+    **each("mean sd df", number("On the model's scale")),
+    **each("side adjust test plan", text("As set or chosen")),
+    "mean_of": whole("How many results are averaged"),
+    **each("lower upper", number("The limits")),
+    "reporting_limit": number("The background's latest"),
+    "multiplier": number("K, in mean + K sd"),
+    **each("confidence target_confidence", number("That achieved, and that aimed at")),
+}
+
+OBSERVATIONS = Table(
+    "Each series and sampling day, and any marked resamples",
+    {
+        "time": time("The date or event"),
+        "value": number("In the series' unit. For a nondetect, its reporting limit, or NaN"),
+        **MARKS,
+        "stray": flag("Whether its date lies far after the site's last event"),
+    },
+    working={
+        "standard": number("From the file's column"),
+        **each("role note", text("From the baseline step")),
+        "due": flag("Whether it is to be judged, whatever `monitor` shows"),
+        **each("outlier unruled cleared", flag("An outlier; one with no ruling; a result that such a one would clear")),
+        "basis": whole("What judges it"),
+    },
+)
+
+TABLES = {
+    "limits": Table(
+        "Each result and method",
+        {
+            "time": time("The date or event"),
+            **common.LIMITS,
+            "compared": number("The result, or its mean or median, that met the limit"),
+            **MARKS,
+            "outlier": flag("Whether it is an outlier of its background"),
+            "basis": whole("Its row of backgrounds.csv"),
+        },
+    ),
+    "series": Table(
+        "Each well and constituent, with the limit that judged its latest result",
+        {
+            "position": text("`background` or `compliance`"),
+            **BASIS,
+            **common.SERIES,
+            **common.RETIRED,
+            **POWER,
+            "curve": whole("Its curve in power.csv"),
+            "n_monitored": whole("How many results are shown"),
+            "latest": time("The time of its last result"),
+            "latest_value": number("That result"),
+            "latest_nondetect": flag("Whether it is a nondetect"),
+            "latest_verdict": text("The verdict on it"),
+        },
+        working={
+            "family": whole("A site is one block"),
+            **each("readable several_units unit_changed", flag("What reading found of its units")),
+        },
+    ),
+    "backgrounds": Table(
+        "Each version of each limit",
+        {
+            "basis": whole("Its number"),
+            **BASIS,
+            "coarse": flag("Whether it is mostly nondetects at a high limit"),
+            **each("events_per_year occasions", number("The design as then known")),
+        },
+    ),
+    "increases": Table(
+        "Each initial exceedance",
+        {
+            **EXCEEDANCE,
+            "direction": text("`above` or `below`"),
+            "outcome": text("`verified`, `awaiting_resample` or `disconfirmed`"),
+            "resamples": whole("How many were taken"),
+            **each("resample_times resample_values", text("Each of them")),
+            **each("decided continued_to", time("When it was decided, and the last result still beyond the limit")),
+            "latest": flag("Whether it holds the latest result"),
+        },
+    ),
+    "resamples": Table(
+        "Each exceedance whose resample is due",
+        {**EXCEEDANCE, **each("taken remaining", whole("Resamples")), "last_sampled": time("The last sample")},
+    ),
+    "outliers": Table(
+        "Each background outlier that can clear a well, and awaits a ruling",
+        {"time": time("Its date"), "observed": number("Its value")},
+    ),
+    "assessment": Table(
+        "Each series that has a [standard](groundwater.md#assessment-and-corrective-action)",
+        {
+            **each("standard standard_lower", number("The standard, and the lower end of a range")),
+            "source": text("Where it comes from"),
+            "fixed_standard": number("As given"),
+            **each("tolerance_limit tolerance_coverage", number("The background's tolerance limit")),
+            "tolerance_model": text("That limit's model"),
+            "n": whole("How many results are compared"),
+            **each("start end", time("Their ends")),
+            **each("model parameter", text("Their model, and what is estimated")),
+            **each("estimate lower upper confidence", number("The estimate, with its one-sided limits")),
+            "outcome": text("`above_standard`, `below_standard`, `undecided` or `not_assessed`"),
+            "latest_fails": flag("Whether the latest result is beyond the standard"),
+            "note": text("Any remark"),
+        },
+    ),
+    "checks": Table(
+        "Each [check](groundwater.md#background-checks) of each background",
+        {
+            "background": BASIS["background"],
+            **each("check test", text("What is checked, and how")),
+            "n": whole("On how many values"),
+            **each("statistic p_value threshold", number("The test's figures")),
+            **each("outcome detail", text("Its result")),
+            **each("offered_lower offered_upper", number("The limit that `adjust` would give")),
+        },
+    ),
+    "trends": Table(
+        "Each series' whole record",
+        {
+            "n": whole("How many results"),
+            **each("slope slope_lower slope_upper", number("The Theil-Sen slope, per year or event")),
+            "p_value": number("Of the Mann-Kendall test"),
+            "direction": text("`increasing`, `decreasing` or `none`"),
+        },
+    ),
+    "trend_bands": Table(
+        "Each point of a significant trend",
+        {"time": time("When"), **each("fit lower upper", number("The line, and its band"))},
+    ),
+    "control_charts": Table(
+        "Each result on a control chart",
+        {
+            "time": time("When"),
+            **each("observed z cusum", number("The result, its z-score and the cumulative sum")),
+            **each("shewhart_limit cusum_limit", number("Their limits")),
+            "signal": flag("Whether either is exceeded"),
+        },
+    ),
+    "wells": Table(
+        "Each well",
+        {
+            **each("well position", text("Its name, and `background` or `compliance`")),
+            **each("x y", number("Its coordinates")),
+            **each("samples baseline_samples monitored_samples", whole("How often it was sampled")),
+            **each("first last", time("When")),
+            **VERDICTS,
+        },
+        keyed=False,
+    ),
+    "design": Table(
+        "Each constituent",
+        {
+            "constituent": text("Its name"),
+            "wells": whole("How many are tested"),
+            "plan": text("Its retesting plan"),
+            **RATES,
+            **POWER,
+            "remedy": text("What would fix a shortfall"),
+        },
+        keyed=False,
+    ),
+    "site": Table(
+        "The site",
+        {
+            "in_force": flag("Whether a site-wide design sets the limits"),
+            **RATES,
+            **each("wells constituents events_per_year tests", whole("What the design allows for")),
+            **each("replay_tests replay_failed", whole("The method, replayed on the background")),
+            "replay_rate": number("The share that failed"),
+            "statement": text("All this in words"),
+            "latest": time("The latest event"),
+        },
+        keyed=False,
+    ),
+    "power": Table(
+        "Each point of each power curve",
+        {
+            **each("curve series", whole("Its number, and how many series have it")),
+            "label": text("Its kind of limit"),
+            **each("shift power reference", number("The rise in sds, the power, and the EPA reference")),
+        },
+        keyed=False,
+    ),
+}

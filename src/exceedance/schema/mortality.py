@@ -1,0 +1,185 @@
+"""The tables of a mortality analysis."""
+
+from exceedance.schema import common
+from exceedance.schema.columns import Table, each, flag, number, only, safe, text, time, whole
+
+PEOPLE = "with a population"
+HIDING = "with `suppress`"
+HIDDEN = only(HIDING, {"hidden": safe(whole("How many hidden counts it holds"))})
+P_SCORE = {"p_score": number("The excess as a percentage of the expected")}
+EXCESS = {"excess": number("Observed less expected"), **P_SCORE}
+EXCESS_LIMITS = each("excess_lower excess_upper", safe(number("The limits of the excess")))
+SPAN = each("start end", time("Its ends"))
+PER = "Per 100,000 people"
+BOUNDS = each("observed_lower observed_upper", safe(number("Bounds on a count that is corrected or approximate")))
+
+OBSERVATIONS = Table(
+    "Each series and period",
+    {
+        "time": time("The file's date, or the period's first day"),
+        "value": number("The count. One that is missing is NaN"),
+        "provisional": flag("Whether the file or the config calls it so"),
+    },
+    working={
+        "population": number("People"),
+        **each("registered released", time("When the row's count became known")),
+        "period": whole("The period's number"),
+        **each("role note", text("From the baseline step")),
+        "weight": number("Its trust in the baseline, from 0 to 1"),
+        "held_out": flag("Whether no model may learn from it"),
+        **each("incomplete uncorrected unfinished", flag("Still being registered; not corrected for it; both")),
+        **each("reported delay_reach delay_floor", number("The count so far, and the doubt in its correction")),
+        **each("hidden least most", number("How many hidden counts it holds, and what it can be")),
+    },
+)
+
+TABLES = {
+    "limits": Table(
+        "Each series, period and method",
+        {
+            "time": time("The file's date, or the period's first day"),
+            **common.LIMITS,
+            "provisional": safe(flag("Whether deaths may still be added")),
+            "unfinished": flag("Whether it is provisional and not corrected"),
+            "z": number("How unusual the count is, on a standard normal scale"),
+            **EXCESS,
+            **each(
+                "cumulative_excess cumulative_excess_lower cumulative_excess_upper cumulative_p_score cumulative_z",
+                number("The same, added up through the monitored period"),
+            ),
+            **only(PEOPLE, {"population": safe(number("People"))}),
+            **only(PEOPLE, each("observed_rate excess_rate cumulative_excess_rate", number(PER))),
+            **only(
+                PEOPLE, each("expected_rate lower_rate upper_rate mean_lower_rate mean_upper_rate", safe(number(PER)))
+            ),
+            **only("with a delay", {"reported": number("The count so far")}),
+            **only("with a delay or `suppress`", BOUNDS),
+            **only("under `euromomo`", {"upper_z4": safe(number("The limit at a z-score of 4"))}),
+            **only(HIDING, {"suppressed": flag("Whether the count is not shown")}),
+            **HIDDEN,
+        },
+        working=OBSERVATIONS.columns | OBSERVATIONS.working | {"muted": text("Why the model allows no flag")},
+    ),
+    "series": Table(
+        "Each series",
+        {
+            "frequency": text("`daily` to `yearly`"),
+            "calendar": text("`iso` or `mmwr`"),
+            **common.SERIES,
+            **common.RETIRED,
+            **each("baseline_start baseline_end monitor_start monitor_end", time("The windows as used")),
+            "latest": time("The time of its last count"),
+            "latest_status": text("That count's status"),
+            **each("latest_observed latest_expected latest_z", number("Its figures")),
+            "latest_provisional": flag("Whether it is provisional"),
+            **each("assessed above below", whole("How many monitored periods were judged, and with what result")),
+            **EXCESS,
+            **EXCESS_LIMITS,
+            "z": number("The z-score of the whole period's excess"),
+            "excess_end": time("The last period in that excess"),
+            **each("p_value q_value", number("The chance of a latest count so high, and its false discovery rate")),
+            **only("under some models", each("sigma residual_variance dispersion theta", number("The fitted scatter"))),
+            **only("with deaths of unknown date", {"unplaced": number("How many")}),
+            **HIDDEN,
+        },
+        working={
+            "family": whole("Series that must stay in one block share a number"),
+            "offset": whole("How many days into its period a date lies"),
+            **each("replayed shock_kept shifting", flag("For the backtest and the cautions")),
+        },
+    ),
+    "totals": Table(
+        "Each series, window and method",
+        {
+            **SPAN,
+            **common.METHOD,
+            "window": text("`year`, `whole` or `given`"),
+            "observed": number("The deaths"),
+            **common.PREDICTION,
+            **EXCESS,
+            **EXCESS_LIMITS,
+            "sd": safe(number("That of the normal distribution with the same limits")),
+            "z": number("The z-score"),
+            **each("periods missing provisional", safe(whole("How many periods it has, lacks, and has provisionally"))),
+            "status": text("As in limits.csv"),
+            **only(PEOPLE, {"population": safe(number("People, on average"))}),
+            **only(PEOPLE, each("observed_rate excess_rate excess_lower_rate excess_upper_rate", number(PER))),
+            **only(PEOPLE, {"expected_rate": safe(number(PER))}),
+            **only(HIDING, BOUNDS),
+            **HIDDEN,
+        },
+    ),
+    "episodes": Table(
+        "Each run of periods above the limit",
+        {
+            **SPAN,
+            "periods": safe(whole("Its length")),
+            "observed": number("Its deaths"),
+            "expected": safe(number("Those expected")),
+            **EXCESS,
+            "peak": time("Its most unusual period"),
+            "peak_z": number("That period's z-score"),
+            "ongoing": flag("Whether no complete period has yet ended it"),
+            **HIDDEN,
+        },
+    ),
+    "chance": Table(
+        "The latest period, and the whole monitored one",
+        {
+            "scope": text("`latest` or `monitored`"),
+            **each("tests flagged", whole("How many counts were judged, and flagged")),
+            "expected_by_chance": number("How many flags chance would give"),
+            "discoveries": number("How many stand at a false discovery rate of 5%"),
+        },
+        keyed=False,
+    ),
+    "exclusions": Table(
+        "Each span left out of a baseline",
+        {**SPAN, "periods": whole("Its length"), "reason": text("Why"), **P_SCORE},
+    ),
+    "windows": Table(
+        "Each start of the baseline that was tried",
+        {
+            "start": time("Its first period"),
+            "years": number("Its usable years"),
+            "error": number("Its mean error a year ahead, as a share"),
+            "outcome": text("Whether it was chosen"),
+        },
+    ),
+    "sensitivity": Table(
+        "Each other model and length of baseline",
+        {"model": text("The model"), "years": number("The length"), "expected": number("The total"), **EXCESS},
+    ),
+    "second_opinion": Table(
+        "For yearly counts under another model, each year under the calibrated one",
+        {
+            "time": time("The year"),
+            "observed": number("Its deaths"),
+            **common.PREDICTION,
+            **each("status own_status", text("Under the calibrated model, and under the one in use")),
+            **HIDDEN,
+        },
+    ),
+    "backtest": Table(
+        "Each model and season of the [backtest](mortality.md#backtest)",
+        {
+            **each("frequency model season", text("What was replayed")),
+            **each("series periods", whole("How much of it")),
+            **each("coverage false_alarms", number("The shares within the range, and above it")),
+            "interval_score": number("The width plus a penalty for misses, as a share of the deaths"),
+            "detectable": number("The least excess flagged 80% of the time, in the median series"),
+        },
+        keyed=False,
+    ),
+    "calibration": Table(
+        "Each model and quantile of the backtest",
+        {
+            "model": text("The model"),
+            **each("claimed observed", number("The share of counts that should lie under it, and that did")),
+            "periods": whole("How many counts"),
+        },
+        keyed=False,
+        working={"under": whole("How many lay under it")},
+    ),
+    "detectable": Table("Each replayed series", {"detectable": number("The least excess flagged 80% of the time")}),
+}
