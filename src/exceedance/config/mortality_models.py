@@ -77,6 +77,25 @@ MODELS = {
         methods=EVERY_METHOD,
         harmonics=True,
     ),
+    "quasi-poisson": Model(
+        "Quasi-Poisson regression",
+        "Expected deaths follow a steady percentage trend and a smooth seasonal pattern fitted to the baseline, in "
+        "proportion to the population where there is one. Counts vary by chance and by a further factor measured in "
+        "the baseline. The limits allow for both, and for the uncertainty of the fit.",
+        compared_for=EVERY_FREQUENCY,
+        methods=EVERY_METHOD,
+        fewest_yearly=4,
+        harmonics=True,
+    ),
+    "negative-binomial": Model(
+        "Negative binomial regression",
+        "Expected deaths follow a steady percentage trend and a smooth seasonal pattern fitted to the baseline, in "
+        "proportion to the population where there is one. Counts vary by chance and by a further percentage measured "
+        "in the baseline. The limits allow for both, and for the uncertainty of the fit.",
+        methods=EVERY_METHOD,
+        fewest_yearly=4,
+        harmonics=True,
+    ),
     "mean": Model(
         "Baseline average",
         "Expected deaths are the average for the same time of year in the baseline, as a rate where there is a "
@@ -100,25 +119,6 @@ MODELS = {
         frequencies=("yearly",),
         compared_for=("yearly",),
         fewest_yearly=4,
-    ),
-    "quasi-poisson": Model(
-        "Quasi-Poisson regression",
-        "Expected deaths follow a steady percentage trend and a smooth seasonal pattern fitted to the baseline, in "
-        "proportion to the population where there is one. Counts vary by chance and by a further factor measured in "
-        "the baseline. The limits allow for both, and for the uncertainty of the fit.",
-        compared_for=EVERY_FREQUENCY,
-        methods=EVERY_METHOD,
-        fewest_yearly=4,
-        harmonics=True,
-    ),
-    "negative-binomial": Model(
-        "Negative binomial regression",
-        "Expected deaths follow a steady percentage trend and a smooth seasonal pattern fitted to the baseline, in "
-        "proportion to the population where there is one. Counts vary by chance and by a further percentage measured "
-        "in the baseline. The limits allow for both, and for the uncertainty of the fit.",
-        methods=EVERY_METHOD,
-        fewest_yearly=4,
-        harmonics=True,
     ),
     "farrington": Model(
         "Farrington (Noufaily 2013)",

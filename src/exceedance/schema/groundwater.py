@@ -90,10 +90,12 @@ TABLES = {
         "Each version of each limit",
         {
             "basis": whole("Its number"),
+            **each("well constituent", text("Whose it is")),
             **BASIS,
             "coarse": flag("Whether it is mostly nondetects at a high limit"),
             **each("events_per_year occasions", number("The design as then known")),
         },
+        keyed=False,
     ),
     "increases": Table(
         "Each initial exceedance",

@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 PARTIAL = ".partial"
@@ -23,10 +23,12 @@ def atomic_write(path: Path) -> Iterator[Path]:
 
 def remove(path: Path) -> None:
     """Delete a file or folder. A folder is renamed first: half of one must not pass for the whole."""
-    if path.is_dir() and not path.is_symlink():
-        shutil.rmtree(path.replace(path.with_name(f"{os.urandom(8).hex()}{PARTIAL}")))
-    else:
-        path.unlink(missing_ok=True)
+    # Two jobs may remove the same folder at once.
+    with suppress(FileNotFoundError):
+        if path.is_dir() and not path.is_symlink():
+            shutil.rmtree(path.replace(path.with_name(f"{os.urandom(8).hex()}{PARTIAL}")), ignore_errors=True)
+        else:
+            path.unlink()
 
 
 def link_or_copy(source: str | Path, target: str | Path) -> None:
