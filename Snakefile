@@ -6,7 +6,7 @@ import os
 from snakemake.utils import min_version
 
 from exceedance.places import PROJECT
-from exceedance.runs import engine
+from exceedance.runs import engine, outcome
 
 min_version("9.27")
 
@@ -19,6 +19,7 @@ if not config.get("analyses") and not engine.is_planned():
 # The checked config, and the content keys of its inputs, settings and code. Nothing is written until a job starts.
 PLAN = engine.plan_of(workflow, config)
 WORK = engine.work_folder(PLAN)
+IS_MODULE = engine.is_module(workflow)
 
 
 include: "workflow/rules/common.smk"
@@ -41,6 +42,5 @@ onsuccess:
 
 
 rule all:
-    default_target: True
     input:
-        rules.publish.output,
+        rules.fresh.output if IS_MODULE else rules.publish.output,

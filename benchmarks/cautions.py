@@ -39,8 +39,7 @@ def replay(settings: AnyAnalysis) -> list[tuple[set[str], bool]]:
         rows = tables["observations"]
         known = tables | {"observations": rows[rows["time"] <= moment].reset_index(drop=True)}
         try:
-            blocks = split(steps.prepare(known, settings))
-            blocks = [steps.flag(steps.fit(steps.baseline(each, settings), settings), settings) for each in blocks]
+            blocks = steps.fitted_and_flagged(split(steps.prepare(known, settings)), settings)
         except InputError:
             continue
         results = Findings.gather(settings, blocks, lambda: iter(())).tables

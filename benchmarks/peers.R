@@ -12,6 +12,14 @@ jobs <- list(
     )
     c(upperbound(farringtonFlexible(counts, control)))
   }),
+  glrnb = list("surveillance", function() {
+    c(sapply(split(given$deaths, given$series), function(deaths) {
+      # The threshold is out of reach, so that the statistic is never reset and any threshold can be applied later.
+      control <- list(range = tail(seq_along(deaths), 52), c.ARL = 1e6, mu0 = list(S = 2, trend = TRUE, refit = FALSE),
+                      alpha = NULL, change = "intercept", dir = "inc", ret = "value")
+      upperbound(glrnb(sts(deaths, frequency = 52), control))
+    }))
+  }),
   multipliers = list("EnvStats", function() {
     with(given, mapply(predIntNormSimultaneousK, n = n, df = df, n.mean = n.mean, k = k, m = m, r = r, rule = rule,
                        conf.level = conf.level))

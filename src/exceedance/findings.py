@@ -29,10 +29,7 @@ class Findings:
     @classmethod
     def compute(cls, settings: AnyAnalysis, frame: pd.DataFrame | None = None) -> "Findings":
         """Run every step in memory."""
-        blocks = [
-            steps.flag(steps.fit(steps.baseline(block, settings), settings), settings)
-            for block in steps.ingest(settings, frame)
-        ]
+        blocks = steps.fitted_and_flagged(steps.ingest(settings, frame), settings)
         return cls.gather(settings, blocks, lambda: (block["limits"] for block in blocks))
 
     def cautioned(self, more: Iterable[Caution]) -> "Findings":

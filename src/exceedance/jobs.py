@@ -34,15 +34,27 @@ def baseline(settings: AnyAnalysis, source: Path, target: Path, shard: int = 1, 
 
 
 def fit(settings: AnyAnalysis, source: Path, target: Path) -> None:
-    write_blocks(target, (steps.fit(block, settings) for block in read_blocks(source)))
+    """Beside the target, write what every shard's flag step needs to know of this one."""
+    shared = []
+
+    def fitted() -> Iterator[Tables]:
+        for block in read_blocks(source):
+            block = steps.fit(block, settings)
+            shared.append({steps.SHARED: block.pop(steps.SHARED, pd.DataFrame())})
+            yield block
+
+    write_blocks(target, fitted())
+    write_blocks(_shared_of(target), shared)
 
 
-def flag(settings: AnyAnalysis, source: Path, target: Path) -> None:
+def flag(settings: AnyAnalysis, source: Path, target: Path, shared: Sequence[Path] = ()) -> None:
     """Beside the target, write this shard's lines of limits.csv: that is slow, and here it runs in parallel."""
+    tables = (block[steps.SHARED] for path in shared or [_shared_of(source)] for block in read_blocks(path))
+    from_every_shard = [table for table in tables if len(table)]
 
     def flagged(lines: BinaryIO) -> Iterator[Tables]:
         for block in read_blocks(source):
-            block = steps.flag(block, settings)
+            block = steps.flag(block, settings, from_every_shard)
             write_csv(with_keys(block["limits"], block["keys"]), lines, header=block["keys"]["sid"].iloc[0] == 0)
             yield block
 
@@ -109,3 +121,7 @@ def _findings(settings: AnyAnalysis, sources: Sequence[Path]) -> Findings:
 
 def _lines_of(flagged: Path) -> Path:
     return flagged.with_name(f"{flagged.stem}.limits.csv")
+
+
+def _shared_of(fitted: Path) -> Path:
+    return fitted.with_name(f"{fitted.stem}.shared.arrow")

@@ -1,5 +1,6 @@
 """The steps of an analysis, shared by the workflow and the Python API."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
@@ -9,7 +10,10 @@ from exceedance.config.mortality import Mortality
 from exceedance.config.project import AnyAnalysis
 from exceedance.config.regression import Regression
 from exceedance.kind import Kind
-from exceedance.tables import Tables, split
+from exceedance.tables import Tables, split, stacked
+
+#: The table in which a block's fit says what the other blocks need to know of it.
+SHARED = "shared"
 
 
 def kind_of(settings: AnyAnalysis) -> Kind[Any]:
@@ -54,9 +58,19 @@ def fit(block: Tables, settings: AnyAnalysis) -> Tables:
     return kind_of(settings).fit(block, settings)
 
 
-def flag(block: Tables, settings: AnyAnalysis) -> Tables:
-    """Compare the observations with their limits. Every table returned is published."""
-    return kind_of(settings).flag(block, settings)
+def flag(block: Tables, settings: AnyAnalysis, shared: Sequence[pd.DataFrame] = ()) -> Tables:
+    """Compare the observations with their limits. Every table returned is published.
+
+    `shared` are the tables of that name from every block's fit. Without them, this block is the whole analysis.
+    """
+    return kind_of(settings).flag(block | ({SHARED: stacked(shared)} if shared else {}), settings)
+
+
+def fitted_and_flagged(blocks: list[Tables], settings: AnyAnalysis) -> list[Tables]:
+    """The steps after ingest, in memory. The list is emptied as they go."""
+    fitted = [fit(baseline(blocks.pop(0), settings), settings) for _ in range(len(blocks))]
+    shared = [block[SHARED] for block in fitted if SHARED in block]
+    return [flag(fitted.pop(0), settings, shared) for _ in range(len(fitted))]
 
 
 def conclude(tables: Tables, settings: AnyAnalysis) -> Tables:

@@ -46,7 +46,7 @@ def test_farrington(denmark, beside, name, age):
     assert len(rows) == 156
     np.testing.assert_allclose(limited["expected"], limited["expected_r"], rtol=0, atol=1e-6)
     assert limited["upper"].tolist() == limited["upperbound"].tolist()
-    assert (rows["status"] == "above").tolist() == (rows["alarm"] == 1).tolist()
+    assert (rows["status"] == "above").tolist() == (rows["alarm_r"] == 1).tolist()
 
 
 @pytest.mark.parametrize(("model", "family"), [("quasi-poisson", "quasipoisson"), ("negative-binomial", "negbin")])

@@ -146,7 +146,15 @@ def test_a_new_column_is_blank_on_a_hidden_row_until_it_is_declared_safe():
     limits = pd.DataFrame({"sid": 0, "observed": [2.5, 30], "hidden": [1, 0], "suppressed": [True, False], "new": 7.0})
     limits = limits.assign(role="monitored", method=pd.Categorical(["frequentist"] * 2))
     series = pd.DataFrame(
-        {"sid": [0], "latest_observed": 30.0, "latest_z": 1.0, "excess": 1.0, "p_score": 1.0, "z": 1.0}
+        {
+            "sid": [0],
+            "latest_observed": 30.0,
+            "latest_z": 1.0,
+            "excess": 1.0,
+            "p_score": 1.0,
+            "z": 1.0,
+            "alarm_excess": 1.0,
+        }
     )
     assert blanked({"limits": limits, "series": series}, 5)["limits"]["new"].isna().tolist() == [True, False]
 

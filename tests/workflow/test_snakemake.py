@@ -40,22 +40,49 @@ def test_a_rule_is_rerun_on_request_and_snakemake_reports_on_it(project):
     assert (project.folder / "engine.zip").stat().st_size
 
 
-def test_another_snakefile_imports_it_and_uses_its_limits(tmp_path):
-    project = Project(tmp_path).write(yearly_deaths())
-    (tmp_path / "Snakefile").write_text(f"""
-module surveillance:
-    snakefile: {str(ROOT / "Snakefile")!r}
-    config: {{"analyses": {{"deaths": {YEARLY!r}}}}}
-
-use rule * from surveillance as surveillance_*
-
+def importing(folder, **keys):
+    (folder / "Snakefile").write_text(f"""
 rule last_line:
     input: "results/latest/deaths/limits.csv"
     output: "last.txt"
     shell: "tail -n 1 {{input}} > {{output}}"
+
+module surveillance:
+    snakefile: {str(ROOT / "Snakefile")!r}
+    config: {{"analyses": {{"deaths": {YEARLY | keys!r}}}}}
+
+use rule * from surveillance as surveillance_*
 """)
+    return Project(folder).write(yearly_deaths())
+
+
+def snakemake(project, *words, status=0):
+    return project.python("-m", "snakemake", "--cores", "2", *words, status=status)
+
+
+def test_another_snakefile_imports_it_and_uses_its_limits(tmp_path):
+    project = importing(tmp_path)
     for deaths in (850, 999):
-        project.write(yearly_deaths(deaths)).python("-m", "snakemake", "--cores", "2", "last.txt")
+        snakemake(project.write(yearly_deaths(deaths)))
         assert f",{deaths}," in (tmp_path / "last.txt").read_text()
+    assert "mtime input" in snakemake(project, "--rerun-triggers", "mtime", status=2)
+    assert "Name a file" in snakemake(project, "results/latest/deaths/figures", status=2)
+    snakemake(project, "--delete-all-output")
     for run in project.runs():
         project.command("verify", run)
+
+
+def test_a_module_keeps_a_folder_that_is_not_its_own_and_fails_on_stale_data(tmp_path):
+    project = importing(tmp_path, max_age_days=14)
+    notes = tmp_path / "results/latest/notes.txt"
+    notes.parent.mkdir(parents=True)
+    notes.write_text("mine")
+    snakemake(project, status=1)
+    assert notes.read_text() == "mine"
+    notes.unlink()
+    assert "the data is stale" in snakemake(project, status=1)
+    assert not (tmp_path / "last.txt").exists()
+
+
+def test_settings_after_the_dashes_are_refused_rather_than_ignored(project):
+    assert "from one file" in project.run("--", "--config", "seed=2", status=2)

@@ -42,11 +42,11 @@ def shards_of(wildcards):
     return PLAN.analyses[wildcards.analysis].shards
 
 
-def flagged(ending):
+def every_shard(name):
     def files(wildcards):
         folder = f"{WORK}/steps/{wildcards.analysis}"
         shards = range(1, shards_of(wildcards) + 1)
-        return [f"{folder}/flag.{shard}.{ending}" for shard in shards]
+        return [f"{folder}/{name.format(shard)}" for shard in shards]
 
     return files
 

@@ -4,7 +4,8 @@ rule fit:
         settings=settings_of,
         observations=rules.baseline.output,
     output:
-        temp(f"{STEPS}/fit.{{shard}}.arrow"),
+        limits=temp(f"{STEPS}/fit.{{shard}}.arrow"),
+        shared=temp(f"{STEPS}/fit.{{shard}}.shared.arrow"),
     log:
         f"{LOGS}.fit.{{shard}}.log",
     group:
@@ -16,5 +17,5 @@ rule fit:
     params:
         script=python("scripts/fit.py"),
     shell:
-        "{params.script} {input.settings:q} {wildcards.analysis:q} {input.observations:q} {output:q}"
+        "{params.script} {input.settings:q} {wildcards.analysis:q} {input.observations:q} {output.limits:q}"
         " >{log:q} 2>&1"

@@ -2,14 +2,14 @@ rule flag:
     """Compare the observations with their limits."""
     input:
         settings=settings_of,
-        limits=rules.fit.output,
+        limits=rules.fit.output.limits,
+        # The series of every shard have one budget of false alarms.
+        shared=every_shard("fit.{}.shared.arrow"),
     output:
         tables=f"{STEPS}/flag.{{shard}}.arrow",
         lines=f"{STEPS}/flag.{{shard}}.limits.csv",
     log:
         f"{LOGS}.flag.{{shard}}.log",
-    group:
-        "shard"
     conda:
         environment
     resources:
@@ -18,4 +18,4 @@ rule flag:
         script=python("scripts/flag.py"),
     shell:
         "{params.script} {input.settings:q} {wildcards.analysis:q} {input.limits:q} {output.tables:q}"
-        " >{log:q} 2>&1"
+        " --shared {input.shared:q} >{log:q} 2>&1"

@@ -2,7 +2,7 @@ rule plot:
     """Draw the figures."""
     input:
         settings=settings_of,
-        tables=flagged("arrow"),
+        tables=every_shard("flag.{}.arrow"),
     output:
         directory(f"{STEPS}/figures"),
     log:

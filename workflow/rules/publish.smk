@@ -27,18 +27,36 @@ rule publish:
         " --key {params.key} {params.previous:q} --store {params.store:q} >{log:q} 2>&1"
 
 
-rule latest:
-    """Let another rule take a published file as its input. `update` keeps Snakemake from deleting it first."""
+rule fresh:
+    """Fail where the data is older than `max_age_days`. A module has no `onsuccess` in which to do so."""
     input:
         rules.publish.output,
     output:
-        update(f"{engine.results_folder(PLAN)}/latest/{{file}}"),
+        touch(f"{WORK}/fresh.{engine.receipt(PLAN, WORK)}"),
     log:
-        f"{WORK}/logs/latest/{{file}}.log",
-    wildcard_constraints:
-        file=".+",
+        f"{WORK}/logs/run.fresh.log",
     localrule: True
-    conda:
-        environment
-    shell:
-        "test -e {output:q}"
+    run:
+        outcome.check_fresh(PLAN)
+
+
+# The archive must outlive --delete-all-output, so no rule then claims its files.
+if not engine.is_deleting_outputs():
+
+    rule latest:
+        """Let another rule take a published file as its input. `update` keeps Snakemake from deleting it first."""
+        input:
+            lambda wildcards: engine.checked_use(
+                workflow, wildcards.file, rules.fresh.output
+            ),
+        output:
+            update(f"{engine.results_folder(PLAN)}/latest/{{file}}"),
+        log:
+            f"{WORK}/logs/latest/{{file}}.log",
+        wildcard_constraints:
+            file=".+",
+        localrule: True
+        conda:
+            environment
+        shell:
+            "test -e {output:q}"

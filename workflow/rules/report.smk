@@ -3,8 +3,8 @@ rule report:
     input:
         config=rules.whole_config.output,
         settings=settings_of,
-        tables=flagged("arrow"),
-        lines=flagged("limits.csv"),
+        tables=every_shard("flag.{}.arrow"),
+        lines=every_shard("flag.{}.limits.csv"),
         figures=rules.plot.output,
         files=[f"{WORK}/inputs/{digest}" for digest in PLAN.report_inputs],
     output:

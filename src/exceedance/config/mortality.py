@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field, model_validator
 
-from exceedance.config.base import Analysis, Exclusion, Level, Moment, Side, Window
+from exceedance.config.base import Analysis, Exclusion, Level, Moment, Several, Side, Window
+from exceedance.config.calendar import Holiday, Season
 from exceedance.config.mortality_models import AUTO, MODELS, WITH_PRIOR, Model
 from exceedance.config.reading import MortalityReading
 from exceedance.config.strata import Strata
@@ -60,6 +61,12 @@ class Mortality(Analysis, MortalityReading, Strata):
     level: Level = 0.95
     side: Side = "two-sided"
     totals: list[Window] | None = None
+    #: Parts of every year to give totals for.
+    seasons: Several[Season] = []
+    #: The chance in ordinary times that a period raises any alarm. Not given, it is the upper tail of `level`.
+    alarm_rate: Annotated[float, Field(gt=0, le=0.5)] | None = None
+    #: Places such as GB-ENG, or dates.
+    holidays: Several[Holiday] = []
     #: Whether to replay the history, and to show the excess under other baselines. Not given, the largest series are.
     backtest: bool | None = None
 
@@ -67,6 +74,15 @@ class Mortality(Analysis, MortalityReading, Strata):
     def signal_statuses(self) -> tuple[str]:
         """A count below its range is a signal only on request."""
         return ("below" if self.side == "lower" else "above",)
+
+    @property
+    def sign(self) -> int:
+        """1 where a rise is looked for, and -1 where a fall is."""
+        return -1 if self.side == "lower" else 1
+
+    @property
+    def false_alarm_rate(self) -> float:
+        return self.alarm_rate or (1 - self.level) / (2 if self.side == "two-sided" else 1)
 
     @property
     def chosen_model(self) -> str:
@@ -96,6 +112,8 @@ class Mortality(Analysis, MortalityReading, Strata):
             raise ValueError(fault)
         if self.prior and (not self.traits.takes_prior or len(self.prior.mean) != 2):
             raise ValueError("prior needs model: linear, and two means: the intercept, then the slope per year")
+        if self.holidays and not self.traits.rates:
+            raise ValueError(f"holidays are no part of the published procedure {self.model}. Use another model")
         with_harmonics = [name for name, model in MODELS.items() if model.harmonics]
         if self.season is not None and self.model not in with_harmonics:
             raise ValueError(f"season needs one of these models: {', '.join(with_harmonics)}")

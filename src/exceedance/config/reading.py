@@ -145,7 +145,8 @@ class Reading(Settings):
         ends = [self.across.first, self.across.last] if self.across else []
         packed = [self.split.column] if self.split else []
         named = [*self.columns.names(), *self.where, *self.skip, *self.fill_down, *ends, *packed]
-        return [name for name in named if name]
+        made_later = self.split.into if self.split else []
+        return [name for name in named if name and name not in made_later]
 
     @field_validator("encoding")
     @classmethod

@@ -1,17 +1,18 @@
 """How death counts are grouped, related to a population, marked as incomplete and hidden."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
-from exceedance.config.base import Settings, Several
+from exceedance.config.base import File, Settings, Several
 from exceedance.config.reading import PopulationReading
 
 
 class Standardisation(Settings):
     #: The key that holds the age groups.
     age: str
-    to: Literal["european", "who"] = "european"
+    #: A standard by name, or a file of age groups and their people.
+    to: Annotated[Literal["european", "who"] | File, Field(union_mode="left_to_right")] = "european"
 
 
 class Strata(Settings):

@@ -12,6 +12,7 @@ from exceedance.config.mortality import Mortality
 from exceedance.config.mortality_models import MODELS
 from exceedance.mortality.baselines.schedule import FAR, Clock, left_to_the_data, schedule, sets_shocks_aside, unsuited
 from exceedance.mortality.baselines.selection import BEFORE, DIP, NOTES, OUTDATED, SHOCK, select
+from exceedance.mortality.holidays import holiday_factors
 from exceedance.mortality.models.terms import TREND_YEARS
 from exceedance.mortality.panel import batches
 from exceedance.mortality.preparing.delay import LONGEST_DELAY
@@ -19,7 +20,12 @@ from exceedance.mortality.stretches import NOT_A_TIME, Runs, by_frequency, conse
 from exceedance.stats.groups import ratio
 from exceedance.tables import Tables, by_series, ranges, stacked
 
-BASELINE, EXCLUDED, MONITORED = (ROLES.index(role) for role in ("baseline", "excluded", "monitored"))
+BASELINE = ROLES.index("baseline")
+EXCLUDED = ROLES.index("excluded")
+MONITORED = ROLES.index("monitored")
+PREDICTED = ROLES.index("predicted")
+#: Limits further ahead than this would say nothing.
+MOST_YEARS_AHEAD = 5
 OUTSIDE = "outside the baseline and the monitored period"
 PROVISIONAL = "provisional"
 #: Publishers call counts provisional for years. Only the newest can still be short of many deaths.
@@ -35,6 +41,8 @@ def baseline(block: Tables, settings: Mortality) -> Tables:
     observations = _with_gaps(series, observations, settings)
     series, observations = _with_roles(series, observations, settings)
     block = block | {"series": series, "observations": observations}
+    if settings.holidays:
+        block = _with_holidays(block, settings)
     block, ordinary = _selected(block, settings)
     return block | _described(block["series"], block["observations"], ordinary, settings)
 
@@ -64,11 +72,12 @@ def _numbered(series: pd.DataFrame, rows: pd.DataFrame, settings: Mortality) -> 
 
 
 def _with_gaps(series: pd.DataFrame, rows: pd.DataFrame, settings: Mortality) -> pd.DataFrame:
-    """Add a row with no count for each absent period inside a series. It keeps the last population."""
+    """Add a row with no count for each absent period inside a series, or ahead of it. It keeps the last population."""
     runs = Runs.of(series, rows)
     number = rows["period"].to_numpy()
     repeats = np.diff(number, append=0)
-    repeats[runs.stops[runs.sizes > 0] - 1] = 1
+    last_rows = runs.stops[runs.sizes > 0] - 1
+    repeats[last_rows] = 1 + _periods_ahead(series[runs.sizes > 0], number[last_rows], settings)
     repeats[runs.each((series["reason"] != "").to_numpy())] = 1
     if (repeats == 1).all():
         return rows
@@ -91,6 +100,22 @@ def _with_gaps(series: pd.DataFrame, rows: pd.DataFrame, settings: Mortality) ->
         offset = series["offset"].to_numpy()[owner[alike[owner]]]
         time[at] = Clock(frequency, settings.calendar, offset).date(number[at])
     return pd.DataFrame(filled | {"period": number, "time": time}, copy=False)
+
+
+def _periods_ahead(series: pd.DataFrame, last: np.ndarray, settings: Mortality) -> np.ndarray:
+    """How far `monitor.end` lies beyond each series' last row."""
+    ahead = np.zeros(len(series), dtype=int)
+    for frequency, alike in _frequencies(series).items() if settings.monitor.end else ():
+        end = Clock(frequency, settings.calendar, series["offset"].to_numpy()[alike]).bounds(settings.monitor)[1]
+        ahead[alike] = np.clip(end - last[alike], 0, round(MOST_YEARS_AHEAD * periods.PER_YEAR[frequency]))
+    return ahead
+
+
+def _with_holidays(block: Tables, settings: Mortality) -> Tables:
+    factors = np.ones(len(block["observations"]))
+    for batch in batches(block, settings):
+        factors[batch.rows] = batch.gather(holiday_factors(batch.panel, settings.holidays))
+    return block | {"observations": block["observations"].assign(holiday_factor=factors)}
 
 
 def _with_roles(series: pd.DataFrame, rows: pd.DataFrame, settings: Mortality) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -125,6 +150,8 @@ def _with_roles(series: pd.DataFrame, rows: pd.DataFrame, settings: Mortality) -
 
     held_out = (exclusion >= 0) | in_shock | incomplete
     role = np.select([monitored, windowed & ~held_out], [MONITORED, BASELINE], EXCLUDED).astype(np.int8)
+    if settings.monitor.end:
+        role[monitored & (number > runs.each(latest))] = PREDICTED
     why = {BEFORE: number < start, OUTSIDE: ~windowed}
     for prefix, spans, index in (("", given.exclude, exclusion), (BY_CALENDAR, given.shocks, shock)):
         for place, span in enumerate(spans):

@@ -59,18 +59,18 @@ def _periods_overdue(series: pd.DataFrame) -> np.ndarray:
 
 
 def _ranks(series: pd.DataFrame, settings: Mortality) -> np.ndarray:
-    """Signals by their false discovery rate, then the other series by the z-score of their whole excess."""
+    """Alarms by the strength of their evidence, then the other series by the z-score of their whole excess."""
     sign = -1 if settings.side == "lower" else 1
     signal = series["signal"].to_numpy()
     current = ~series["stopped"] | (series["latest"].max() - series["latest"] < pd.Timedelta(days=STALE_DAYS))
     tier = np.select([signal & current, signal, series["verdict"] != "not_assessed"], [0, 1, 2], 3)
-    order = np.lexsort([-sign * series["z"].to_numpy(), np.where(signal, series["p_value"], 0), tier])
+    order = np.lexsort([-sign * series["z"].to_numpy(), np.where(signal, series["alarm_p"], 0), tier])
     return np.argsort(order) + 1
 
 
 def _chance(series: pd.DataFrame, settings: Mortality) -> pd.DataFrame:
     tail = tails_of(settings.level, settings.side)[0]
-    signal = series["signal"].to_numpy()
+    signal = series["outside"].to_numpy()
     recent = series["recent"].to_numpy()
     assessed = series["assessed"].sum()
     return pd.DataFrame(

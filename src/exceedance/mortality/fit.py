@@ -12,11 +12,15 @@ from exceedance.config.mortality_models import MODELS
 from exceedance.estimates import parameter_table, predictive_table
 from exceedance.mortality.fitting.adjusting import allowing_for_delay, reconciled
 from exceedance.mortality.fitting.backtest import replayed
+from exceedance.mortality.fitting.evidence import evidence
 from exceedance.mortality.fitting.forecast import Forecast, ForecastOptions
 from exceedance.mortality.fitting.totals import CUMULATIVE, Totals
+from exceedance.mortality.flagging.alarms import frequency_code, shared_evidence
+from exceedance.mortality.holidays import allowing_for_holidays
 from exceedance.mortality.models import run
 from exceedance.mortality.panel import Batch, batches
 from exceedance.mortality.preparing.ages import OLDEST, age_span
+from exceedance.mortality.preparing.delay import LEAST_REPORTED
 from exceedance.stats.sides import bounded, tails_of
 from exceedance.tables import LIMITS, Tables, by_series, joined, key_names, random_streams, stacked
 from exceedance.text import folded
@@ -46,7 +50,11 @@ def _by_method(block: Tables, laid_out: list[Batch], method: Method, settings: M
         forecast = _forecast(block, batch, method, settings)
         totals = Totals(batch, forecast, settings)
         limits = bounded({name: getattr(forecast, name) for name in LIMITS} | forecast.columns, settings.side)
-        for name, cells in (limits | {"z": forecast.z} | totals.cumulative()).items():
+        alarm_p, alarm_periods = _evidence(batch, forecast, settings)
+        if method == settings.method[0]:
+            yield {"shared": _shared(batch, members, alarm_p, forecast.expected, settings)}
+        scores = {"z": forecast.z, "alarm_p": alarm_p, "alarm_periods": alarm_periods}
+        for name, cells in (limits | scores | totals.cumulative()).items():
             columns.fill(name, batch.rows, batch.gather(cells))
         for note, cells in forecast.muted.items():
             muted.setdefault(note, np.zeros(len(rows), dtype=bool))[batch.rows] = batch.gather(cells)
@@ -68,7 +76,7 @@ def _by_method(block: Tables, laid_out: list[Batch], method: Method, settings: M
     }
     yield {
         "limits": pd.DataFrame(
-            {**rows.drop(columns=["period", "held_out", "weight"], errors="ignore"), **labels, **columns.all()},
+            {**rows.drop(columns=["held_out", "weight"], errors="ignore"), **labels, **columns.all()},
             copy=False,
         )
     }
@@ -87,11 +95,42 @@ def _forecast(block: Tables, batch: Batch, method: Method, settings: Mortality) 
         _has_season(keys, settings),
     )
     forecast = run(batch.model, batch.panel, options)
+    if settings.holidays:
+        forecast = allowing_for_holidays(forecast, batch.panel, batch.spread("holiday_factor", 1.0), options.tails[0])
     if "parts" in block:
         forecast = reconciled(forecast, batch, keys["sid"].to_numpy(), block["parts"], options.tails[0])
     if "reported" in batch.observations:
         forecast = allowing_for_delay(forecast, batch, options.tails[0])
     return forecast
+
+
+def _evidence(batch: Batch, forecast: Forecast, settings: Mortality) -> tuple[np.ndarray, np.ndarray]:
+    panel = batch.panel
+    judged = panel.monitored & ~np.isnan(forecast.z)
+    if "reported" in batch.observations:
+        judged &= ~(batch.spread("reported") < LEAST_REPORTED * panel.counts)
+    if settings.sign < 0:
+        # A count that can still rise is no evidence of a fall.
+        judged &= ~batch.spread("provisional", False)
+    alarm_p, periods = evidence(panel, forecast, judged, tails_of(settings.level, settings.side)[0], settings.sign)
+    for muted in forecast.muted.values():
+        alarm_p[muted & judged] = 1
+    return alarm_p, periods
+
+
+def _shared(
+    batch: Batch, series: pd.DataFrame, alarm_p: np.ndarray, expected: np.ndarray, settings: Mortality
+) -> pd.DataFrame:
+    row, column = np.nonzero(~np.isnan(alarm_p))
+    tests = {
+        "owner": series["sid"].to_numpy()[row],
+        "frequency": frequency_code(batch.grid.frequency),
+        "period": batch.grid.numbers[column],
+        "p": alarm_p[row, column],
+        "expected": np.maximum(expected[row, column], 0),
+        "total": series["is_total"].to_numpy()[row],
+    }
+    return shared_evidence(pd.DataFrame(tests), settings.false_alarm_rate)
 
 
 def _has_season(keys: pd.DataFrame, settings: Mortality) -> np.ndarray | bool:
@@ -111,7 +150,7 @@ class _Columns:
         own = MODELS[settings.model].columns if settings.model in MODELS else ()
         cumulative = (f"cumulative_{name}" for name in (*CUMULATIVE, *(["excess_rate"] if rates else [])))
         self._size = size
-        self._names = (*LIMITS, *own, "z", *cumulative)
+        self._names = (*LIMITS, *own, "z", "alarm_p", "alarm_periods", *cumulative)
         self._found: dict[str, np.ndarray] = {}
 
     def fill(self, name: str, rows: np.ndarray | slice, values: np.ndarray) -> None:

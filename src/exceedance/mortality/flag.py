@@ -6,6 +6,7 @@ from scipy import special
 
 from exceedance.config.mortality import Mortality
 from exceedance.mortality.fitting.totals import CUMULATIVE, empty_totals
+from exceedance.mortality.flagging.alarms import alarms, described_alarms
 from exceedance.mortality.flagging.episodes import episodes
 from exceedance.mortality.flagging.feed import evidence
 from exceedance.mortality.panel import PER
@@ -41,9 +42,11 @@ TOTAL_RATES = ("observed", "expected", "excess", "excess_lower", "excess_upper")
 def flag(block: Tables, settings: Mortality) -> Tables:
     limits = _judged(block["limits"], block["series"], settings)
     deciding = (limits["role"] == "monitored").to_numpy() & (limits["method"] == settings.method[0]).to_numpy()
+    limits["alarm"] = alarms(limits, block["shared"], settings.false_alarm_rate) if "shared" in block else False
+    block = {name: table for name, table in block.items() if name != "shared"}
     totals = block["totals"] if "totals" in block else empty_totals(settings, "population" in limits)
     tables = block | {
-        "limits": limits.drop(columns=["incomplete", "undecided"]),
+        "limits": limits.drop(columns=["incomplete", "undecided", "period", "alarm_periods"]),
         "series": _verdicts(block["series"], limits, deciding, settings),
         "totals": _judged_totals(totals),
         "episodes": episodes(limits, deciding),
@@ -85,6 +88,7 @@ def _judged(limits: pd.DataFrame, series: pd.DataFrame, settings: Mortality) -> 
     unfit = Runs.of(series, limits).each((series["reason"] != "").to_numpy())
     unknown = np.isnan(expected)
     remarks = {
+        "ahead of the data": (limits["role"] == "predicted").to_numpy(),
         "no count": np.isnan(observed),
         "the series is not assessed": unfit,
         **({"no population": unknown & ~(limits["population"].to_numpy() > 0)} if "population" in limits else {}),
@@ -146,7 +150,7 @@ def _judged_totals(totals: pd.DataFrame) -> pd.DataFrame:
 
 def _verdicts(series: pd.DataFrame, limits: pd.DataFrame, deciding: np.ndarray, settings: Mortality) -> pd.DataFrame:
     rows = np.flatnonzero(deciding & limits["observed"].notna().to_numpy())
-    counted = limits[["sid", "status", "incomplete", "undecided", "z"]].take(rows)
+    counted = limits[["sid", "status", "incomplete", "undecided", "z", "alarm", "alarm_p"]].take(rows)
     runs = Runs.of(series, counted)
     status = counted["status"].array.codes
     provisional = counted["incomplete"].to_numpy()
@@ -160,10 +164,10 @@ def _verdicts(series: pd.DataFrame, limits: pd.DataFrame, deciding: np.ndarray, 
     reason = series["reason"].to_numpy(dtype=object)
 
     # An incomplete latest period must not hide a signal in the last complete one.
-    recent = (np.arange(len(rows)) >= runs.each(runs.last_row(~provisional))) & (status != NOT_ASSESSED)
-    sign = -1 if settings.side == "lower" else 1
-    alarm = BELOW if settings.side == "lower" else ABOVE
-    strongest = runs.reduce(np.fmax, np.where(recent, sign * counted["z"].to_numpy(), np.nan), np.nan)
+    is_latest = np.arange(len(rows)) >= runs.each(runs.last_row(~provisional))
+    recent = is_latest & (status != NOT_ASSESSED)
+    in_alarm = runs.last(is_latest & counted["alarm"].to_numpy(), rows, -1)
+    strongest = runs.reduce(np.fmax, np.where(recent, settings.sign * counted["z"].to_numpy(), np.nan), np.nan)
     latest = runs.last(np.ones(len(rows), bool), rows, -1)
     last_summed = runs.last(
         limits[["cumulative_excess_lower", "cumulative_excess_upper"]].take(rows).notna().any(axis=1).to_numpy(),
@@ -173,7 +177,10 @@ def _verdicts(series: pd.DataFrame, limits: pd.DataFrame, deciding: np.ndarray, 
     columns = {
         "verdict": np.take(STATUSES, verdict),
         "reason": np.where((reason == "") & (verdict == NOT_ASSESSED), unjudged, reason),
-        "signal": runs.count(recent & (status == alarm)) > 0,
+        "signal": in_alarm >= 0,
+        "alarm_p": runs.reduce(np.fmin, np.where(is_latest, counted["alarm_p"], np.nan), np.nan),
+        **described_alarms(limits, in_alarm, series["frequency"]),
+        "outside": runs.count(recent & (status == (ABOVE if settings.sign > 0 else BELOW))) > 0,
         "assessed": assessed,
         "above": above,
         "below": below,
@@ -193,7 +200,7 @@ def _verdicts(series: pd.DataFrame, limits: pd.DataFrame, deciding: np.ndarray, 
             **front,
             "verdict": None,
             "reason": None,
-            **series.drop(columns=["offset", "replayed", "shock_kept", "shifting"]),
+            **series.drop(columns=["offset", "replayed", "shock_kept", "shifting", "is_total"]),
             **columns,
         }
     )

@@ -70,6 +70,8 @@ class Panel:
     held_out: np.ndarray | None = None
     #: How far each baseline count is trusted, from 0 to 1, for a model that can weigh them.
     weight: np.ndarray | None = None
+    #: The periods beyond the data whose limits are asked for.
+    ahead: np.ndarray | None = None
 
     def take(self, rows: np.ndarray) -> "Panel":
         arrays: dict[str, Any] = {
@@ -131,10 +133,13 @@ class Batch:
             # A series with no population at all is fitted on its counts.
             population = np.where(known, population, np.where(known.any(1, keepdims=True), np.nan, PER))
             counts = np.where(np.isnan(population), np.nan, counts)
+        if "holiday_factor" in self.observations:
+            population = (PER if population is None else population) * self.spread("holiday_factor", 1.0)
         baseline = (role == ROLES.index("baseline")) & ~np.isnan(counts)
         monitored = role == ROLES.index("monitored")
         weight = self.spread("weight", 1.0) if "weight" in self.observations else None
-        return Panel(self.grid, counts, population, baseline, monitored, self.spread("held_out", True), weight)
+        ahead = role == ROLES.index("predicted")
+        return Panel(self.grid, counts, population, baseline, monitored, self.spread("held_out", True), weight, ahead)
 
 
 def batches(block: Tables, settings: Mortality) -> Iterator[Batch]:

@@ -7,7 +7,7 @@ from exceedance.mortality.baselines.schedule import check_windows
 from exceedance.mortality.preparing import delay
 from exceedance.mortality.preparing.calendars import in_one_calendar
 from exceedance.mortality.preparing.rollup import regular, up_to_date
-from exceedance.mortality.preparing.strata import refuse_totals_beside_hidden_counts, with_totals
+from exceedance.mortality.preparing.strata import refuse_totals_beside_hidden_counts, widest_totals, with_totals
 from exceedance.mortality.preparing.suppression import disguised
 from exceedance.mortality.stretches import Runs
 from exceedance.tables import Tables
@@ -30,7 +30,11 @@ def prepare(tables: Tables, settings: Mortality) -> Tables:
     if settings.total_over or settings.standardise:
         tables = with_totals(tables, settings)
     check_windows(tables, settings)
-    return tables | {"series": tables["series"].assign(replayed=_replayed(tables, settings))}
+    return tables | {
+        "series": tables["series"].assign(
+            replayed=_replayed(tables, settings), is_total=widest_totals(tables["keys"], settings)
+        )
+    }
 
 
 def _replayed(tables: Tables, settings: Mortality) -> np.ndarray | bool:

@@ -183,9 +183,11 @@ class Digest:
         watched = (block["role"] == "monitored").to_numpy()
         shown = ~np.isnan(block["observed"].to_numpy()) | marked(block, "suppressed") | marked(block, "nondetect")
         chosen = np.full(len(self.series), -1)
-        cause = flagged(block, self.settings) & self.series["signal"].to_numpy(bool)[sids]
+        signal = self.series["signal"].to_numpy(bool)[sids]
+        beyond = flagged(block, self.settings) & (signal | marked(self.series, "outside")[sids])
+        causes = [beyond & ~signal, marked(block, "alarm") & signal] if "alarm" in block else [beyond]
         # Each later choice overrules the one before, and within one the last row of a series wins.
-        for rows in (shown, shown & watched, shown & watched & ~marked(block, "unfinished"), cause):
+        for rows in (shown, shown & watched, shown & watched & ~marked(block, "unfinished"), *causes):
             candidates = np.flatnonzero(rows & deciding)
             last = candidates[np.diff(sids[candidates], append=-1) != 0]
             chosen[sids[last]] = last

@@ -11,13 +11,24 @@ from exceedance.report.parts import Headline
 
 FORMAT = 1
 MOST_LISTED = 1000
+SERIES_COLUMNS = (
+    "rank",
+    "verdict",
+    "latest_verdict",
+    "q_value",
+    "unit",
+    "alarm_p",
+    "alarm_kind",
+    "alarm_start",
+    "alarm_excess",
+)
 SIGNAL_COLUMNS = ("time", "status", "observed", "expected", "lower", "upper", "z", "provisional")
 
 
 def summarise(digest: Digest, title: str, headline: Headline, changes: pd.DataFrame | None) -> dict[str, Any]:
     signals = digest.signals[:MOST_LISTED]
     evidence = digest.focus.take(signals).filter(SIGNAL_COLUMNS)
-    verdicts = digest.series.take(signals).filter(["rank", "verdict", "latest_verdict", "q_value", "unit"])
+    verdicts = digest.series.take(signals).filter(SERIES_COLUMNS)
     dated = isinstance(digest.latest, np.datetime64)
     return {
         "format": FORMAT,

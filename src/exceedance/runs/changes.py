@@ -159,6 +159,8 @@ def _changed_series(old: pd.DataFrame, findings: Findings, labels: Labels) -> It
     judged = (new[state] != "not_assessed") & (new["stopped"] != "true")
     judged &= ~_ends_earlier(old["latest"], series["latest"].iloc[sids])
     yield where("resolved signal", signalled & ~signals & judged, old[state], new[state], dated=True)
+    if kind == "mortality":
+        yield where("new signal", signals & ~signalled, old[state], new["alarm_kind"], dated=True)
     if kind == "groundwater":
         yield where("new signal", signals & (old[state] != new[state]), old[state], new[state], dated=True)
         was, now = (

@@ -14,6 +14,7 @@ import yaml
 from exceedance.config.load import load, load_given
 from exceedance.errors import InputError, exiting_on_faults
 from exceedance.runs import workers
+from exceedance.runs.archive import SUMS
 from exceedance.runs.keys import file_hash
 from exceedance.runs.outcome import announce, staleness
 from exceedance.runs.plan import WORK, RunPlan, make_plan
@@ -36,19 +37,46 @@ def is_planned() -> bool:
     return Launched.plan is not None or PLAN_VARIABLE in os.environ
 
 
+def is_module(workflow: Any) -> bool:
+    return not workflow.modifier.is_main_snakefile()
+
+
+def is_deleting_outputs() -> bool:
+    # Snakemake tells a Snakefile nothing of this option, which may be abbreviated.
+    return any(word.startswith("--delete-a") for word in sys.argv)
+
+
 def plan_of(workflow: Any, config: Mapping[str, Any]) -> RunPlan:
-    if Launched.plan:
-        return Launched.plan
-    if PLAN_VARIABLE in os.environ:
-        return RunPlan.read(Path(os.environ[PLAN_VARIABLE]))
     with exiting_on_faults():
+        if Launched.plan:
+            if workflow.config_settings.config or workflow.config_settings.configfiles:
+                raise InputError("`exceedance run` takes its settings from one file: put them there, not after --.")
+            return Launched.plan
+        if PLAN_VARIABLE in os.environ:
+            return RunPlan.read(Path(os.environ[PLAN_VARIABLE]))
+        if is_module(workflow) and workflow.modifier.path_modifier.prefix:
+            raise InputError("The exceedance module takes no prefix.\nSet `output` in its config instead.")
         # A module is given its config as values. Otherwise the file is read again, since Snakemake reads NO as false.
-        if not (workflow.modifier.is_main_snakefile() and workflow.configfiles):
+        if is_module(workflow) or not workflow.configfiles:
             return make_plan(load_given(config, Path.cwd()), Path.cwd())
         if len(files := {Path(each).absolute() for each in workflow.configfiles}) > 1:
             raise InputError("Several config files were given.\nGive one, and override single keys with --config.")
         path = files.pop()
         return make_plan(load(path, workflow.config_settings.config), path.parent)
+
+
+def checked_use(workflow: Any, name: str, inputs: list[str]) -> list[str]:
+    """The inputs, unless another rule cannot safely wait for the published file of this name."""
+    with exiting_on_faults():
+        # Snakemake writes into a folder that is a rule's output, which would alter the archive.
+        if not Path(name).suffix and name != SUMS:
+            raise InputError(f"latest/{name} is a folder, which cannot be an input.\nName a file in it.")
+        if not any(trigger.name == "INPUT" for trigger in workflow.rerun_triggers):
+            raise InputError(
+                f"By file times alone, Snakemake would keep an old latest/{name}.\n"
+                "Add input to the triggers: --rerun-triggers mtime input"
+            )
+    return inputs
 
 
 def results_folder(plan: RunPlan) -> str:

@@ -13,6 +13,7 @@ from exceedance.places import PACKAGE, PROJECT
 LIBRARIES = (
     "babel",
     "beautifulsoup4",
+    "holidays",
     "jinja2",
     "matplotlib",
     "numpy",

@@ -31,9 +31,13 @@ def announce(plan: RunPlan) -> int:
             overall += f" Some series are not assessed, late or stopped in {', '.join(silent)}."
         print(f"{overall} Report: {plan.latest / 'index.html'}")
 
+    check_fresh(plan)
+    return SIGNAL if signals else NO_ALL_CLEAR if cautioned else 0
+
+
+def check_fresh(plan: RunPlan) -> None:
     if stale := staleness(plan):
         raise InputError("\n".join(stale))
-    return SIGNAL if signals else NO_ALL_CLEAR if cautioned else 0
 
 
 def staleness(plan: RunPlan) -> list[str]:

@@ -18,6 +18,7 @@ from exceedance.storage.atomic import atomic_write, link_or_copy, remove
 
 def publish(config: Path, output: Path, reports: Sequence[Path], key: str, previous: Path | None, store: Path) -> None:
     """A run that is the newest in the archive already is not archived again."""
+    check_latest_is_ours(output)
     runs = list(archive.archived_runs(output).values())
     newest = next((run for run in reversed(runs) if run == previous or archive.is_whole(run)), None)
     if newest is None or archive.manifest_of(newest)["key"] != key:

@@ -56,7 +56,8 @@ def _differences(both: pd.DataFrame, findings: Findings) -> Iterator[tuple[str, 
         ("new signal", monitored & flagged & ~(monitored_was & flagged_was)),
         ("resolved signal", judged & monitored_was & flagged_was),
     ):
-        rows = both[chosen]
+        # A count beyond its range is no signal by itself.
+        rows = both[chosen & isinstance(findings.settings, Groundwater)]
         yield change, rows, _statuses(rows["status_was"]), _statuses(rows["status"])
 
     # A value after the previous run's last is news, not a revision.

@@ -162,7 +162,7 @@ TABLES = {
         "Each result on a control chart",
         {
             "time": time("When"),
-            **each("observed z cusum", number("The result, its z-score and the cumulative sum")),
+            **each("z cusum", number("The result's z-score, and the cumulative sum")),
             **each("shewhart_limit cusum_limit", number("Their limits")),
             "signal": flag("Whether either is exceeded"),
         },

@@ -25,6 +25,7 @@ OBSERVATIONS = Table(
         **each("registered released", time("When the row's count became known")),
         "period": whole("The period's number"),
         **each("role note", text("From the baseline step")),
+        "holiday_factor": number("What holidays multiply the expected count by"),
         "weight": number("Its trust in the baseline, from 0 to 1"),
         "held_out": flag("Whether no model may learn from it"),
         **each("incomplete uncorrected unfinished", flag("Still being registered; not corrected for it; both")),
@@ -41,6 +42,11 @@ TABLES = {
             **common.LIMITS,
             "provisional": safe(flag("Whether deaths may still be added")),
             "unfinished": flag("Whether it is provisional and not corrected"),
+            "alarm": flag("Whether the series is in [alarm](alarm.md)"),
+            "alarm_p": number(
+                "The chance in ordinary times of evidence this strong, from this period and earlier ones"
+            ),
+            **only("with `holidays`", {"holiday_factor": safe(number("What holidays multiply the expected count by"))}),
             "z": number("How unusual the count is, on a standard normal scale"),
             **EXCESS,
             **each(
@@ -58,7 +64,12 @@ TABLES = {
             **only(HIDING, {"suppressed": flag("Whether the count is not shown")}),
             **HIDDEN,
         },
-        working=OBSERVATIONS.columns | OBSERVATIONS.working | {"muted": text("Why the model allows no flag")},
+        working=OBSERVATIONS.columns
+        | OBSERVATIONS.working
+        | {
+            "muted": text("Why the model allows no flag"),
+            "alarm_periods": number("How many periods `alarm_p` rests on"),
+        },
     ),
     "series": Table(
         "Each series",
@@ -72,6 +83,11 @@ TABLES = {
             "latest_status": text("That count's status"),
             **each("latest_observed latest_expected latest_z", number("Its figures")),
             "latest_provisional": flag("Whether it is provisional"),
+            "outside": flag("Whether its latest count is beyond its limit, alarm or no alarm"),
+            "alarm_p": number("The latest, as in limits.csv"),
+            "alarm_kind": text("`spike` or `sustained`, where it has a signal"),
+            **each("alarm_start alarm_end", time("The first and last period of that rise")),
+            "alarm_excess": number("Its excess deaths so far"),
             **each("assessed above below", whole("How many monitored periods were judged, and with what result")),
             **EXCESS,
             **EXCESS_LIMITS,
@@ -85,7 +101,7 @@ TABLES = {
         working={
             "family": whole("Series that must stay in one block share a number"),
             "offset": whole("How many days into its period a date lies"),
-            **each("replayed shock_kept shifting", flag("For the backtest and the cautions")),
+            **each("replayed shock_kept shifting is_total", flag("For the backtest and the cautions")),
         },
     ),
     "totals": Table(
@@ -93,7 +109,7 @@ TABLES = {
         {
             **SPAN,
             **common.METHOD,
-            "window": text("`year`, `whole` or `given`"),
+            "window": text("`year`, `whole`, `given` or `season`"),
             "observed": number("The deaths"),
             **common.PREDICTION,
             **EXCESS,
@@ -180,6 +196,16 @@ TABLES = {
         },
         keyed=False,
         working={"under": whole("How many lay under it")},
+    ),
+    "alarm_backtest": Table(
+        "The alarm on the replayed years as they were, and with each rise added to every series",
+        {
+            "rise": number("The rise as a share, or 0"),
+            "trials": whole("The periods replayed or, for a rise, its onsets"),
+            "alarmed": number("The share of them with an alarm"),
+            "periods_to_alarm": number("The median wait. Empty where half a year was not enough"),
+        },
+        keyed=False,
     ),
     "detectable": Table("Each replayed series", {"detectable": number("The least excess flagged 80% of the time")}),
 }

@@ -44,7 +44,10 @@ def reconciled(forecast: Forecast, batch: Batch, sids: np.ndarray, parts: pd.Dat
 
     moved = {name: getattr(forecast, name) * scale for name in ("lower", "upper", "mean_lower", "mean_upper")}
     columns = {name: cells * scale for name, cells in forecast.columns.items()}
-    adjusted = replace(forecast, expected=expected, running_total=running_total, columns=columns, **moved)
+    errors = forecast.errors and forecast.errors.times(scale)
+    adjusted = replace(
+        forecast, expected=expected, running_total=running_total, columns=columns, errors=errors, **moved
+    )
     return _rescored(adjusted, panel.counts, scale != 1, tail)
 
 
@@ -66,7 +69,9 @@ def allowing_for_delay(forecast: Forecast, batch: Batch, tail: float) -> Forecas
         return widened(forecast.running_total(mask), *sums)
 
     lower, upper = widened((forecast.lower, forecast.upper), forecast.expected, reach, awaited)
-    return _rescored(replace(forecast, lower=lower, upper=upper, running_total=running_total), counts, reach > 0, tail)
+    errors = forecast.errors and forecast.errors.with_shared(reach / (-special.ndtri(tail) or 1))
+    adjusted = replace(forecast, lower=lower, upper=upper, running_total=running_total, errors=errors)
+    return _rescored(adjusted, counts, reach > 0, tail)
 
 
 def _rescored(forecast: Forecast, counts: np.ndarray, changed: np.ndarray, tail: float) -> Forecast:

@@ -10,7 +10,8 @@ from scipy import special
 
 from exceedance.config.mortality import Mortality
 from exceedance.config.mortality_models import AUTO, MODELS
-from exceedance.mortality.fitting.forecast import ForecastOptions
+from exceedance.mortality.fitting.alarm_trials import alarm_backtest, alarm_trials
+from exceedance.mortality.fitting.forecast import Forecast, ForecastOptions
 from exceedance.mortality.models import run
 from exceedance.mortality.models.terms import years_spanned
 from exceedance.mortality.panel import Batch, Panel, extent, last_true
@@ -58,7 +59,13 @@ def replayed(batch: Batch, series: pd.DataFrame, season: np.ndarray | bool, sett
     trials, owner = _trials(panel)
     for model in valid if settings.backtest else dict.fromkeys([batch.model, *_compared_models(panel)]):
         if len(owner):
-            yield _scored(model, trials, sids[owner], options(model, owner))
+            forecast = run(model, _as_usual(model, trials), options(model, owner))
+            yield _scored(model, trials, sids[owner], forecast)
+            if model == batch.model and not yearly:
+                is_total = series["is_total"].to_numpy()[chosen][owner]
+                yield {
+                    "alarm_trials": alarm_trials(trials, forecast, sids[owner], is_total, plain.tails[0], settings.sign)
+                }
     finished = ~batch.spread("unfinished", False)[chosen]
     yield {"sensitivity": stacked(list(_alternatives(panel, finished, sids, batch.model, options)))}
     if yearly and batch.model != AUTO:
@@ -125,9 +132,8 @@ def _trials(panel: Panel) -> tuple[Panel, np.ndarray]:
     return Panel(grid, counts, population, before, during, ~before & ~during, weight), owner
 
 
-def _scored(model: str, trials: Panel, sids: np.ndarray, options: ForecastOptions) -> Tables:
+def _scored(model: str, trials: Panel, sids: np.ndarray, forecast: Forecast) -> Tables:
     """Each replayed period and total beside its limits, which `pooled` scores."""
-    forecast = run(model, _as_usual(model, trials), options)
     judged = trials.monitored & ~np.isnan(forecast.upper)
     row, column = np.nonzero(judged)
     cells = [each[judged] for each in (trials.counts, forecast.expected, forecast.lower, forecast.upper)]
@@ -154,6 +160,9 @@ def _outcomes(sid: np.ndarray, season: int, *columns: np.ndarray) -> pd.DataFram
 
 def pooled(tables: Tables, settings: Mortality) -> Tables:
     """The `backtest` and `calibration` tables of all replayed series, from their trials."""
+    tables = dict(tables)
+    if len(alarms := tables.pop("alarm_trials", pd.DataFrame())):
+        tables["alarm_backtest"] = alarm_backtest(alarms, settings.false_alarm_rate)
     if "trials" not in tables or tables["trials"].empty:
         return {name: table for name, table in tables.items() if name not in ("trials", "calibration")}
     rows = tables["trials"]

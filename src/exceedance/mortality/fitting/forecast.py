@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from exceedance.config.base import Prior
+from exceedance.stats.scan import Errors
 
 RunningTotal = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
 
@@ -41,6 +42,8 @@ class Forecast:
     running_total: RunningTotal
     #: For each series, why it could not be fitted, or "".
     reasons: np.ndarray
+    #: How the counts' errors hang together, where the model says. Otherwise the alarm measures it in the baseline.
+    errors: Errors | None = None
     #: Further columns for the series table, such as the dispersion.
     details: dict[str, np.ndarray] = field(default_factory=dict)
     #: Further columns for the limits table.

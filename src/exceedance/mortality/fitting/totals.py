@@ -1,11 +1,14 @@
 """Excess deaths added up: running through the monitored period, and over each window of the totals table."""
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
+from exceedance.config.base import Window
+from exceedance.config.calendar import in_year
 from exceedance.config.mortality import Mortality
 from exceedance.mortality.baselines.schedule import FAR, Clock
 from exceedance.mortality.fitting.forecast import Forecast
@@ -14,7 +17,7 @@ from exceedance.mortality.preparing.suppression import is_blurred
 from exceedance.stats.groups import ratio
 from exceedance.stats.sides import bounded, tails_of
 
-WINDOWS = ("year", "whole", "given")
+WINDOWS = ("year", "whole", "given", "season")
 CUMULATIVE = ("excess", "excess_lower", "excess_upper", "p_score", "z")
 
 
@@ -130,6 +133,7 @@ class Totals:
         columns = monitored.argmax(1), last_true(monitored)
         first = grid.numbers[columns[0]]
         last = np.where(monitored.any(1), grid.numbers[columns[1]], first - 1)
+        yield from self._seasons(clock, first, last)
         if self._settings.totals is not None:
             for window in self._settings.totals:
                 start, end = clock.bounds(window)
@@ -140,6 +144,16 @@ class Totals:
             yield "year", np.maximum(first, numbers[0]), np.minimum(last, numbers[-1])
         if (several := grid.years[columns[0]] < grid.years[columns[1]]).any():
             yield "whole", first, np.where(several, last, first - 1)
+
+    def _seasons(
+        self, clock: Clock, first: np.ndarray, last: np.ndarray
+    ) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
+        """Each season of each year, as far as it is monitored."""
+        years = self._batch.grid.years[extent(self._batch.panel.monitored)]
+        for season, year in product(self._settings.seasons, range(years[0] - 1, years[-1] + 1)):
+            start, end = clock.bounds(Window(start=in_year(season.start, year), end=in_year(season.end, year)))
+            next_end = clock.bounds(Window(end=in_year(season.end, year + 1)))[1]
+            yield "season", np.maximum(start, first), np.minimum(np.where(end < start, next_end, end), last)
 
 
 def empty_totals(settings: Mortality, rates: bool) -> pd.DataFrame:

@@ -12,6 +12,7 @@ from exceedance.mortality.fitting.forecast import Forecast, ForecastOptions
 from exceedance.mortality.models import calibrated_yearly
 from exceedance.mortality.models.terms import SEASON_SHARE, without_deaths
 from exceedance.mortality.panel import Panel, extent
+from exceedance.stats.scan import Errors
 from exceedance.stats.serial import Dependence
 from exceedance.stats.skewed import Skewed
 
@@ -56,6 +57,7 @@ def forecast(panel: Panel, options: ForecastOptions, constants: Constants = CHOS
         limits[:, :, part] = [summed.quantile(tail) for tail in options.tails]
         return limits[0], limits[1]
 
+    lasting_sd = mean * np.sqrt((overdispersion + fit.season_variance) * np.minimum(correlated_share, 1)[:, None])
     mean_factor = np.exp(special.ndtri(options.tails[1]) * np.sqrt(log_mean_variance))
     return Forecast(
         expected=mean,
@@ -66,4 +68,5 @@ def forecast(panel: Panel, options: ForecastOptions, constants: Constants = CHOS
         z=count.score(panel.counts),
         running_total=running_total,
         reasons=reasons,
+        errors=Errors(count.sd, lasting_sd, mean * np.sqrt(trend_variance), decay),
     )

@@ -64,7 +64,8 @@ def forecast(panel: Panel, options: ForecastOptions) -> Forecast:
 def _weekly_fits(panel: Panel, history: np.ndarray) -> np.ndarray:
     """The mean, the dispersion and the variance of the log mean over the dispersion, at each monitored week."""
     fits = np.full((3, *history.shape), np.nan)
-    weeks = np.flatnonzero(panel.monitored.any(0))
+    wanted = panel.monitored if panel.ahead is None else panel.monitored | panel.ahead
+    weeks = np.flatnonzero(wanted.any(0))
     patterns, which = np.unique(_anniversaries(panel.grid.first_days[weeks]), axis=0, return_inverse=True)
     for index, anchors in enumerate(patterns):
         back, level = _reference_weeks(anchors)
@@ -73,7 +74,7 @@ def _weekly_fits(panel: Panel, history: np.ndarray) -> np.ndarray:
             np.pad(history, [(0, 0), (back[0], 0)], constant_values=np.nan), len(back), axis=1
         )
         in_year = np.abs(back[:, None] - anchors) <= HALF_WINDOW
-        series, column = np.nonzero(panel.monitored[:, weeks[which == index]])
+        series, column = np.nonzero(wanted[:, weeks[which == index]])
         column = weeks[which == index][column]
         for first in range(0, len(series), CHUNK):
             at = series[first : first + CHUNK], column[first : first + CHUNK]

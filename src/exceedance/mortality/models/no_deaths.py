@@ -9,6 +9,7 @@ from exceedance.mortality.fitting.forecast import Forecast, ForecastOptions
 from exceedance.mortality.models.terms import NO_DEATHS, exposure
 from exceedance.mortality.panel import Panel
 from exceedance.stats import counts
+from exceedance.stats.scan import Errors
 from exceedance.tables import LIMITS
 
 #: Under Jeffreys's prior, the rate after no deaths is gamma with this shape: as if half a death had been seen.
@@ -40,11 +41,17 @@ def allowing_for_no_deaths(forecast: Forecast, panel: Panel, options: ForecastOp
     of_mean = [mean * special.gammaincinv(SHAPE, tail) / SHAPE for tail in options.tails]
     own = dict(zip(LIMITS, [mean, *limits(mean), *of_mean], strict=True))
     own["z"] = counts.score(panel.counts[chosen], mean, mean + mean**2 / SHAPE)
+    errors = forecast.errors
+    if errors:
+        level_sd = mean / np.sqrt(SHAPE)
+        total_sd = merged(errors.total, np.sqrt(mean + level_sd**2))
+        errors = Errors(total_sd, merged(errors.lasting, 0 * mean), merged(errors.level, level_sd), errors.decay)
     caution = forecast.details.get("caution", np.full(len(chosen), "")).astype(object)
     return replace(
         forecast,
         **{name: merged(getattr(forecast, name), cells) for name, cells in own.items()},  # type: ignore[arg-type]
         running_total=running_total,
+        errors=errors,
         reasons=merged(forecast.reasons, ""),
         details=forecast.details | {"caution": merged(caution, CAUTION)},
     )

@@ -1,9 +1,17 @@
 """Age groups as people label them, and the standard populations."""
 
 import re
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
+from exceedance.config.base import File
+from exceedance.config.reading import Columns, Reading
+from exceedance.ingest.formats.files import open_sheets
+from exceedance.ingest.formats.header import Sought
+from exceedance.ingest.numbers import plain_numbers
+from exceedance.ingest.reshape import skip_empty_rows, skip_margins
 from exceedance.text import folded
 
 OLDEST = 130
@@ -18,6 +26,13 @@ STANDARDS = {
         *(5.37, 4.55, 3.72, 2.96, 2.21, 1.52, 0.91, 0.44, 0.15, 0.04, 0.005),
     ),
 }
+#: The oldest band, which has no end, is spread over this many years.
+OPEN_BAND_YEARS = 5
+
+
+class Standard(NamedTuple):
+    first_ages: tuple[int, ...]
+    people: tuple[float, ...]
 
 
 def age_span(label: str) -> tuple[int, int] | None:
@@ -40,8 +55,32 @@ def age_span(label: str) -> tuple[int, int] | None:
     return numbers[0], numbers[0]
 
 
-def standard_share(span: tuple[int, int], standard: str) -> float:
+def standard_share(span: tuple[int, int], standard: Standard) -> float:
     """The standard population's share in an age group. Within a band, every age counts alike."""
-    weights = np.array(STANDARDS[standard], dtype=float)
-    younger = np.interp([span[0], span[1] + 1], [*BANDS, BANDS[-1] + 5], np.append(0, weights.cumsum()))
+    weights = np.array(standard.people, dtype=float)
+    edges = [*standard.first_ages, standard.first_ages[-1] + OPEN_BAND_YEARS]
+    younger = np.interp([span[0], span[1] + 1], edges, np.append(0, weights.cumsum()))
     return float(younger[1] - younger[0]) / weights.sum()
+
+
+def standard_of(given: str | File) -> Standard:
+    """A standard by name, or from a file whose first column has the age groups and whose last has their people."""
+    if isinstance(given, str):
+        return Standard(BANDS, STANDARDS[given])
+    sheet = open_sheets(given, Sought())[0]
+    skip_empty_rows(sheet)
+    skip_margins(sheet)
+    sheet = sheet.rest()
+    ages, people = sheet.columns[0], sheet.columns[-1]
+    remedy = "Give two columns: age groups such as 0-4 and 85+, and the standard's people or shares in each."
+    sheet.refuse(
+        ages.each(lambda text: age_span(text) is None or ages is people, bool), ages, "is no age group", remedy
+    )
+    numbers = plain_numbers(sheet, people.name, Reading(columns=Columns()))
+    sheet.refuse(~(numbers > 0), people, "is not a positive number", remedy)
+    spans = [age_span(ages.text(row)) or (0, 0) for row in range(len(numbers))]
+    order = sorted(range(len(spans)), key=spans.__getitem__)
+    for younger, older in pairwise(order):
+        if spans[younger][1] + 1 != spans[older][0]:
+            sheet.stop(older, ages, "does not start where the age group before it ends.", remedy)
+    return Standard(tuple(spans[row][0] for row in order), tuple(numbers[order]))

@@ -6,6 +6,7 @@ import pandas as pd
 from exceedance import periods
 from exceedance.config.mortality import Mortality
 from exceedance.config.reading import DELAYS
+from exceedance.mortality.holidays import closed_days
 from exceedance.mortality.preparing.suppression import is_small, without_small_counts
 from exceedance.mortality.stretches import Runs, by_frequency
 from exceedance.stats.development import LOOKS, completed
@@ -105,6 +106,8 @@ def _triangle(
     look = (dates.max() - dates) / np.timedelta64(1, "D") * periods.PER_YEAR[frequency] / 365.25
     # A release that comes a day or two late still belongs to its period.
     look = np.minimum(look + (0.5 if delay == "released" else 1e-6), LOOKS + 1).astype(int)
+    if settings.holidays and delay == "registered":
+        look = _working_looks(history, frequency, settings)
     rows = history.assign(age=age, look=look)[alike[sid] & (age >= 0) & (age < ages)].dropna(subset="value")
     known = np.zeros((len(latest), ages, LOOKS + 2))
     if delay == "released":
@@ -117,3 +120,23 @@ def _triangle(
         listed[rows["sid"], rows["age"], rows["look"]] = True
         known[~np.logical_or.accumulate(listed[..., ::-1], axis=2)[..., :0:-1]] = np.nan
     return known
+
+
+def _working_looks(history: pd.DataFrame, frequency: str, settings: Mortality) -> np.ndarray:
+    """How many looks ago each registration counts as known, with delays measured in working days.
+
+    An earlier period is then compared with a recent one after as many working days as the recent one has had.
+    """
+    registered = history["registered"].to_numpy().astype("datetime64[D]")
+    number = periods.period_of(history["time"].to_numpy(), frequency, settings.calendar)
+    first_year, last_year = pd.DatetimeIndex([history["time"].min(), registered.max()]).year
+    closed = closed_days(tuple(settings.holidays), first_year, last_year)
+
+    def working_days(numbers: np.ndarray, until: np.ndarray) -> np.ndarray:
+        starts = periods.first_day(numbers, frequency, settings.calendar)
+        return np.busday_count(starts, until + periods.DAY, holidays=closed)
+
+    newest = periods.period_of(registered.max(), frequency, settings.calendar)
+    had_so_far = working_days(np.arange(int(newest), number.min() - 1, -1), registered.max())
+    age_when_known = np.searchsorted(had_so_far, working_days(number, registered))
+    return np.clip(newest - number - age_when_known, 0, LOOKS + 1)

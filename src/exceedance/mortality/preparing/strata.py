@@ -11,7 +11,7 @@ import pandas as pd
 
 from exceedance.config.mortality import Mortality
 from exceedance.errors import InputError
-from exceedance.mortality.preparing.ages import age_span, standard_share
+from exceedance.mortality.preparing.ages import Standard, age_span, standard_of, standard_share
 from exceedance.mortality.stretches import Runs
 from exceedance.tables import Tables, key_names, ranges, stacked
 from exceedance.text import folded, quoted
@@ -44,7 +44,7 @@ def with_totals(tables: Tables, settings: Mortality) -> Tables:
         tables = _with_bands(tables, over)
     if settings.standardise:
         groups = tables["keys"][tables["keys"][age[0]] != ALL]
-        shares = _shares(groups[age[0]].unique().tolist(), settings.standardise.to)
+        shares = _shares(groups[age[0]].unique().tolist(), standard_of(settings.standardise.to))
         tables = _extended(tables, groups.assign(**{age[0]: STANDARDISED}), groups[age[0]].map(shares).to_numpy())
     return _in_families(tables, [name for name in spelled.values() if name not in (*over, *age)])
 
@@ -90,7 +90,7 @@ def _total_among(tables: Tables, name: str, settings: Mortality) -> str | None:
     return totals[0] if totals else None
 
 
-def _shares(labels: list[str], standard: str) -> dict[str, float]:
+def _shares(labels: list[str], standard: Standard) -> dict[str, float]:
     spans = {label: age_span(label) for label in labels}
     if unread := [label for label, span in spans.items() if span is None]:
         raise InputError(f"standardise cannot tell the ages of {quoted(unread)}.\nWrite 0-4 or 85+, or skip the group.")
@@ -159,3 +159,11 @@ def _in_families(tables: Tables, others: list[str]) -> Tables:
         else table
         for name, table in tables.items()
     }
+
+
+def widest_totals(keys: pd.DataFrame, settings: Mortality) -> np.ndarray:
+    """The series that add up all the groups: over every key of `total_over`, or as the file labels them."""
+    over = set(map(folded, settings.total_over))
+    is_total = {name: keys[name].map(folded).isin([*TOTAL_LABELS, folded(ALL)]) for name in key_names(keys)}
+    summed = [each for name, each in is_total.items() if (folded(name) in over if over else each.any())]
+    return np.all(summed, axis=0) if summed else np.zeros(len(keys), dtype=bool)

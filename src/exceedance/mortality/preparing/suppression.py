@@ -98,6 +98,7 @@ def blanked(tables: Tables, suppress: int) -> Tables:
         runs.reduce(np.add, np.where(counted, limits["observed"], 0), 0.0), runs.count(counted & suppressed), suppress
     )
     series = series.assign(**{name: series[name].mask(all_hidden) for name in ("excess", "p_score", "z")})
+    series["alarm_excess"] = series["alarm_excess"].mask(runs.count(counted & (limits["suppressed"]).to_numpy()) > 0)
     latest_hidden = runs.last(counted, suppressed, False)
     published["series"] = series.assign(
         hidden=runs.count(suppressed) // limits["method"].cat.categories.size,

@@ -38,11 +38,11 @@ def charts(digest: Digest) -> Iterator[Canvas | None]:
 
 
 def _windowed(rows: pd.DataFrame) -> pd.DataFrame:
-    """From the baseline's first period, or an excluded one before it, to the last monitored count."""
+    """From the baseline's first period, or an excluded one before it, to the last count or period ahead."""
     used = np.flatnonzero(
         (rows["role"] != "excluded") | rows["note"].astype("str").str.match("a shock|a dip|before a last|left out by")
     )
-    known = np.flatnonzero(rows["observed"].notna() | rows.get("suppressed", False))
+    known = np.flatnonzero(rows["observed"].notna() | rows.get("suppressed", False) | (rows["role"] == "predicted"))
     if not len(known):
         return rows.iloc[:0]
     return rows.iloc[max(used[0], known[0]) : min(used[-1], known[-1]) + 1] if len(used) else rows
@@ -50,7 +50,7 @@ def _windowed(rows: pd.DataFrame) -> pd.DataFrame:
 
 def _series(axes: Axes, sid: int, rows: pd.DataFrame, rates: bool = False) -> Canvas:
     digest = axes.digest
-    watched = rows[rows["role"] == "monitored"]
+    watched = rows[rows["role"].isin(["monitored", "predicted"])]
     zoomed = 8 <= len(watched) < ZOOMED * len(rows) and len(rows) > 90
     title = f"{'Death rates' if rates else 'Deaths'} and their expected range"
     canvas = canvas_for(digest, "series", sid, title, 372 if zoomed else 244)

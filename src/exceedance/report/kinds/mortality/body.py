@@ -5,7 +5,7 @@ import numpy as np
 from exceedance.report import times
 from exceedance.report.digest import Digest, marked
 from exceedance.report.kinds import common
-from exceedance.report.kinds.mortality.opening import excess_sentence, period_word
+from exceedance.report.kinds.mortality.opening import alarm_words, excess_sentence, period_word
 from exceedance.report.listing import Listing
 from exceedance.report.numbers import number, percent
 from exceedance.report.parts import Charts, Part, Section, Table, Text, present
@@ -65,9 +65,11 @@ def card(digest: Digest, sid: int) -> list[Part]:
         if share > 0
     ]
     return present(
+        len(digest.series) > 1 and row["signal"] and Text(f"It shows {alarm_words(digest, sid)}.", "In alarm."),
         len(digest.series) > 1 and Text(excess_sentence(digest, sid)),
         Charts(f"series-{sid}"),
         _periods(digest, sid),
+        _ahead(digest, sid),
         Listing(digest, digest.rows("second_opinion", sid), ALL_LISTED)
         .time("When")
         .observed("Deaths")
@@ -101,12 +103,21 @@ def _periods(digest: Digest, sid: int) -> Table | None:
     )
 
 
+def _ahead(digest: Digest, sid: int) -> Table | None:
+    rows = digest.rows("limits", sid)
+    listing = Listing(digest, rows[(rows["role"] == "predicted") & rows["expected"].notna()], ALL_LISTED)
+    listing.time("When").number("Expected", "expected").limits("Expected range")
+    return listing.table(f"The {period_word(digest)}s ahead", source="limits.csv")
+
+
 def _totals(digest: Digest, sid: int) -> Table | None:
     rows = digest.rows("totals", sid)
-    if (single := digest.frequencies[sid] == "yearly") or len(rows) > ALL_LISTED:
-        rows = rows[(rows["window"] != "year") | (not single and rows["start"] > rows["start"].iloc[-ALL_LISTED])]
+    if digest.frequencies[sid] == "yearly":
+        rows = rows[rows["window"] != "year"]
+    recurring = rows[rows["window"].isin(["year", "season"])].sort_values("start")
+    rows = rows.drop(recurring.index[:-ALL_LISTED])
     listing = (
-        Listing(digest, rows, ALL_LISTED)
+        Listing(digest, rows, len(rows))
         .span("Period")
         .number("Deaths", "observed", 0)
         .range("Known to lie in", "observed_lower", "observed_upper", 0)

@@ -3,9 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from exceedance.config.base import File
 from exceedance.config.mortality_models import MODELS
 from exceedance.report.digest import Digest
 from exceedance.report.kinds import common
+from exceedance.report.kinds.mortality.opening import period_word
 from exceedance.report.listing import Listing
 from exceedance.report.numbers import number, percent
 from exceedance.report.parts import Charts, Part, Section, Text, present, under
@@ -43,6 +45,7 @@ def _method(digest: Digest) -> list[Part]:
             .table("The windows tried", source="windows.csv"),
         ),
         *common.methods_explained(digest),
+        *under("The alarm", Text(_alarm_method(digest))),
         *under(
             "The counts",
             Text(
@@ -54,6 +57,12 @@ def _method(digest: Digest) -> list[Part]:
                 ),
                 "Totals.",
             ),
+            settings.holidays
+            and Text(
+                "The dip in registrations on public holidays, and the rebound after them, are estimated from the "
+                "baseline. The expected deaths and their range allow for both.",
+                "Holidays.",
+            ),
             settings.total_over
             and Text(
                 f"A series named All adds up its groups over {listed(settings.total_over)}, and so does its expected "
@@ -63,7 +72,7 @@ def _method(digest: Digest) -> list[Part]:
             settings.standardise
             and Text(
                 "An age-standardised series gives the deaths that its population would have had with the ages of the "
-                f"{STANDARDS[settings.standardise.to]}. Its rate is the age-standardised rate.",
+                f"{_standard_name(settings.standardise.to)}. Its rate is the age-standardised rate.",
                 "Ages.",
             ),
             digest.limits["provisional"].any()
@@ -85,6 +94,45 @@ def _method(digest: Digest) -> list[Part]:
             ),
         ),
     ]
+
+
+def _alarm_method(digest: Digest) -> str:
+    return (
+        "Each count is judged alone, and together with those before it over spans of up to half a year, allowing for "
+        "neighbouring periods running high together and for doubt about the expected level. All series share one "
+        f"budget: in ordinary times, at most {percent(digest.settings.false_alarm_rate)} of periods have any alarm. "
+        "Half of the budget goes to the widest totals or, without them, to the largest series. Series that rise "
+        "together support each other, by Benjamini and Hochberg’s procedure."
+    )
+
+
+def _alarm_backtest(digest: Digest) -> list[Part]:
+    table = digest.table("alarm_backtest")
+    if table.empty:
+        return []
+    period = period_word(digest)
+    past = table.iloc[0]
+    rises = table.iloc[1:]
+    waits = (count(int(wait), period) if wait > 0 else "Over half a year" for wait in rises["periods_to_alarm"])
+    listing = Listing(digest, rises).each("Change in every series", "rise", percent).number("Years tried", "trials")
+    return present(
+        Text(
+            f"Replayed on {count(int(past['trials']), period)} of that past, the alarm sounded in "
+            f"{percent(past['alarmed'])} of them. Its budget is {percent(digest.settings.false_alarm_rate)}, and the "
+            "past may hold true events, such as an epidemic or a heatwave."
+        ),
+        listing.each("Found within half a year", "alarmed", percent)
+        .add("Usual wait for the alarm", waits, "number")
+        .table(
+            "How soon the alarm finds a lasting change",
+            "The change starts halfway through each replayed year. The wait is the median.",
+            "alarm_backtest.csv",
+        ),
+    )
+
+
+def _standard_name(given: str | File) -> str:
+    return STANDARDS[given] if isinstance(given, str) else f"standard population in {given.name}"
 
 
 def backtest(digest: Digest) -> list[Part]:
@@ -125,4 +173,5 @@ def backtest(digest: Digest) -> list[Part]:
             "backtest.csv",
         ),
         Charts("calibration"),
+        *_alarm_backtest(digest),
     )

@@ -19,7 +19,6 @@ def headline(digest: Digest) -> Headline:
     settings = digest.settings
     frequencies = [each for each in times.PERIODS if each in digest.frequencies]
     assessed = series[~digest.not_assessed]
-    signals = len(digest.signals)
     scope = f"{capital(listed(frequencies))} deaths".strip() + (
         f" in {len(series):,} series" if len(series) > 1 else ""
     )
@@ -30,9 +29,13 @@ def headline(digest: Digest) -> Headline:
             ". Monitored from "
             f"{digest.span([assessed['monitor_start'].min()], int(assessed['monitor_start'].idxmin()))}"
         )
-    unjudged = (digest.focus["status"][~digest.not_assessed] == "not_assessed").all()
     terms = [
         ("Expected range", f"Where {percent(settings.level)} of counts should fall if the baseline still holds."),
+        (
+            "Alarm",
+            f"A spike or a sustained {_change(digest)} too large for chance, allowing for the number of series. In "
+            f"ordinary times, at most {percent(settings.false_alarm_rate)} of {period_word(digest)}s have any.",
+        ),
         ("Baseline", "The past periods that the expected deaths are worked out from."),
         ("Excess", "Deaths observed less deaths expected."),
         ("z-score", "How unusual a count is. Under 2 is usual, and over 4 is very rare."),
@@ -42,7 +45,7 @@ def headline(digest: Digest) -> Headline:
     return Headline(
         f"{scope}.",
         _verdict(digest) if len(assessed) else common.nothing_assessed(digest),
-        "alarm" if signals else "unknown" if unjudged else "clear",
+        _tone(digest),
         [text for text in _details(digest, assessed) if text] if len(assessed) else [],
         [*_tiles(digest, assessed), *common.gap_tiles(digest)],
         _signals(digest),
@@ -59,33 +62,86 @@ def _side(digest: Digest) -> str:
     return digest.settings.signal_statuses[0]
 
 
-def _verdict(digest: Digest) -> str:
-    side = _side(digest)
-    sids = digest.signals if len(digest.signals) else np.flatnonzero(~digest.not_assessed)
-    focus = digest.focus.take(sids)
-    moments = set(digest.when(focus["time"].unique(), sids[0])) if len(set(digest.frequencies[sids])) == 1 else set()
-    when = f"In {moments.pop()}" if len(moments) == 1 else f"In the latest {period_word(digest)} of each series"
-    when = when.replace("In", "On", 1) if period_word(digest) == "day" else when
-    if len(digest.series) == 1:
-        row = focus.iloc[0]
-        (observed, lower, upper) = (each[0] for each in judged(focus))
-        if row["status"] == "not_assessed":
-            return f"{when}, the count could not be judged: {row['note']}."
-        so_far = " so far" if row["unfinished"] else ""
-        estimate = "an estimated " if row.get("reported", np.inf) < row["observed"] else ""
-        expected = f"{number(row['expected'])} expected ({interval(lower, upper)})"
-        return (
-            f"{when}, deaths{so_far} were {row['status']} the expected range: "
-            f"{estimate}{observed.replace('suppressed', 'a hidden count')} against {expected}."
-        )
-    assessed = int((~digest.not_assessed).sum())
-    finding = f"none of the {assessed:,} series assessed was {side} its expected range"
+def _change(digest: Digest) -> str:
+    return "rise" if digest.settings.sign > 0 else "fall"
+
+
+def _tone(digest: Digest) -> str:
     if len(digest.signals):
-        finding = (
-            f"deaths were {side} the expected range in {len(sids):,} of {assessed:,} series: "
-            f"{common.named(digest, sids)}"
+        return "alarm"
+    if (digest.focus["status"][~digest.not_assessed] == "not_assessed").all():
+        return "unknown"
+    # Among several series, some are beyond a limit by chance.
+    return "watch" if len(digest.series) == 1 and digest.series["outside"].any() else "clear"
+
+
+def _verdict(digest: Digest) -> str:
+    signals = digest.signals
+    if len(digest.series) == 1:
+        quiet = "That raises no alarm by itself." if digest.series["outside"].any() else ""
+        return sentences(
+            len(signals) and f"Alarm: {alarm_words(digest, 0)}.", count_sentence(digest, 0), not len(signals) and quiet
         )
-    return f"{when}, {finding}{common.gaps(digest)}."
+    assessed = np.flatnonzero(~digest.not_assessed)
+    when = _when(digest, signals if len(signals) else assessed)
+    if len(signals):
+        return (
+            f"{when}, {len(signals):,} of {len(assessed):,} series {agree(len(signals), 'was', 'were')} in alarm: "
+            f"{common.named(digest, signals)}{common.gaps(digest)}. "
+            f"{digest.labels[signals[0]]} shows {alarm_words(digest, signals[0])}."
+        )
+    outside = int(digest.series["outside"].sum())
+    by_chance = _about(digest.tables["chance"]["expected_by_chance"].iloc[0])
+    beyond = (
+        f"{outside:,} {agree(outside, 'was', 'were')} {_side(digest)} the expected range, where chance would give "
+        f"about {by_chance}"
+        if outside
+        else f"none was {_side(digest)} its expected range"
+    )
+    return f"{when}, none of the {len(assessed):,} series assessed was in alarm, and {beyond}{common.gaps(digest)}."
+
+
+def _when(digest: Digest, sids: np.ndarray) -> str:
+    """The time that these series' states are about, as the opening of a sentence."""
+    is_one_frequency = len(set(digest.frequencies[sids])) == 1
+    moments = set(digest.when(digest.focus["time"].take(sids).unique(), sids[0])) if is_one_frequency else set()
+    when = moments.pop() if len(moments) == 1 else f"the latest {period_word(digest)} of each series"
+    return f"{'On' if set(digest.frequencies[sids]) == {'daily'} else 'In'} {when}"
+
+
+def alarm_words(digest: Digest, sid: int) -> str:
+    """Which kind of alarm a series is in, since when, and its excess."""
+    row = digest.series.iloc[sid]
+    start = digest.span([row["alarm_start"]], sid)
+    if row["alarm_kind"] == "sustained":
+        kind = f"a sustained {_change(digest)} since {start}"
+    else:
+        timing = "since" if row["alarm_start"] != row["alarm_end"] else "on" if row["frequency"] == "daily" else "in"
+        kind = f"{'a spike' if digest.settings.sign > 0 else 'a dip'} {timing} {start}"
+    if pd.isna(row["alarm_excess"]):
+        return kind
+    return f"{kind}, with {_deaths_beyond(row['alarm_excess'])} so far"
+
+
+def _deaths_beyond(excess: float) -> str:
+    deaths = agree(round(abs(excess)), "death", "deaths")
+    return f"{number(abs(excess), 0)} {'more' if excess >= 0 else 'fewer'} {deaths} than expected"
+
+
+def count_sentence(digest: Digest, sid: int) -> str:
+    """A series' latest count beside its range."""
+    when = _when(digest, np.array([sid]))
+    row = digest.focus.iloc[sid]
+    if row["status"] == "not_assessed":
+        return f"{when}, the count could not be judged: {row['note']}."
+    observed, lower, upper = (each[0] for each in judged(digest.focus.iloc[[sid]]))
+    so_far = " so far" if row["unfinished"] else ""
+    estimate = "an estimated " if row.get("reported", np.inf) < row["observed"] else ""
+    return (
+        f"{when}, deaths{so_far} were {row['status']} the expected range: "
+        f"{estimate}{observed.replace('suppressed', 'a hidden count')} against {number(row['expected'])} expected "
+        f"({interval(lower, upper)})."
+    )
 
 
 def _details(digest: Digest, assessed: pd.DataFrame) -> list[str]:
@@ -99,7 +155,8 @@ def _details(digest: Digest, assessed: pd.DataFrame) -> list[str]:
     kept = int(assessed["caution"].str.contains("known shock").sum())
     return [
         (
-            f"Chance alone would give about {_about(latest.expected_by_chance)} such signals."
+            f"{latest.flagged:,} series {agree(latest.flagged, 'was', 'were')} {side} the range in the latest "
+            f"{period}, where chance would give about {_about(latest.expected_by_chance)}."
             if several and len(digest.signals) > 0
             else ""
         ),
@@ -155,8 +212,8 @@ def excess_sentence(digest: Digest, sid: int) -> str:
         return ""
     ends = interval(*(number(row[f"excess_{end}"], 0, True) for end in ("lower", "upper")))
     return (
-        f"In all, {digest.span([row['monitor_start'], row['excess_end']], sid)} had {number(abs(row['excess']), 0)} "
-        f"{'more' if row['excess'] >= 0 else 'fewer'} deaths than expected ({number(row['p_score'], 1, True)}%; "
+        f"In all, {digest.span([row['monitor_start'], row['excess_end']], sid)} had {_deaths_beyond(row['excess'])} "
+        f"({number(row['p_score'], 1, True)}%; "
         f"{percent(digest.settings.level)} limits {ends})."
     )
 
@@ -170,8 +227,8 @@ def _tiles(digest: Digest, assessed: pd.DataFrame) -> list[Tile]:
     signals = len(digest.signals)
     if len(digest.series) > 1:
         return [
-            Tile(f"{signals:,}", f"series {side} the range now", "alarm" if signals else "plain"),
-            Tile(f"{(assessed[side] > 0).sum():,}", f"{side} it at some time in the monitored period"),
+            Tile(f"{signals:,}", "series in alarm", "alarm" if signals else "plain"),
+            Tile(f"{(assessed['outside'] & ~assessed['signal']).sum():,}", f"{side} the range, with no alarm"),
             Tile(f"{len(assessed):,}", "series assessed"),
         ]
     return [
@@ -193,10 +250,11 @@ def _tiles(digest: Digest, assessed: pd.DataFrame) -> list[Tile]:
 def _signals(digest: Digest) -> Table | None:
     if len(digest.series) == 1:
         return None
-    rows = digest.focus.take(digest.signals).assign(q=digest.series["q_value"].to_numpy()[digest.signals])
-    listing = Listing(digest, rows, most=10).series().time("When").observed()
-    listing.number("Expected", "expected").limits("Expected range").number("Excess", "p_score", 0, True, "%")
-    listing.number("z-score", "z", 1).each("False discovery rate", "q", p_value)
+    alarms = digest.series[["alarm_kind", "alarm_start", "alarm_excess"]]
+    rows = digest.focus.join(alarms).take(digest.signals)
+    listing = Listing(digest, rows, most=10).series().each("Kind", "alarm_kind", capital, "text")
+    listing.time("Since", "alarm_start").number("Excess deaths so far", "alarm_excess", 0, True)
+    listing.time("Latest").observed().limits("Expected range").each("Chance", "alarm_p", p_value)
     listing.add("Note", (("Provisional" if each else "") for each in marked(listing.rows, "provisional")))
-    note = "The false discovery rate is the share of this and the stronger signals that chance would explain."
-    return listing.table("Signals, strongest first", note, "series.csv")
+    note = "The chance is that of evidence this strong in one series in ordinary times."
+    return listing.table("Alarms, strongest first", note, "series.csv")

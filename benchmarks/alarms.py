@@ -1,0 +1,113 @@
+"""The alarm: how quiet it is on simulated series and, given a panel of real weekly deaths, its power against glrnb's.
+
+Usage: python -m benchmarks.alarms [PANEL.csv]     (columns: series, year, week, deaths)
+"""
+
+import sys
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pandas as pd
+
+import exceedance
+from benchmarks.counts import COLUMNS
+from benchmarks.races import in_r
+
+#: For each frequency: pandas' name for it, the years of history, and the correlation of neighbouring periods.
+FREQUENCIES = {"daily": ("D", 4, 0.95), "weekly": ("W-MON", 8, 0.7), "monthly": ("MS", 8, 0.3), "yearly": ("YS", 20, 0)}
+#: A share of the series' mean, for so many weeks.
+RISES = ((0.30, 1), (0.15, 4), (0.08, 13), (0.05, 26))
+#: Each detector's threshold is set so that it sounds in this share of untouched series-years.
+FALSE_YEARS = 0.2
+
+
+def ordinary(series, frequency="weekly", seed=1):
+    """Series of 1 to 1,000 deaths a week, with a season, a trend and lasting departures of 3%, to the end of 2019."""
+    step, years, correlation = FREQUENCIES[frequency]
+    days = pd.date_range(f"{2019 - years}-01-01", "2019-12-29", freq=step)
+    elapsed = (days - days[0]).days.to_numpy() / 365.25
+    random = np.random.default_rng(seed)
+    departure = random.normal(0, 0.03, (series, len(days)))
+    for period in range(1, len(days)):
+        departure[:, period] *= np.sqrt(1 - correlation**2)
+        departure[:, period] += correlation * departure[:, period - 1]
+    size = 10 ** random.uniform(0, 3, (series, 1)) * 52 * elapsed[1]
+    trend = random.normal(0, 0.01, (series, 1)) * elapsed
+    deaths = random.poisson(size * np.exp(trend + 0.12 * np.cos(2 * np.pi * elapsed) + departure))
+    names = np.repeat(np.arange(series), len(days))
+    return pd.DataFrame({"series": names, "date": np.tile(days, series), "deaths": deaths.ravel()})
+
+
+def share_in_alarm(series, runs, frequency="weekly", **keys):
+    """The share of periods in which any series is in alarm."""
+    shares = []
+    for seed in range(runs):
+        frame = ordinary(series, frequency, seed)
+        limits = exceedance.analyse(frame, kind="mortality", columns=COLUMNS, baseline={"end": 2018}, **keys).limits
+        shares.append(limits.query("role == 'monitored'").groupby("time")["alarm"].any().mean())
+    return np.mean(shares)
+
+
+def series_years(panel):
+    """Series-year x week: each year of 2010-19 after its eight years of history."""
+    wide = panel.query("week <= 52").pivot(index="series", columns=["year", "week"], values="deaths").sort_index(axis=1)
+    spans = [wide.loc[:, year - 8 : year].dropna() for year in range(2010, 2020)]
+    return np.concatenate([span for span in spans if span.shape[1] == 9 * 52])
+
+
+def evidence(counts, folder):
+    """For each detector, its seconds, and its evidence in the last 52 weeks."""
+    series, week = np.indices(counts.shape).reshape(2, -1)
+    frame = pd.DataFrame({"series": series, "year": 2011 + week // 52, "week": week % 52 + 1, "deaths": counts.ravel()})
+    columns = {"year": "year", "week": "week", "value": "deaths", "by": ["series"]}
+
+    def ours(column, sign, **keys):
+        start = time.process_time()
+        limits = exceedance.analyse(frame, kind="mortality", columns=columns, **keys).limits
+        seconds = time.process_time() - start
+        rows = limits.query("role == 'monitored'").dropna(subset="observed").astype({"series": int})
+        return seconds, sign * rows.sort_values(["series", "time"])[column].to_numpy().reshape(-1, 52)
+
+    peer_seconds, statistic = in_r("glrnb", frame, folder)
+    return {
+        "alarm": ours("alarm_p", -1, baseline={"end": 2018}),
+        "single week": ours("z", 1, baseline={"end": 2018}),
+        "farrington": ours("z", 1, model="farrington", monitor={"start": 2019}),
+        "glrnb": (peer_seconds, statistic.reshape(-1, 52)),
+    }
+
+
+def race(panel, folder):
+    counts = series_years(panel)
+    untouched = evidence(counts, folder)
+    thresholds = {name: np.quantile(np.nanmax(each, axis=1), 1 - FALSE_YEARS) for name, (_, each) in untouched.items()}
+    table = {"seconds": {name: seconds for name, (seconds, _) in untouched.items()}}
+    random = np.random.default_rng(1)
+    for share, weeks in RISES:
+        since_onset = np.arange(52) - random.integers(0, 53 - weeks, (len(counts), 1))
+        during = (since_onset >= 0) & (since_onset < weeks)
+        raised = counts.copy()
+        raised[:, -52:] += random.poisson(share * counts[:, -52:].mean(1, keepdims=True), during.shape) * during
+        table[f"+{share:.0%} for {weeks}"] = {
+            name: ((each > thresholds[name]) & during).any(1).mean()
+            for name, (_, each) in evidence(raised, folder).items()
+        }
+    print(f"{len(counts)} series-years\n{pd.DataFrame(table).round(3).to_string()}")
+
+
+def main():
+    if len(sys.argv) > 1:
+        with TemporaryDirectory() as folder:
+            race(pd.read_csv(sys.argv[1], keep_default_na=False), Path(folder))
+        return
+    print("| Counts | 1 series | 30 | 1,000 |\n|---|---|---|---|")
+    for frequency in FREQUENCIES:
+        more = 4 if frequency == "yearly" else 1
+        shares = (share_in_alarm(series, runs * more, frequency) for series, runs in ((1, 150), (30, 60), (1000, 12)))
+        print(f"| {frequency.title()} | " + " | ".join(f"{share:.1%}" for share in shares) + " |")
+
+
+if __name__ == "__main__":
+    main()

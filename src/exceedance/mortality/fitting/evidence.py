@@ -1,0 +1,71 @@
+"""Each series' own evidence of a spike or a sustained rise, under any model."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+from scipy import special
+
+from exceedance.mortality.fitting.forecast import Forecast
+from exceedance.mortality.panel import Panel, extent
+from exceedance.stats.groups import ratio
+from exceedance.stats.scan import Errors, Window, scan
+from exceedance.stats.serial import dependence
+
+#: For each frequency, the windows' lengths in periods, and their relative shares of the chance of a false alarm. A long
+#: window's false alarms come in runs, so it gets more for the same number of false episodes.
+SHARES: dict[str, dict[int, float]] = {
+    "daily": {1: 1, 2: 1, 4: 1, 7: 1.5, 14: 1.5, 28: 2, 56: 2.5, 91: 4, 182: 6},
+    "weekly": {1: 1.5, 2: 0.75, 4: 2, 8: 3, 13: 5, 19: 5, 26: 7},
+    "monthly": {1: 1, 2: 1, 3: 1.5, 6: 2},
+    "quarterly": {1: 1, 2: 1},
+    "yearly": {1: 1},
+}
+#: A rise within this many days is a spike. Any longer window is a long one.
+SPIKE_DAYS = 15
+#: Long windows overlap, and so mostly err together. By simulation, each can have this much more than its share.
+OVERLAP = 1.6
+
+
+@cache
+def windows_for(frequency: str, per_year: float) -> list[Window]:
+    shares = SHARES[frequency]
+    windows = []
+    for periods, share in shares.items():
+        is_long = periods > 1 and periods * 365.25 / per_year > SPIKE_DAYS
+        windows.append(Window(periods, share / sum(shares.values()) * (OVERLAP if is_long else 1), is_long))
+    return windows
+
+
+def evidence(
+    panel: Panel, forecast: Forecast, judged: np.ndarray, tail: float, sign: int = 1
+) -> tuple[np.ndarray, np.ndarray]:
+    """`alarm_p` for each cell that is `judged`, and the number of periods that it rests on."""
+    part = extent(judged)
+    errors = forecast.errors or measured_errors(panel, forecast, tail)
+    errors = replace(errors, **{name: getattr(errors, name)[:, part] for name in ("total", "lasting", "level")})
+    z = np.where(judged, forecast.z, np.nan)[:, part]
+    windows = windows_for(panel.grid.frequency, panel.grid.per_year)
+    chance = np.full(judged.shape, np.nan)
+    length = np.ones(judged.shape, dtype=np.int16)
+    chance[:, part], length[:, part] = scan(panel.counts[:, part], forecast.expected[:, part], z, errors, windows, sign)
+    return chance, length
+
+
+def measured_errors(panel: Panel, forecast: Forecast, tail: float) -> Errors:
+    """For a model that does not state them: from its limits, and from the correlation of its baseline's z-scores."""
+    reach = -special.ndtri(tail) or 1
+    expected = np.maximum(forecast.expected, 0)
+    level = np.nan_to_num((forecast.mean_upper - forecast.mean_lower) / (2 * reach))
+    residuals = np.where(panel.baseline, panel.counts - forecast.expected, np.nan)
+    fitted = ~np.isnan(residuals)
+    dispersion = ratio((residuals**2).sum(1, where=fitted), expected.sum(1, where=fitted))[:, None]
+    from_limits = (forecast.upper - forecast.expected) / reach
+    own = np.sqrt(np.fmax(np.where(np.isnan(dispersion), from_limits**2, dispersion * expected), expected))
+
+    z = np.where(panel.baseline, forecast.z, np.nan)
+    serial = dependence(z, panel.grid.years, panel.grid.per_year, fitted=2, tail=tail)
+    # Whole years that run high or low are, within a window, one more doubt about the level.
+    level_variance = level**2 * serial.inflation[:, None] + serial.yearly[:, None] * own**2
+    total = np.sqrt(own**2 + level**2)
+    return Errors(total, own * np.sqrt(serial.share)[:, None], np.minimum(np.sqrt(level_variance), total), serial.decay)

@@ -1,0 +1,82 @@
+"""One budget of false alarms for all the series of an analysis, spent anew in each period. See docs/alarm.md.
+
+The fit step writes each block's part of the table `shared`. The flag step is given every block's.
+"""
+
+import numpy as np
+import pandas as pd
+
+from exceedance.mortality.fitting.evidence import SPIKE_DAYS
+from exceedance.mortality.stretches import NOT_A_TIME, picked
+from exceedance.periods import PER_YEAR
+
+#: This share of the budget goes to the widest totals or, where there are none, to all series by their expected deaths.
+#: The rest is shared equally.
+LARGE_SHARE = 0.5
+PERIOD = ["frequency", "period"]
+#: In `owner`, for a row that stands for all the series of a block that are too ordinary to alarm.
+THE_REST = -1
+
+
+def shared_evidence(tests: pd.DataFrame, rate: float) -> pd.DataFrame:
+    """`tests` has a row for each series and period: its `owner`, `p`, `expected`, and whether it is a `total`."""
+    tests = tests.assign(series=1, total=tests["total"].astype(int))
+    can_alarm = tests["p"] <= rate
+    rest = tests[~can_alarm].groupby(PERIOD, as_index=False)[["series", "total", "expected"]].sum()
+    return pd.concat([tests[can_alarm], rest.assign(owner=THE_REST, p=1.0)], ignore_index=True)
+
+
+def in_alarm(shared: pd.DataFrame, rate: float) -> pd.DataFrame:
+    """The rows that Benjamini and Hochberg's weighted procedure rejects, in each period by itself (equation A5)."""
+    sums = shared.groupby(PERIOD)[["series", "total", "expected"]].transform("sum")
+    by_size = shared["expected"] / sums["expected"].clip(lower=1e-12)
+    large = (shared["total"] / sums["total"]).where(sums["total"] > 0, by_size)
+    weight = (1 - LARGE_SHARE) / sums["series"] + LARGE_SHARE * large
+    # Series of each frequency have periods of their own, and an equal part of the budget.
+    weight /= shared["frequency"].nunique()
+
+    tests = shared.assign(q=shared["p"] / weight)[shared["owner"] != THE_REST].sort_values("q", kind="stable")
+    rank = tests.groupby(PERIOD).cumcount() + 1
+    last_rejected = rank.where(tests["q"] <= rate * rank, 0).groupby([tests[name] for name in PERIOD]).transform("max")
+    return tests[rank <= last_rejected]
+
+
+def alarms(limits: pd.DataFrame, shared: pd.DataFrame, rate: float) -> np.ndarray:
+    """Which rows of a block's limits are in alarm."""
+    raised = in_alarm(shared, rate)
+    rows = np.flatnonzero(limits["alarm_p"].to_numpy() <= rate)
+    cells = pd.MultiIndex.from_arrays([limits[name].to_numpy()[rows] for name in ("sid", "period")])
+    alarm = np.zeros(len(limits), dtype=bool)
+    alarm[rows] = cells.isin(pd.MultiIndex.from_frame(raised[["owner", "period"]]))
+    return alarm
+
+
+def frequency_code(frequency: str) -> int:
+    return list(PER_YEAR).index(frequency)
+
+
+def described_alarms(limits: pd.DataFrame, rows: np.ndarray, frequency: pd.Series) -> dict[str, np.ndarray]:
+    """For each series, the rise that is in alarm at its row: its kind, its first and last period, and its excess.
+
+    It starts where the counts turned high within the window that first raised the alarm. A row of -1 has none.
+    """
+    alarm, z, excess, periods = (limits[name].to_numpy() for name in ("alarm", "z", "excess", "alarm_periods"))
+    first = np.full(len(rows), -1)
+    total = np.full(len(rows), np.nan)
+    for place in np.flatnonzero(rows >= 0):
+        raised = rows[place]
+        while raised > 0 and alarm[raised - 1]:
+            raised -= 1
+        window = np.nan_to_num(z[raised + 1 - int(periods[raised]) : raised + 1])
+        # The likeliest onset is the one after which the z-scores' sum is largest for its length.
+        from_each_onset = np.abs(np.cumsum(window[::-1])) / np.sqrt(np.arange(1, len(window) + 1))
+        first[place] = raised - from_each_onset.argmax()
+        total[place] = np.nansum(excess[first[place] : rows[place] + 1])
+    days = (rows - first + 1) * 365.25 / frequency.map(PER_YEAR).to_numpy(float)
+    is_spike = (rows == first) | (days <= SPIKE_DAYS)
+    return {
+        "alarm_kind": np.where(rows < 0, "", np.where(is_spike, "spike", "sustained")),
+        "alarm_start": picked(limits["time"].to_numpy(), first, NOT_A_TIME),
+        "alarm_end": picked(limits["time"].to_numpy(), rows, NOT_A_TIME),
+        "alarm_excess": total,
+    }
