@@ -125,3 +125,26 @@ def test_spring_2020_alarms_by_the_second_week_that_is_a_fifth_high(analyse, sha
     limits = analyse(deaths, baseline={"end": 2019}, monitor={"end": "2020-06"}).limits
     rows = limits.query("series == @country and role == 'monitored'")
     assert pd.Timestamp("2020-03") < rows.query("alarm")["time"].min() <= rows.query("p_score >= 20")["time"].iloc[1]
+
+
+@pytest.mark.parametrize("model", ["linear", "mean", "naive", "karlinsky-kobak"])
+def test_sparse_series_are_quiet_under_a_model_that_can_expect_no_deaths(analyse, model):
+    frame = weekly(40, 8, mean=[0.1, 0.3, 1, 3] * 10)
+    rows = analyse(frame, model=model, baseline={"years": 5, "end": 2016}).limits.query("role == 'monitored'")
+    assert rows.groupby("time")["alarm"].any().mean() <= 0.05
+
+
+def test_a_short_lag_still_finds_a_slow_rise_and_its_onset(analyse):
+    frame = raised(weekly(1, 8, mean=1000), "2019-09", 1.08)
+    row = analyse(frame, baseline={"years": 5, "lag": 4}).series.iloc[0]
+    assert row["alarm_kind"] == "sustained"
+    assert row["alarm_start"] < pd.Timestamp("2019-10-15")
+
+
+def test_neither_a_gap_nor_unfinished_weeks_cut_an_alarm(analyse):
+    frame = raised(weekly(1, mean=1000), "2019-02", 1.3)
+    whole = analyse(frame[:-3], baseline=FIXED).series.iloc[0]
+    ragged = raised(frame, frame["date"].iloc[-3], 0.5).drop(frame.index[-8])
+    row = analyse(ragged, baseline=FIXED, provisional=3).series.iloc[0]
+    assert (row["alarm_start"], row["alarm_end"]) == (whole["alarm_start"], whole["alarm_end"])
+    assert whole["alarm_excess"] - row["alarm_excess"] == pytest.approx(300, abs=120)

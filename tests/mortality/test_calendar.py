@@ -7,6 +7,7 @@ import pytest
 
 from benchmarks.counts import COLUMNS, weekly
 from exceedance import InputError
+from exceedance.mortality.preparing.ages import OLDEST, Standard, standard_share
 
 FIXED = {"start": 2011, "end": 2018}
 CLOSED = pd.DatetimeIndex(sorted(holidays.country_holidays("GB", "ENG", range(2010, 2021))))
@@ -45,6 +46,8 @@ def test_without_the_key_holiday_weeks_are_below_and_dates_do_as_well_as_a_place
     np.testing.assert_allclose(by_place["upper"], by_dates["upper"], rtol=1e-3)
     with pytest.raises(InputError, match="Its regions are"):
         analyse(frame, holidays="GB-XYZ")
+    with pytest.raises(InputError, match="no date in 2019"):
+        analyse(frame, baseline=FIXED, holidays=list(CLOSED[CLOSED.year < 2019].date))
 
 
 @pytest.mark.parametrize("model", ["calibrated", "linear", "quasi-poisson", "mean", "farrington", "euromomo"])
@@ -80,3 +83,13 @@ def test_a_standard_of_ones_own_weighs_the_age_groups(analyse, tmp_path):
     (tmp_path / "own.csv").write_text("Age,People\n0-14,20\n20-64,70\n65+,10\n")
     with pytest.raises(InputError, match=r"line 3.*does not start where"):
         analyse(frame, **keys)
+    for text, fault in {"Age,n\n0-64,9\n65-84,1\n": "lacks some ages", "Age,n,year\n0+,9,2000\n": "3 columns"}.items():
+        (tmp_path / "own.csv").write_text(text)
+        with pytest.raises(InputError, match=fault):
+            analyse(frame, **keys)
+
+
+def test_groups_that_split_a_standards_oldest_band_share_it():
+    standard = Standard((0, 85), (90, 10))
+    shares = [standard_share(span, standard) for span in ((0, 84), (85, 89), (90, OLDEST))]
+    assert shares == pytest.approx([0.9, 0.1 * 2 / 3, 0.1 / 3])

@@ -109,10 +109,15 @@ def _evidence(batch: Batch, forecast: Forecast, settings: Mortality) -> tuple[np
     judged = panel.monitored & ~np.isnan(forecast.z)
     if "reported" in batch.observations:
         judged &= ~(batch.spread("reported") < LEAST_REPORTED * panel.counts)
+    # An unfinished count shows nothing until it is above its limit.
+    judged &= ~batch.spread("unfinished", False) | (panel.counts > forecast.upper)
     if settings.sign < 0:
         # A count that can still rise is no evidence of a fall.
         judged &= ~batch.spread("provisional", False)
-    alarm_p, periods = evidence(panel, forecast, judged, tails_of(settings.level, settings.side)[0], settings.sign)
+    tail = tails_of(settings.level, settings.side)[0]
+    # A rolling baseline takes in the start of a slow rise, and may leave too few periods monitored to show it.
+    is_rolling = not (settings.baseline.end or settings.monitor.start)
+    alarm_p, periods = evidence(panel, forecast, judged, tail, settings.sign, looks_back=is_rolling)
     for muted in forecast.muted.values():
         alarm_p[muted & judged] = 1
     return alarm_p, periods

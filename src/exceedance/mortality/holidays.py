@@ -6,6 +6,7 @@ from functools import lru_cache
 import numpy as np
 from scipy import special
 
+from exceedance.errors import InputError
 from exceedance.mortality.calibrated.rough import MEDIAN_SQUARE, median
 from exceedance.mortality.fitting.forecast import Forecast
 from exceedance.mortality.panel import Panel, PeriodGrid
@@ -43,6 +44,7 @@ def holiday_factors(panel: Panel, holidays: list[str]) -> np.ndarray:
     grid = panel.grid
     if grid.frequency not in LAGS:
         return np.ones(panel.counts.shape)
+    _check_years(grid, holidays)
     design, prior_sd = _design(grid, closed_days(tuple(holidays), int(grid.years[0]) - 1, int(grid.years[-1]) + 1))
     log_count = np.log(np.where(panel.baseline, panel.counts, np.nan) + 0.5)
     departure = _less_local_mean(log_count, STRIDE[grid.frequency])
@@ -82,6 +84,18 @@ def allowing_for_holidays(forecast: Forecast, panel: Panel, factors: np.ndarray,
     return replace(
         forecast, lower=widened(forecast.lower), upper=widened(forecast.upper), z=forecast.z / widening, errors=errors
     )
+
+
+def _check_years(grid: PeriodGrid, holidays: list[str]) -> None:
+    """A year with no date would be taken to have had no holiday."""
+    if all(entry[:1].isdigit() for entry in holidays):
+        years, periods = np.unique(grid.years, return_counts=True)
+        lacking = set(years[periods >= grid.per_year / 4].tolist()) - {int(entry[:4]) for entry in holidays}
+        if lacking:
+            raise InputError(
+                f"holidays has no date in {', '.join(map(str, sorted(lacking)))}.\n"
+                "List the holidays of every year of the baseline and the monitored period, or name a place."
+            )
 
 
 def _design(grid: PeriodGrid, days: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

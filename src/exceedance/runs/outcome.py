@@ -23,7 +23,7 @@ def announce(plan: RunPlan) -> int:
     else:
         for name, summary in summaries.items():
             print(for_terminal(f"{name}: {summary['verdict']}"))
-        overall = f"Signal in {', '.join(signals)}." if signals else "No signal in the latest data."
+        overall = f"Signal in {', '.join(signals)}." if signals else "No signal."
         if cautioned:
             overall = f"Caution in {', '.join(cautioned)}: no all-clear. {overall}"
         counts = {name: summary["counts"] for name, summary in summaries.items()}

@@ -88,6 +88,7 @@ TABLES = {
             "alarm_kind": text("`spike` or `sustained`, where it has a signal"),
             **each("alarm_start alarm_end", time("The first and last period of that rise")),
             "alarm_excess": number("Its excess deaths so far"),
+            "alarm_may_be_older": flag("Whether it was under way when monitoring began, so that both may be too low"),
             **each("assessed above below", whole("How many monitored periods were judged, and with what result")),
             **EXCESS,
             **EXCESS_LIMITS,

@@ -19,14 +19,14 @@ class Window(NamedTuple):
     share: float
     #: Whether one period's z-score is capped in it, so that a spike does not pass for a lasting rise.
     is_long: bool
+    #: The variances are estimates, so its tail is Student's with this many degrees of freedom.
+    df: int = 150
 
 
 #: A period counts for at most this z-score in a long window.
 MOST_Z = 2.5
 #: A rise is still going on where this last part of its window is high on average.
 RECENT_SHARE = 0.25
-#: The variances are estimates, so the tail is Student's with this many degrees of freedom.
-TAIL_DF = 150
 #: With fewer deaths expected in a period, z-scores are too coarse to add up, and the counts are added instead.
 FEW_DEATHS = 5
 
@@ -93,7 +93,7 @@ def scan(
         goes_on = _last(z_sums[False], int(np.ceil(RECENT_SHARE * window.periods))) > 0
         cells = np.nonzero(is_whole & goes_on & (score > 0))
         # Equation A4, by Wallace's approximation.
-        as_normal = np.sqrt((TAIL_DF - 0.5) * np.log1p(score[cells] ** 2 / TAIL_DF))
+        as_normal = np.sqrt((window.df - 0.5) * np.log1p(score[cells] ** 2 / window.df))
         own_chance = special.ndtr(-as_normal) / window.share
         is_stronger = own_chance < chance[cells]
         cells = (cells[0][is_stronger], cells[1][is_stronger])

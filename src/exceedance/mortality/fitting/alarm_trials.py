@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from exceedance.mortality.fitting.evidence import evidence, measured_errors
+from exceedance.mortality.fitting.evidence import evidence, with_errors
 from exceedance.mortality.fitting.forecast import Forecast
 from exceedance.mortality.fitting.totals import score
 from exceedance.mortality.flagging.alarms import PERIOD, frequency_code, in_alarm
@@ -22,7 +22,7 @@ def alarm_trials(
     """A row for each rise, series and replayed period. A rise of 0 is the past as it was."""
     judged = trials.monitored & ~np.isnan(forecast.z)
     since_onset = np.cumsum(trials.monitored, axis=1) - int(trials.grid.per_year / 2)
-    forecast = replace(forecast, errors=forecast.errors or measured_errors(trials, forecast, tail))
+    forecast = with_errors(trials, forecast, tail)
     row, column = np.nonzero(judged)
 
     def by_limits(counts: np.ndarray) -> np.ndarray:

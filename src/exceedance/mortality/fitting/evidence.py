@@ -9,7 +9,7 @@ from scipy import special
 from exceedance.mortality.fitting.forecast import Forecast
 from exceedance.mortality.panel import Panel, extent
 from exceedance.stats.groups import ratio
-from exceedance.stats.scan import Errors, Window, scan
+from exceedance.stats.scan import FEW_DEATHS, Errors, Window, scan
 from exceedance.stats.serial import dependence
 
 #: For each frequency, the windows' lengths in periods, and their relative shares of the chance of a false alarm. A long
@@ -19,16 +19,21 @@ SHARES: dict[str, dict[int, float]] = {
     "weekly": {1: 1.5, 2: 0.75, 4: 2, 8: 3, 13: 5, 19: 5, 26: 7},
     "monthly": {1: 1, 2: 1, 3: 1.5, 6: 2},
     "quarterly": {1: 1, 2: 1},
-    "yearly": {1: 1},
 }
 #: A rise within this many days is a spike. Any longer window is a long one.
 SPIKE_DAYS = 15
 #: Long windows overlap, and so mostly err together. By simulation, each can have this much more than its share.
 OVERLAP = 1.6
+#: A yearly variance rests on few counts, so the far tail is less certain.
+YEARLY_DF = 40
+#: An average of a few small counts can be 0. The alarm expects at least this share of the whole baseline's average.
+LEAST_SHARE = 0.9
 
 
 @cache
 def windows_for(frequency: str, per_year: float) -> list[Window]:
+    if frequency == "yearly":
+        return [Window(1, 1.0, is_long=False, df=YEARLY_DF)]
     shares = SHARES[frequency]
     windows = []
     for periods, share in shares.items():
@@ -38,24 +43,34 @@ def windows_for(frequency: str, per_year: float) -> list[Window]:
 
 
 def evidence(
-    panel: Panel, forecast: Forecast, judged: np.ndarray, tail: float, sign: int = 1
+    panel: Panel, forecast: Forecast, judged: np.ndarray, tail: float, sign: int = 1, looks_back: bool = False
 ) -> tuple[np.ndarray, np.ndarray]:
-    """`alarm_p` for each cell that is `judged`, and the number of periods that it rests on."""
-    part = extent(judged)
-    errors = forecast.errors or measured_errors(panel, forecast, tail)
-    errors = replace(errors, **{name: getattr(errors, name)[:, part] for name in ("total", "lasting", "level")})
-    z = np.where(judged, forecast.z, np.nan)[:, part]
+    """`alarm_p` for each cell that is `judged`, and the number of periods that it rests on.
+
+    With `looks_back`, a window may start before the monitored period.
+    """
     windows = windows_for(panel.grid.frequency, panel.grid.per_year)
+    before_monitoring = panel.monitored.argmax(1)[:, None] - np.arange(judged.shape[1])
+    used = judged | (looks_back & (before_monitoring > 0) & (before_monitoring < windows[-1].periods))
+    part = extent(used)
+    forecast = with_errors(panel, forecast, tail)
+    errors = forecast.errors
+    assert errors
+    errors = replace(errors, **{name: getattr(errors, name)[:, part] for name in ("total", "lasting", "level")})
+    z = np.where(used, forecast.z, np.nan)[:, part]
     chance = np.full(judged.shape, np.nan)
     length = np.ones(judged.shape, dtype=np.int16)
     chance[:, part], length[:, part] = scan(panel.counts[:, part], forecast.expected[:, part], z, errors, windows, sign)
-    return chance, length
+    return np.where(judged, chance, np.nan), length
 
 
-def measured_errors(panel: Panel, forecast: Forecast, tail: float) -> Errors:
-    """For a model that does not state them: from its limits, and from the correlation of its baseline's z-scores."""
+def with_errors(panel: Panel, forecast: Forecast, tail: float) -> Forecast:
+    """A model that does not state its errors gets them from its limits, and from its baseline's z-scores."""
+    if forecast.errors:
+        return forecast
     reach = -special.ndtri(tail) or 1
-    expected = np.maximum(forecast.expected, 0)
+    average = ratio(panel.counts.sum(1, where=panel.baseline) + 0.5, panel.baseline.sum(1))[:, None]
+    expected = np.maximum(forecast.expected, np.fmin(LEAST_SHARE * average, FEW_DEATHS))
     level = np.nan_to_num((forecast.mean_upper - forecast.mean_lower) / (2 * reach))
     residuals = np.where(panel.baseline, panel.counts - forecast.expected, np.nan)
     fitted = ~np.isnan(residuals)
@@ -68,4 +83,6 @@ def measured_errors(panel: Panel, forecast: Forecast, tail: float) -> Errors:
     # Whole years that run high or low are, within a window, one more doubt about the level.
     level_variance = level**2 * serial.inflation[:, None] + serial.yearly[:, None] * own**2
     total = np.sqrt(own**2 + level**2)
-    return Errors(total, own * np.sqrt(serial.share)[:, None], np.minimum(np.sqrt(level_variance), total), serial.decay)
+    lasting = own * np.sqrt(serial.share)[:, None]
+    errors = Errors(total, lasting, np.minimum(np.sqrt(level_variance), total), serial.decay)
+    return replace(forecast, expected=expected, errors=errors)

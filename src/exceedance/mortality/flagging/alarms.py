@@ -16,6 +16,8 @@ LARGE_SHARE = 0.5
 PERIOD = ["frequency", "period"]
 #: In `owner`, for a row that stands for all the series of a block that are too ordinary to alarm.
 THE_REST = -1
+#: An alarm that sounds from the first monitored period may have begun earlier, if the count before was this high.
+RAISED_Z = 1
 
 
 def shared_evidence(tests: pd.DataFrame, rate: float) -> pd.DataFrame:
@@ -60,18 +62,29 @@ def described_alarms(limits: pd.DataFrame, rows: np.ndarray, frequency: pd.Serie
 
     It starts where the counts turned high within the window that first raised the alarm. A row of -1 has none.
     """
-    alarm, z, excess, periods = (limits[name].to_numpy() for name in ("alarm", "z", "excess", "alarm_periods"))
+    sid, alarm, z, excess, periods = (
+        limits[name].to_numpy() for name in ("sid", "alarm", "z", "excess", "alarm_periods")
+    )
+    monitored = (limits["role"] == "monitored").to_numpy()
+    unjudged = monitored & limits["alarm_p"].isna().to_numpy()
     first = np.full(len(rows), -1)
     total = np.full(len(rows), np.nan)
+    may_be_older = np.zeros(len(rows), dtype=bool)
     for place in np.flatnonzero(rows >= 0):
-        raised = rows[place]
-        while raised > 0 and alarm[raised - 1]:
-            raised -= 1
-        window = np.nan_to_num(z[raised + 1 - int(periods[raised]) : raised + 1])
+        raised = earlier = rows[place]
+        # A period that could not be judged does not end an alarm.
+        while earlier > 0 and sid[earlier - 1] == sid[raised] and (alarm[earlier - 1] or unjudged[earlier - 1]):
+            earlier -= 1
+            raised = earlier if alarm[earlier] else raised
+        may_be_older[place] = earlier == 0 or not monitored[earlier - 1] or sid[earlier - 1] != sid[raised]
+        span = slice(raised + 1 - int(periods[raised]), raised + 1)
+        window = np.where(unjudged[span], 0, np.nan_to_num(z[span]))
         # The likeliest onset is the one after which the z-scores' sum is largest for its length.
         from_each_onset = np.abs(np.cumsum(window[::-1])) / np.sqrt(np.arange(1, len(window) + 1))
         first[place] = raised - from_each_onset.argmax()
-        total[place] = np.nansum(excess[first[place] : rows[place] + 1])
+        rise = slice(first[place], rows[place] + 1)
+        total[place] = np.nansum(excess[rise], where=~unjudged[rise])
+        may_be_older[place] &= first[place] > 0 and z[first[place] - 1] * np.sign(window.sum()) > RAISED_Z
     days = (rows - first + 1) * 365.25 / frequency.map(PER_YEAR).to_numpy(float)
     is_spike = (rows == first) | (days <= SPIKE_DAYS)
     return {
@@ -79,4 +92,5 @@ def described_alarms(limits: pd.DataFrame, rows: np.ndarray, frequency: pd.Serie
         "alarm_start": picked(limits["time"].to_numpy(), first, NOT_A_TIME),
         "alarm_end": picked(limits["time"].to_numpy(), rows, NOT_A_TIME),
         "alarm_excess": total,
+        "alarm_may_be_older": may_be_older,
     }

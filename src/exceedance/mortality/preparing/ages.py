@@ -8,6 +8,7 @@ import numpy as np
 
 from exceedance.config.base import File
 from exceedance.config.reading import Columns, Reading
+from exceedance.errors import InputError
 from exceedance.ingest.formats.files import open_sheets
 from exceedance.ingest.formats.header import Sought
 from exceedance.ingest.numbers import plain_numbers
@@ -26,13 +27,14 @@ STANDARDS = {
         *(5.37, 4.55, 3.72, 2.96, 2.21, 1.52, 0.91, 0.44, 0.15, 0.04, 0.005),
     ),
 }
-#: The oldest band, which has no end, is spread over this many years.
-OPEN_BAND_YEARS = 5
+#: Within the oldest band, which has no end, the people fall to this share every five years, as in the WHO standard.
+SURVIVAL = 1 / 3
 
 
 class Standard(NamedTuple):
     first_ages: tuple[int, ...]
     people: tuple[float, ...]
+    last_age: int = OLDEST
 
 
 def age_span(label: str) -> tuple[int, int] | None:
@@ -58,24 +60,31 @@ def age_span(label: str) -> tuple[int, int] | None:
 def standard_share(span: tuple[int, int], standard: Standard) -> float:
     """The standard population's share in an age group. Within a band, every age counts alike."""
     weights = np.array(standard.people, dtype=float)
-    edges = [*standard.first_ages, standard.first_ages[-1] + OPEN_BAND_YEARS]
-    younger = np.interp([span[0], span[1] + 1], edges, np.append(0, weights.cumsum()))
+    ages = np.array([span[0], span[1] + 1])
+    oldest_band = standard.first_ages[-1]
+    younger = np.interp(ages, standard.first_ages, np.append(0, weights[:-1].cumsum()))
+    years_in = np.maximum(ages - oldest_band, 0)
+    if standard.last_age == OLDEST:
+        younger += weights[-1] * np.where(ages > OLDEST, 1, 1 - SURVIVAL ** (years_in / 5))
+    else:
+        younger += weights[-1] * years_in / (standard.last_age + 1 - oldest_band)
     return float(younger[1] - younger[0]) / weights.sum()
 
 
 def standard_of(given: str | File) -> Standard:
-    """A standard by name, or from a file whose first column has the age groups and whose last has their people."""
+    """A standard by name, or from a file of two columns: the age groups, and their people."""
     if isinstance(given, str):
         return Standard(BANDS, STANDARDS[given])
     sheet = open_sheets(given, Sought())[0]
     skip_empty_rows(sheet)
     skip_margins(sheet)
     sheet = sheet.rest()
-    ages, people = sheet.columns[0], sheet.columns[-1]
-    remedy = "Give two columns: age groups such as 0-4 and 85+, and the standard's people or shares in each."
-    sheet.refuse(
-        ages.each(lambda text: age_span(text) is None or ages is people, bool), ages, "is no age group", remedy
-    )
+    remedy = "Give a header and two columns: age groups such as 0-4 and 85+, and the people or shares in each."
+    columns = [column for column in sheet.columns if not column.blank().all()]
+    if len(columns) != 2:
+        raise InputError(f"{given.name} has {len(columns)} columns.\n{remedy}")
+    ages, people = columns
+    sheet.refuse(ages.each(lambda text: age_span(text) is None, bool), ages, "is no age group", remedy)
     numbers = plain_numbers(sheet, people.name, Reading(columns=Columns()))
     sheet.refuse(~(numbers > 0), people, "is not a positive number", remedy)
     spans = [age_span(ages.text(row)) or (0, 0) for row in range(len(numbers))]
@@ -83,4 +92,4 @@ def standard_of(given: str | File) -> Standard:
     for younger, older in pairwise(order):
         if spans[younger][1] + 1 != spans[older][0]:
             sheet.stop(older, ages, "does not start where the age group before it ends.", remedy)
-    return Standard(tuple(spans[row][0] for row in order), tuple(numbers[order]))
+    return Standard(tuple(spans[row][0] for row in order), tuple(numbers[order]), spans[order[-1]][1])

@@ -133,8 +133,11 @@ def _working_looks(history: pd.DataFrame, frequency: str, settings: Mortality) -
     closed = closed_days(tuple(settings.holidays), first_year, last_year)
 
     def working_days(numbers: np.ndarray, until: np.ndarray) -> np.ndarray:
+        """Added up over the period's days, since the deaths of each have had their own time to be registered."""
         starts = periods.first_day(numbers, frequency, settings.calendar)
-        return np.busday_count(starts, until + periods.DAY, holidays=closed)
+        length = periods.first_day(numbers + 1, frequency, settings.calendar) - starts
+        days = (starts + length * part // 7 for part in range(7))
+        return np.sum([np.maximum(np.busday_count(day, until + periods.DAY, holidays=closed), 0) for day in days], 0)
 
     newest = periods.period_of(registered.max(), frequency, settings.calendar)
     had_so_far = working_days(np.arange(int(newest), number.min() - 1, -1), registered.max())

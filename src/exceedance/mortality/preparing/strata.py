@@ -94,6 +94,13 @@ def _shares(labels: list[str], standard: Standard) -> dict[str, float]:
     spans = {label: age_span(label) for label in labels}
     if unread := [label for label, span in spans.items() if span is None]:
         raise InputError(f"standardise cannot tell the ages of {quoted(unread)}.\nWrite 0-4 or 85+, or skip the group.")
+    first = standard.first_ages[0]
+    last = standard.last_age
+    if beyond := [label for label, span in spans.items() if span and (span[0] < first or span[1] > last)]:
+        raise InputError(
+            f"The standard population lacks some ages of {quoted(beyond)}.\n"
+            "Add them to its file, below a row of headers, or skip the group."
+        )
     shares = {label: standard_share(span, standard) for label, span in spans.items() if span}
     return {label: share / sum(shares.values()) for label, share in shares.items()}
 

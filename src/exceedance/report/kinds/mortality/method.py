@@ -125,7 +125,8 @@ def _alarm_backtest(digest: Digest) -> list[Part]:
         .add("Usual wait for the alarm", waits, "number")
         .table(
             "How soon the alarm finds a lasting change",
-            "The change starts halfway through each replayed year. The wait is the median.",
+            "The change starts halfway through each replayed year, and the wait is the median. A baseline that rolls "
+            "up to the newest counts takes in part of a change, and finds it later.",
             "alarm_backtest.csv",
         ),
     )

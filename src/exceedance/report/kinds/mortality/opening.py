@@ -44,7 +44,7 @@ def headline(digest: Digest) -> Headline:
         terms.append(("Provisional", "Deaths are still being registered, so the count will rise."))
     return Headline(
         f"{scope}.",
-        _verdict(digest) if len(assessed) else common.nothing_assessed(digest),
+        sentences(_verdict(digest), _unjudged_since(digest)) if len(assessed) else common.nothing_assessed(digest),
         _tone(digest),
         [text for text in _details(digest, assessed) if text] if len(assessed) else [],
         [*_tiles(digest, assessed), *common.gap_tiles(digest)],
@@ -101,6 +101,14 @@ def _verdict(digest: Digest) -> str:
     return f"{when}, none of the {len(assessed):,} series assessed was in alarm, and {beyond}{common.gaps(digest)}."
 
 
+def _unjudged_since(digest: Digest) -> str:
+    """An end that the data has passed must not read as an all-clear for today."""
+    if not digest.latest > digest.series["monitor_end"].max():
+        return ""
+    newest = digest.span([digest.latest], int(digest.series["latest"].idxmax()))
+    return f"The later data, up to {newest}, is not judged."
+
+
 def _when(digest: Digest, sids: np.ndarray) -> str:
     """The time that these series' states are about, as the opening of a sentence."""
     is_one_frequency = len(set(digest.frequencies[sids])) == 1
@@ -113,14 +121,17 @@ def alarm_words(digest: Digest, sid: int) -> str:
     """Which kind of alarm a series is in, since when, and its excess."""
     row = digest.series.iloc[sid]
     start = digest.span([row["alarm_start"]], sid)
-    if row["alarm_kind"] == "sustained":
+    at_least = "at least " if row["alarm_may_be_older"] else ""
+    if at_least:
+        kind = f"a {_change(digest)} since {start} or earlier"
+    elif row["alarm_kind"] == "sustained":
         kind = f"a sustained {_change(digest)} since {start}"
     else:
         timing = "since" if row["alarm_start"] != row["alarm_end"] else "on" if row["frequency"] == "daily" else "in"
         kind = f"{'a spike' if digest.settings.sign > 0 else 'a dip'} {timing} {start}"
     if pd.isna(row["alarm_excess"]):
         return kind
-    return f"{kind}, with {_deaths_beyond(row['alarm_excess'])} so far"
+    return f"{kind}, with {at_least}{_deaths_beyond(row['alarm_excess'])} so far"
 
 
 def _deaths_beyond(excess: float) -> str:
