@@ -1,7 +1,10 @@
-"""The Python API: the workflow's steps on a data frame, with no files written."""
+"""The Python API: the workflow's steps on a data frame, and its report's own verdict, charts and page."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 import pyarrow as pa
@@ -10,9 +13,15 @@ from exceedance.config.load import parse_analysis
 from exceedance.errors import InputError
 from exceedance.findings import Findings
 from exceedance.tables import stacked, with_keys
+from exceedance.text import folded
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from exceedance.report.notebook import Presenter
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False, eq=False)
 class Result:
     """The tables that a run writes as CSV files. `tables` holds all of them by name."""
 
@@ -20,24 +29,88 @@ class Result:
     series: pd.DataFrame
     totals: pd.DataFrame
     dropped: pd.DataFrame
-    tables: dict[str, pd.DataFrame] = field(repr=False)
+    tables: dict[str, pd.DataFrame]
+    _findings: Findings = field(repr=False)
+
+    @property
+    def verdict(self) -> str:
+        """The report's opening words."""
+        return self._presenter.headline.verdict
+
+    def plot(self, series: str | None = None, /, *, chart: str = "series", **key: Any) -> "Figure":
+        """One series' chart, as in the report.
+
+        Name the series as the report does, or by its key: `plot(well="MW-5", constituent="Boron")`. With neither, it
+        is all deaths, or else the most urgent series. `chart` may also be another of the report's, such as
+        "cumulative", "heatmap" or "map".
+        """
+        return self._presenter.figure(series, key, chart)
+
+    def report(self, path: str | Path) -> Path:
+        """Write the HTML report as one file that stands alone, and return its path."""
+        return self._presenter.write(Path(path))
+
+    def __repr__(self) -> str:
+        return f"<Result: {self._findings.settings.kind}, {len(self.series):,} series. {self.verdict}>"
+
+    def _repr_html_(self) -> str:
+        return self._presenter.first_screen()
+
+    @cached_property
+    def _presenter(self) -> "Presenter":
+        from exceedance.report.notebook import Presenter
+
+        return Presenter(self._findings)
 
 
 def analyse(frame: pd.DataFrame, **keys: Any) -> Result:
     """Analyse a frame. The keywords are the keys of an analysis in config.yaml, all but `input`.
 
-    `backtest` is off unless asked for.
+    `population` may be a frame, or have one as its `input`. `backtest` is off unless asked for.
     Raises InputError for a fault in the settings or the data.
     """
     if "input" in keys or not isinstance(frame, pd.DataFrame):
         raise InputError("analyse takes its data as a pandas DataFrame.\nTo read files, use `exceedance run`.")
-    findings = Findings.compute(
-        parse_analysis(({"backtest": False} if keys.get("kind") == "mortality" else {}) | keys), frame
-    )
+    if keys.get("kind") == "mortality":
+        keys = {"backtest": False} | keys
+    with TemporaryDirectory() as scratch:
+        findings = Findings.compute(parse_analysis(_with_population_file(keys, Path(scratch))), frame)
     internal = {"limits": stacked(list(findings.limits_in_blocks())), **findings.tables}
     series_keys = internal.pop("keys")
     tables = {name: _plain(with_keys(table, series_keys)) for name, table in internal.items()}
-    return Result(tables["limits"], tables["series"], tables.get("totals", pd.DataFrame()), tables["dropped"], tables)
+    totals = tables.get("totals", pd.DataFrame())
+    return Result(tables["limits"], tables["series"], totals, tables["dropped"], tables, findings)
+
+
+def _with_population_file(keys: dict[str, Any], scratch: Path) -> dict[str, Any]:
+    """A frame of people is read as a file is, so that it has the same checks."""
+    given = keys.get("population")
+    if isinstance(given, pd.DataFrame):
+        given = {"input": given, "columns": _population_columns(given, keys.get("columns") or {})}
+    if not (isinstance(given, dict) and isinstance(given.get("input"), pd.DataFrame)):
+        return keys
+    path = scratch / "population"
+    given["input"].to_csv(path, index=False)
+    return keys | {"population": given | {"input": path}}
+
+
+def _population_columns(people: pd.DataFrame, of_deaths: dict[str, Any]) -> dict[str, Any]:
+    """The keys are named as the deaths' are, and a time as theirs is or by its role. One column must be left."""
+    names = {folded(str(name)): str(name) for name in people.columns}
+    by = of_deaths.get("by", [])
+    columns: dict[str, Any] = {
+        "by": [names.pop(folded(key)) for key in ([by] if isinstance(by, str) else by) if folded(key) in names]
+    }
+    for role in ("time", "year", "quarter", "month", "week", "day"):
+        spellings = [folded(of_deaths.get(role) or role), "date" if role == "time" else role]
+        if name := next((each for each in spellings if each in names), None):
+            columns[role] = names.pop(name)
+    if len(names) != 1:
+        raise InputError(
+            "The columns of the population cannot be told from their names.\n"
+            'Name them: population={"input": frame, "columns": {"year": ..., "value": ..., "by": [...]}}'
+        )
+    return columns | {"value": names.popitem()[1]}
 
 
 def _plain(table: pd.DataFrame) -> pd.DataFrame:

@@ -9,14 +9,22 @@ import pandas as pd
 from exceedance.tables import Tables, key_names
 from exceedance.text import count, folded
 
-CautionKind = Literal["gone", "stopped", "withdrawn", "unassessed", "collapse", "unit", "stray_date", "background"]
+CautionKind = Literal[
+    "gone", "stopped", "withdrawn", "unassessed", "collapse", "unit", "stray_date", "background", "late_alarm"
+]
 MOST_NAMED = 3
 #: Much less than before is assessed where this share of the series can no longer be.
 LOST_SHARE = 0.25
 #: Where this many series have stopped already, and none is retired, the feed is ragged by nature. It is then
 #: news only that most of the rest stop.
 RAGGED = 3
-HOW_TO_RETIRE = "If that is for good, list it under retired."
+HOW_TO_RETIRE = "If a series has ended for good, list it under retired."
+#: What to change in the config. It goes to the terminal, and not into a report.
+ADVICE = {
+    "gone": HOW_TO_RETIRE,
+    "stopped": HOW_TO_RETIRE,
+    "collapse": "If the latest deaths are still being registered, set provisional.",
+}
 
 
 class Caution(NamedTuple):
@@ -62,7 +70,7 @@ def is_news(newly_stopped: int, series: pd.DataFrame) -> bool:
 
 
 def stopped(names: Sequence[str] | np.ndarray) -> Caution:
-    return Caution("stopped", f"Data has stopped coming for {listed_series(names)}. {HOW_TO_RETIRE}")
+    return Caution("stopped", f"Data has stopped coming for {listed_series(names)}.")
 
 
 def lost(names: Sequence[str] | np.ndarray) -> Caution:

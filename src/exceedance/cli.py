@@ -78,6 +78,21 @@ def backtest(given: Namespace) -> None:
         print(for_terminal(f"{name}: {replayed(settings)}\n"))
 
 
+def update(given: Namespace) -> None:
+    """Write the background updates that pass their checks to a file, for you to review."""
+    from exceedance.config.groundwater import Groundwater
+    from exceedance.config.load import load
+    from exceedance.groundwater.proposals import write_updates
+
+    analyses = {name: each for name, each in load(given.config).analyses.items() if isinstance(each, Groundwater)}
+    if not analyses:
+        raise InputError(
+            f"{given.config.name} has no groundwater analysis.\nFor deaths, baseline.lag rolls a baseline on."
+        )
+    for name, settings in analyses.items():
+        print(for_terminal(f"{name}: {write_updates(name, settings, given.config.parent)}"))
+
+
 def verify(given: Namespace) -> None:
     """Check a run's hashes, recompute it from its archived inputs, and compare."""
     from exceedance.runs.export import opened
@@ -100,10 +115,10 @@ def _parser() -> ArgumentParser:
     parser.add_argument("--version", action="version", version=f"exceedance {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     takes = {}
-    for command in (run, init, check, backtest, verify, export):
+    for command in (run, init, check, backtest, update, verify, export):
         takes[command] = commands.add_parser(command.__name__, help=command.__doc__, description=command.__doc__)
         takes[command].set_defaults(command=command)
-    for command in (run, check, backtest):
+    for command in (run, check, backtest, update):
         takes[command].add_argument("config", nargs="?", type=Path, default="config.yaml", help="default: config.yaml")
     for command in (verify, export):
         takes[command].add_argument("run", type=Path, help="results/latest, or a folder in results/runs")

@@ -1,11 +1,23 @@
 """Settings of a groundwater analysis."""
 
 import re
+from datetime import date
 from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import AfterValidator, Field, SerializerFunctionWrapHandler, model_serializer, model_validator
 
-from exceedance.config.base import Analysis, Exclusion, Level, Moment, Probability, Settings, Several, Side, Window
+from exceedance.config.base import (
+    Analysis,
+    Exclusion,
+    File,
+    Level,
+    Moment,
+    Probability,
+    Settings,
+    Several,
+    Side,
+    Window,
+)
 from exceedance.config.reading import GroundwaterReading
 from exceedance.stats.plans import RetestPlan
 
@@ -27,6 +39,7 @@ Model = Literal[
     "fifth-power",
     "sixth-power",
     "nonparametric",
+    "calibrated",
 ]
 NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 AMOUNT = re.compile(rf"\s*(?:({NUMBER})\s*(?:-|–|to)\s*)?({NUMBER})\s*([^\d\s.,–-].*)?")
@@ -50,7 +63,7 @@ class Standard(Settings):
         text = " to ".join(map(str, given)) if isinstance(given, list | tuple) else str(given)
         if not (amount := AMOUNT.fullmatch(text)):
             raise ValueError(
-                f'"{given}" is not a standard. Write a number such as 0.01, one with a unit such as 10 ug/L, or a '
+                f'"{given}" is not an amount. Write a number such as 0.01, one with a unit such as 10 ug/L, or a '
                 "range such as 6.5-8.5"
             )
         return {"lower": amount[1], "value": amount[2], "unit": (amount[3] or "").strip()}
@@ -79,6 +92,23 @@ class Ruling(Selection):
     start: Moment
     end: Moment
     reason: str | None = None
+
+
+class Demonstration(Selection):
+    """An alternative source demonstration, about the latest increase that was verified by its date."""
+
+    well: Annotated[Several[str], Field(min_length=1)]
+    constituent: Annotated[Several[str], Field(min_length=1)]
+    date: Moment
+    reference: str = Field(min_length=1)
+    #: The farthest result that it accounts for. Not given, it is that increase's farthest up to the date.
+    level: Standard | None = None
+
+    @model_validator(mode="after")
+    def _is_made(self) -> "Demonstration":
+        if "-" in self.date and self.date > date.today().isoformat():
+            raise ValueError(f"{self.date} is in the future, so the demonstration would cover results yet to come")
+        return self
 
 
 class Background(Window):
@@ -143,6 +173,8 @@ class Choices(Settings):
 class Override(Choices, Selection):
     retest: PlanName | None = None
     standard: Standard | None = None
+    #: Fixed by the permit, in place of one from the background.
+    limit: Standard | None = None
 
     @model_serializer(mode="wrap")
     def _only_what_was_set(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
@@ -163,6 +195,11 @@ class Groundwater(Analysis, GroundwaterReading, Choices):
     is_sharded: ClassVar[bool] = False
 
     kind: Literal["groundwater"]
+    programme: Literal["detection", "assessment", "corrective-action"] = "detection"
+    #: Names such as "Appendix III", each with its constituents.
+    groups: dict[str, Several[str]] = {}
+    updates: File | None = None
+    demonstrations: list[Demonstration] = []
     monitor: Window = Window()
     design: Design = Design()
     overrides: list[Override] = []
@@ -173,7 +210,7 @@ class Groundwater(Analysis, GroundwaterReading, Choices):
     def choices(self, overrides: list[Override]) -> dict[str, Any]:
         """The settings of a series that these overrides apply to, with `baseline` flattened. A later one wins."""
         chosen = {name: getattr(self, name) for name in Choices.model_fields} | dict(self.baseline)
-        chosen |= {"retest": self.design.retest, "standard": None}
+        chosen |= {"retest": self.design.retest, "standard": None, "limit": None}
         for override in overrides:
             for part in (override, override.baseline):
                 chosen |= {name: getattr(part, name) for name in part.model_fields_set & chosen.keys()}
@@ -182,7 +219,9 @@ class Groundwater(Analysis, GroundwaterReading, Choices):
     def compares_wells(self) -> bool:
         """Whether one well's values or standard bear on another's, so that they need one unit."""
         choices: list[Choices] = [self, *self.overrides]
-        return bool(self.standards) or any(each.baseline.wells or each.pooled_sd for each in choices)
+        return bool(self.standards) or any(
+            each.baseline.wells or each.pooled_sd or each.model == "calibrated" for each in choices
+        )
 
     def conflict(self, chosen: dict[str, Any]) -> str:
         """What is contradictory in a series' choices, or ""."""
@@ -190,9 +229,17 @@ class Groundwater(Analysis, GroundwaterReading, Choices):
         chart = chosen["test"] == "control-chart"
         adjusted = chosen["adjust"] != "none"
         other = next((method for method in self.method if method != "frequentist"), None)
+        calibrated = model == "calibrated" and not chosen["limit"]
+        plan = RetestPlan.named("1-of-2" if chosen["retest"] in (None, "auto") else chosen["retest"])
         conflicts = {
+            "the calibrated model is for wells that are their own background. Leave out baseline.wells": calibrated
+            and chosen["wells"],
+            "the calibrated model needs retesting, since lone spikes are common in real wells. Leave out level, and "
+            "use a plan such as 1-of-2": calibrated and (chosen["level"] or plan.needs_one_result),
+            "the calibrated model goes with none of mean_of, pooled_sd, adjust and control charts": calibrated
+            and (chosen["mean_of"] > 1 or chosen["pooled_sd"] or adjusted or chart),
             f"the {model} model has no {other} method. Use frequentist, or the normal or lognormal model, which take "
-            "frequentist, bootstrap and bayesian": other and model in ("gamma", "nonparametric"),
+            "frequentist, bootstrap and bayesian": other and model in ("gamma", "nonparametric", "calibrated"),
             "pooled_sd, adjust and control charts have only the frequentist method": other
             and (chosen["pooled_sd"] or adjusted or chart),
             "a prior needs model: normal or model: lognormal, to say what scale it is on": self.prior

@@ -36,11 +36,16 @@ def roles(site: Site) -> dict[str, Any]:
     showable = due | (~supplies & bool(site.settings.monitor.start))
     monitored = showable & inside(site.settings.monitor, site.times)
 
+    # A well's own result stays monitored when an update takes it in: the version before has judged it.
+    updated = supplies & late & ~np.isnan(site.column("joined")) & ~site.column("resample")
+    background |= updated & pool
+
     reasons: dict[str, np.ndarray] = {}
     for removal, covered in rulings(site, "exclude"):
-        rows = covered & background
+        rows = covered & (background | updated)
         reasons.setdefault(removal.reason or "excluded", np.zeros(len(pool), dtype=bool))[rows] = True
-        background[rows] = False
+        background[rows] = updated[rows] = False
+    ruled_out = np.any([np.zeros(len(pool), dtype=bool), *reasons.values()], axis=0)
     excluded = ~background & ~monitored
     reasons["before the background period"] = excluded & supplies & early
     reasons[AFTER_BACKGROUND] = excluded & pool & late
@@ -48,7 +53,13 @@ def roles(site: Site) -> dict[str, Any]:
     codes = np.select(
         [background, monitored], [ROLES.index("baseline"), ROLES.index("monitored")], ROLES.index("excluded")
     )
-    return {"role": pd.Categorical.from_codes(codes, ROLES), "note": first_label(reasons), "due": due}
+    return {
+        "role": pd.Categorical.from_codes(codes, ROLES),
+        "note": first_label(reasons),
+        "due": due,
+        "joined": np.where(updated, site.column("joined"), np.nan),
+        "ruled_out": ruled_out,
+    }
 
 
 def _outside_window(site: Site) -> tuple[np.ndarray, np.ndarray]:

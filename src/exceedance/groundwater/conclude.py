@@ -17,8 +17,9 @@ def conclude(tables: Tables, settings: Groundwater) -> Tables:
     signal = series["signal"].to_numpy()
     value = series["latest_value"].mask(series["latest_nondetect"]).to_numpy()
     out = np.fmax(ratio(value, series["upper"].to_numpy()), ratio(series["lower"].to_numpy(), value))
+    leads = (series["standard_state"] == "above_standard").to_numpy() & (settings.programme != "detection")
     order = np.lexsort(
-        [-np.nan_to_num(out), series["position"] == "background", np.where(signal, latest, verdict), ~signal]
+        [-np.nan_to_num(out), series["position"] == "background", np.where(signal, latest, verdict), ~signal, ~leads]
     )
     series = series.assign(rank=np.argsort(order) + 1, retired=retired_series(tables["keys"], settings.retired))
     cautions = caution_table(feed_cautions(tables | {"series": series}))

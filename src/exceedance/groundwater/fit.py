@@ -1,10 +1,12 @@
 """From each background to its limits, with the design behind them and the checks on it."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from exceedance.config.groundwater import Groundwater
-from exceedance.groundwater.fitting import methods
+from exceedance.groundwater.fitting import calibrated, methods
 from exceedance.groundwater.fitting.achieved_rates import appraise
 from exceedance.groundwater.fitting.backgrounds import at_times, tabulate
 from exceedance.groundwater.fitting.checks import check
@@ -12,6 +14,7 @@ from exceedance.groundwater.fitting.explanations import AT_CEILING
 from exceedance.groundwater.fitting.history import History, history
 from exceedance.groundwater.fitting.power import power
 from exceedance.groundwater.fitting.replay import replay
+from exceedance.groundwater.fitting.scales import unscaled
 from exceedance.groundwater.fitting.unruled_outliers import unruled_outliers
 from exceedance.groundwater.flagging.comparison import compare, results
 from exceedance.groundwater.labels import first_label
@@ -23,7 +26,17 @@ from exceedance.tables import ABOVE, BELOW, LIMITS, Tables, by_series, joined
 BASIS = (
     *("background", "model", "n", "baseline_start", "baseline_end", "why", "nondetect_share", "nondetect_method"),
     *("shapiro_w", "shapiro_p", "raw_mean", "raw_sd", "exponent", "mean", "sd", "df", "side", "adjust", "test"),
-    *("plan", "mean_of", "lower", "upper", "reporting_limit", "multiplier", "confidence", "target_confidence"),
+    *(
+        "plan",
+        "mean_of",
+        "lower",
+        "upper",
+        "reporting_limit",
+        "multiplier",
+        "confidence",
+        "target_confidence",
+        "version",
+    ),
 )
 
 
@@ -52,6 +65,7 @@ def fit(block: Tables, settings: Groundwater) -> Tables:
     table = _with_limits(site, past.samples, table, limits[0])
     if "bootstrap" in settings.method:
         table["caution"] = methods.cautions(table, settings.draws)
+    table = table.assign(**calibrated.second_opinion(past.samples, table))
     ratings, curves = power(table, of_series[~site.in_pool], current)
     table = pd.concat([table, ratings], axis=1)
 
@@ -65,6 +79,7 @@ def fit(block: Tables, settings: Groundwater) -> Tables:
         "observations": observations,
         "series": _series(site, table, of_series),
         "backgrounds": _backgrounds(site, table.take(used)),
+        "background_values": _background_values(site, past.samples, description.fitted, table, used),
         "limits": _by_observation(site, past.samples, plain, of_row, limits),
         "checks": checks,
         "power": curves,
@@ -140,6 +155,7 @@ def _series(site: Site, table: pd.DataFrame, basis: np.ndarray) -> pd.DataFrame:
     columns = {
         "sid": site.series["sid"],
         "unit": site.series["unit"],
+        "group": site.series["group"],
         "position": first_label({"background": site.in_pool}, "compliance"),
         **own.filter(shown),
         "reason": pd.Categorical(reason),
@@ -159,6 +175,42 @@ def _backgrounds(site: Site, table: pd.DataFrame) -> pd.DataFrame:
         "well": pd.Series(own_well).where(table["background"] == "", ""),
         "constituent": site.keys["constituent"].array.take(heads),
         "unit": site.series["unit"].array.take(heads),
-        **table[[*BASIS, "coarse", "events_per_year", "occasions"]],
+        **table[
+            [
+                *BASIS,
+                "coarse",
+                "events_per_year",
+                "occasions",
+                "named",
+                "rank",
+                "pooled_sd",
+                "widening",
+                "calibrated_lower",
+                "calibrated_upper",
+            ]
+        ],
+    }
+    return pd.DataFrame(columns, copy=False)
+
+
+def _background_values(
+    site: Site, samples: Samples, fitted: Samples, table: pd.DataFrame, used: np.ndarray
+) -> pd.DataFrame:
+    """The `background_values` table. `fitted` has the informative ones among `samples`, on their models' scales."""
+    taken_as = np.full(len(samples.rows), np.nan)
+    informative = replace(samples, rows=np.arange(len(samples.rows))).informative.rows
+    in_units = unscaled(fitted.value, table["exponent"].fillna(1).to_numpy()[fitted.owner])
+    taken_as[informative] = np.where(fitted.nondetect & table["parametric"].to_numpy()[fitted.owner], in_units, np.nan)
+    counted = (np.bincount(informative, minlength=len(taken_as)) > 0) | np.isnan(samples.largest_detect)[samples.owner]
+    chosen = replace(samples, rows=np.arange(len(samples.rows))).take(used)
+    rows = samples.rows[chosen.rows]
+    columns = {
+        "basis": chosen.owner.astype(np.int32),
+        "well": pd.Categorical.from_codes(site.wells.codes[site.sid[rows]], site.wells.names),
+        "time": site.times[rows],
+        "observed": chosen.value,
+        "nondetect": chosen.nondetect,
+        "taken_as": taken_as[chosen.rows],
+        "informative": counted[chosen.rows],
     }
     return pd.DataFrame(columns, copy=False)

@@ -3,6 +3,9 @@
 Every determination is made on the whole record. Only then does `monitor` choose what is shown.
 """
 
+from dataclasses import replace
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -10,8 +13,10 @@ from exceedance.config.groundwater import Groundwater
 from exceedance.groundwater.flagging.assessment import assess
 from exceedance.groundwater.flagging.comparison import UNSEEN, Results, compare, results
 from exceedance.groundwater.flagging.control_charts import control_charts
+from exceedance.groundwater.flagging.demonstrations import explained
 from exceedance.groundwater.flagging.feed import jumps, newcomers
 from exceedance.groundwater.flagging.retests import AWAITING, SAME_EVENT_DAYS, Retests, follow
+from exceedance.groundwater.flagging.states import OUTCOMES, latest_event, result_outcomes, with_states
 from exceedance.groundwater.flagging.trends import trends
 from exceedance.groundwater.flagging.update import update_checks
 from exceedance.groundwater.flagging.verdicts import (
@@ -22,7 +27,7 @@ from exceedance.groundwater.flagging.verdicts import (
     well_table,
 )
 from exceedance.groundwater.site import Site
-from exceedance.tables import ABOVE, NOT_ASSESSED, STATUSES, WITHIN, Tables, by_series, stacked
+from exceedance.tables import ABOVE, BELOW, NOT_ASSESSED, STATUSES, WITHIN, Tables, by_series, ranges, stacked
 
 
 def flag(block: Tables, settings: Groundwater) -> Tables:
@@ -43,9 +48,12 @@ def flag(block: Tables, settings: Groundwater) -> Tables:
         summed[signals] = status[signals] == WITHIN
         status[summed] = ABOVE
     retests = follow(site, judged, status, bases["plan"].array[basis], *bounds[0])
+    retests = replace(retests, increases=explained(site, _described(site, retests.increases, bases, judged, status)))
     stopped = stopped_series(site, site.now)
     increases = shown_increases(site, retests, stopped)
     series = series_verdicts(site, retests, increases, status != NOT_ASSESSED, np.asarray(notes == UNSEEN), stopped)
+    event_start = latest_event(site, stopped)
+    series = with_states(site, series, increases, event_start)
     before_last = site.record.where(site.so_far).last(2).end_rows()[0]
     series = series.assign(
         **newcomers(site),
@@ -61,19 +69,27 @@ def flag(block: Tables, settings: Groundwater) -> Tables:
         bands = tables["trend_bands"]
         tables["trend_bands"] = by_series(stacked([bands[~bands["sid"].isin(assessed.table["sid"])], assessed.bands]))
         tables["assessment"] = assessed.table
+    against_standard = tables["assessment"].set_index("sid")["outcome"] if assessed else pd.Series(dtype="str")
+    series["standard_state"] = pd.Categorical(series["sid"].map(against_standard.astype("str")).fillna(""))
     clearing = _clearing_outliers(site, would_clear)
 
     remarks = _remarks(site, retests, summed, clearing)
+    outcomes = np.where(
+        site.has_role("monitored"), result_outcomes(judged, status, retests.increases), len(OUTCOMES) - 1
+    )
+    of_results = {"resample": retests.resamples, "outcome": pd.Categorical.from_codes(outcomes, OUTCOMES)}
     by_method = [
-        _limits(site, judged, index, limits[index], codes, _notes(site, notes, remarks), retests.resamples)
+        _limits(site, judged, index, limits[index], codes, _notes(site, notes, remarks)).assign(**of_results)
         for index, (codes, notes) in enumerate(compared)
     ]
-    due = increases[increases["outcome"].array.codes == AWAITING].rename(columns={"resamples": "taken"})
+    due = increases[(increases["outcome"].array.codes == AWAITING) & ~increases["explained"]].rename(
+        columns={"resamples": "taken"}
+    )
     unresolved = retests.increases["sid"][retests.increases["outcome"].array.codes <= AWAITING]
     outliers = {"sid": site.sid.astype(np.int32), "time": site.times, "observed": site.value}
     return tables | {
         "series": series,
-        "site": block["site"].assign(latest=site.time_of(np.append(np.flatnonzero(site.time == site.now), -1)[:1])),
+        "site": block["site"].assign(latest=_as_given(site, site.now), event_start=_as_given(site, event_start)),
         "limits": by_series(stacked(by_method)),
         "increases": increases.drop(columns=["remaining", "row", "last", "current"]),
         "resamples": due[["sid", "time", "observed", "limit", "plan", "taken", "remaining"]]
@@ -83,6 +99,33 @@ def flag(block: Tables, settings: Groundwater) -> Tables:
         "checks": by_series(stacked([block["checks"], update_checks(site, np.isin(series["sid"], unresolved))])),
         "wells": well_table(site, series, block.get("wells")),
     }
+
+
+def _as_given(site: Site, time: float) -> Any:
+    return site.time_of(np.append(np.flatnonzero(site.time == time), -1)[:1])
+
+
+def _described(
+    site: Site, increases: pd.DataFrame, bases: pd.DataFrame, judged: Results, status: np.ndarray
+) -> pd.DataFrame:
+    """With the basis of each, its results beyond the limit, and how many of them the calibrated limit would flag."""
+    row = increases["row"].to_numpy()
+    basis = site.column("basis")[row]
+    is_rise = (increases["direction"] == "above").to_numpy()
+    other_limit = np.where(
+        is_rise, bases["calibrated_upper"].to_numpy()[basis], bases["calibrated_lower"].to_numpy()[basis]
+    )
+    lengths = increases["last"].to_numpy() - row + 1
+    rows = ranges(row, lengths)
+    owner = np.arange(len(row)).repeat(lengths)
+    beyond = status[rows] == np.where(is_rise, ABOVE, BELOW)[owner]
+    also = beyond & (np.where(is_rise, 1, -1)[owner] * (judged.value[rows] - other_limit[owner]) > 0)
+    return increases.assign(
+        basis=basis,
+        results=np.bincount(owner[beyond], minlength=len(row)),
+        calibrated_limit=other_limit,
+        beyond_calibrated=np.where(np.isnan(other_limit), np.nan, np.bincount(owner[also], minlength=len(row))),
+    )
 
 
 def _clearing_outliers(site: Site, would_clear: np.ndarray) -> np.ndarray:
@@ -126,7 +169,6 @@ def _limits(
     limits: pd.DataFrame,
     status: np.ndarray,
     notes: pd.Categorical,
-    served: np.ndarray,
 ) -> pd.DataFrame:
     given = site.observations
     shown = site.has_role("monitored")
@@ -139,8 +181,9 @@ def _limits(
         "note": notes,
         "compared": np.where(shown, judged.value, np.nan),
         **{name: given[name] for name in ("nondetect", "estimated", "above_range")},
-        "resample": served,
+        "resample": False,
         "outlier": given["outlier"],
         "basis": given["basis"],
+        "ruled_out": given["ruled_out"],
     }
     return pd.DataFrame(columns, copy=False)

@@ -1,6 +1,7 @@
 """Refuse what is wrong for the whole site, and keep its series together."""
 
 import numpy as np
+import pandas as pd
 
 from exceedance.baseline.windows import check_apart, check_order
 from exceedance.config.base import Window
@@ -8,11 +9,14 @@ from exceedance.config.groundwater import Groundwater
 from exceedance.errors import InputError
 from exceedance.groundwater.baseline import roles
 from exceedance.groundwater.flagging.standards import fixed_standards
+from exceedance.groundwater.options import selected
 from exceedance.groundwater.site import Site
+from exceedance.groundwater.updates import read_updates
 from exceedance.tables import Tables
 
 
 def prepare(tables: Tables, settings: Groundwater) -> Tables:
+    tables = _with_updates(tables, settings)
     site = Site(tables, settings)
     check_order("monitor", settings.monitor, site.times)
     for chosen in site.profiles:
@@ -33,9 +37,32 @@ def prepare(tables: Tables, settings: Groundwater) -> Tables:
                 f"The baseline holds no values. The data runs from {first} to {last}.\n"
                 "Correct the start, end, wells or exclusions under baseline."
             )
-    elif not has_standards:
+    elif not (has_standards or site.options["by_permit"].any()):
         raise InputError(
             "The config does not say which values are background.\n"
             "Under baseline, give end (each well is its own background up to then) or wells (the upgradient wells)."
         )
-    return tables | {"series": tables["series"].assign(family=0)}
+    if settings.programme != "detection" and not (has_standards or settings.assessment):
+        raise InputError(
+            f"programme: {settings.programme} needs protection standards.\n"
+            "Give standards or columns.standard, or assessment: {} to take them from the background."
+        )
+    for given in settings.demonstrations:
+        selected(given, site.wells, site.constituents)
+    return tables | {"series": tables["series"].assign(family=0, group=_groups(site))}
+
+
+def _with_updates(tables: Tables, settings: Groundwater) -> Tables:
+    if not settings.updates:
+        return tables | {"observations": tables["observations"].assign(joined=np.nan)}
+    updates, joined = read_updates(Site(tables, settings), settings.updates)
+    return tables | {"observations": tables["observations"].assign(joined=joined), "updates": updates}
+
+
+def _groups(site: Site) -> pd.Categorical:
+    """Each series' groups by name. A constituent may be in two, as fluoride is in Appendix III and IV."""
+    groups: list[list[str]] = [[] for _ in site.constituents.names]
+    for name, constituents in site.settings.groups.items():
+        for constituent in constituents:
+            groups[site.constituents.number(constituent)].append(name)
+    return pd.Categorical([" and ".join(dict.fromkeys(each)) for each in groups]).take(site.constituents.codes)

@@ -1,5 +1,6 @@
 """A site's tables as arrays, with the settings and the background of each series."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 from exceedance.baseline.windows import inside
 from exceedance.config.base import Window
 from exceedance.config.groundwater import Groundwater
+from exceedance.groundwater import amounts
 from exceedance.groundwater.options import Names, resolve
 from exceedance.groundwater.samples import Samples
 from exceedance.tables import Tables, ranges
@@ -16,7 +18,7 @@ DAYS_PER_YEAR = 365.25
 #: The least that 40 CFR 257.94(b) and 258.54(b) allow, taken where neither the config nor any dates give the rate.
 SEMIANNUAL = 2
 #: Series share a pooled background, and so a limit, only where they agree on all but these.
-OWN_CHOICES = ("start", "end", "wells", "standard")
+OWN_CHOICES = ("start", "end", "wells", "standard", "limit")
 
 
 class Site:
@@ -35,14 +37,16 @@ class Site:
         self.sid = self.observations["sid"].to_numpy().astype(np.int64)
         self.times = self.observations["time"].to_numpy()
         self.dated = self.times.dtype.kind == "M"
-        self.time = (self.times.astype("datetime64[D]") if self.dated else self.times).astype(float)
-        if self.dated:
-            self.time /= DAYS_PER_YEAR
+        self.time = self.as_time(self.times)
         self.nondetect = self.column("nondetect")
         value = self.column("value")
         self.value = np.where(self.nondetect & (value <= 0), np.nan, value)
         # A series with no limit may still have a trend or a standard, but one that could not be read has nothing.
         self.readable = self.series.get("readable", self.series["reason"] == "").to_numpy()
+
+    def as_time(self, times: np.ndarray) -> np.ndarray:
+        """Dates as years since 1970. Event numbers stay as they are."""
+        return times.astype("datetime64[D]").astype(float) / DAYS_PER_YEAR if self.dated else times.astype(float)
 
     def column(self, name: str) -> np.ndarray:
         return self.observations[name].to_numpy()
@@ -93,7 +97,15 @@ class Site:
         table = pd.DataFrame(self.profiles).drop(columns=list(OWN_CHOICES))
         table = table.astype(dict.fromkeys(table.select_dtypes("str"), "category")).take(self.profile)
         unit = pd.factorize(self.series["unit"])[0]
-        return table.reset_index(drop=True).assign(constituent=self.constituents.codes, unit=unit)
+        table = table.reset_index(drop=True).assign(constituent=self.constituents.codes, unit=unit)
+        lower, upper = amounts.configured(self, "limit", {})
+        floor, ceiling = amounts.floor_and_ceiling(lower, upper, table)
+        return table.assign(permit_lower=floor, permit_upper=ceiling, by_permit=~(np.isnan(floor) & np.isnan(ceiling)))
+
+    @cached_property
+    def by_the_guidance(self) -> pd.DataFrame:
+        """The choices for tolerance and confidence limits, which have no calibrated model."""
+        return self.options.assign(model=self.options["model"].astype(object).replace("calibrated", "auto"))
 
     @cached_property
     def in_pool(self) -> np.ndarray:
@@ -128,7 +140,20 @@ class Site:
 
     @cached_property
     def background(self) -> Samples:
-        return self.pooled(self.has_role("baseline"))
+        """With the results that any update has taken in."""
+        return self.pooled(self.in_background)
+
+    @cached_property
+    def in_background(self) -> np.ndarray:
+        return self.has_role("baseline") | ~np.isnan(self.column("joined"))
+
+    @cached_property
+    def background_as_known(self) -> Samples:
+        """The same, with each updated result at the first time that it is in force."""
+        background = self.background
+        return replace(
+            background, time=np.fmax(background.time, np.nextafter(self.column("joined")[background.rows], np.inf))
+        )
 
     def pooled(self, kept: np.ndarray) -> Samples:
         """A sample for each background, of the observations kept in the wells that it draws on."""

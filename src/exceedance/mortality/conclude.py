@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from exceedance import periods
-from exceedance.cautions import caution_table, retired_series
+from exceedance.cautions import Caution, about, caution_table, retired_series
 from exceedance.config.mortality import Mortality
 from exceedance.mortality.fitting.backtest import pooled
 from exceedance.mortality.flagging.feed import EVIDENCE, feed_cautions
@@ -14,7 +14,7 @@ from exceedance.tables import Tables
 FALSE_DISCOVERY_RATE = 0.05
 #: A series has stopped when it lacks more than this many of the periods that others have.
 GRACE = {"daily": 7, "weekly": 1, "monthly": 1, "quarterly": 1, "yearly": 1}
-#: A signal this much older than the newest data ranks after the others.
+#: An alarm in a series that has been silent for longer than this is history, and calls for no caution.
 STALE_DAYS = 92
 
 
@@ -25,8 +25,27 @@ def conclude(tables: Tables, settings: Mortality) -> Tables:
     overdue = _periods_overdue(series)
     retired = retired_series(tables["keys"], settings.retired)
     series = series.assign(q_value=q_values(series["p_value"].to_numpy()), stopped=overdue > 0, retired=retired)
-    series["signal"] &= ~(retired & series["stopped"])
-    cautions = caution_table(feed_cautions(tables | {"series": series}, newly_stopped=overdue == 1))
+    # A series that covers the whole monitored period has a state in it, even if it stopped afterwards.
+    is_cut_short = series["stopped"] & ~(series["latest"] > series["monitor_end"])
+    is_recent = series["latest"].max() - series["latest"] < pd.Timedelta(days=STALE_DAYS)
+    late_alarms = (is_cut_short & is_recent & series["signal"] & ~retired).to_numpy()
+    series = series.assign(
+        state=series["state"].mask(is_cut_short, "stopped"),
+        state_time=np.where(is_cut_short, series["latest"], series["state_time"]),
+        signal=series["signal"] & ~is_cut_short,
+        outside=series["outside"] & ~is_cut_short,
+        recent=series["recent"].mask(is_cut_short, 0),
+    )
+    has_ended = (series["stopped"] | (series["latest"] > series["monitor_end"])).to_numpy()
+    episodes = tables["episodes"]
+    tables = tables | {"episodes": episodes.assign(ongoing=episodes["ongoing"] & ~has_ended[episodes["sid"]])}
+
+    raised = list(feed_cautions(tables | {"series": series}, newly_stopped=overdue == 1))
+    if late_alarms.any():
+        raised.insert(
+            0, Caution("late_alarm", f"In alarm when last heard, but now late: {about(tables, late_alarms)}.")
+        )
+    cautions = caution_table(raised)
     ranked = series.drop(columns=["recent", *EVIDENCE]).assign(rank=_ranks(series, settings))
     return pooled(tables | {"series": ranked, "chance": _chance(series, settings), "cautions": cautions}, settings)
 
@@ -62,8 +81,7 @@ def _ranks(series: pd.DataFrame, settings: Mortality) -> np.ndarray:
     """Alarms by the strength of their evidence, then the other series by the z-score of their whole excess."""
     sign = -1 if settings.side == "lower" else 1
     signal = series["signal"].to_numpy()
-    current = ~series["stopped"] | (series["latest"].max() - series["latest"] < pd.Timedelta(days=STALE_DAYS))
-    tier = np.select([signal & current, signal, series["verdict"] != "not_assessed"], [0, 1, 2], 3)
+    tier = np.select([signal, series["state"] == "stopped", series["verdict"] != "not_assessed"], [0, 2, 1], 3)
     order = np.lexsort([-sign * series["z"].to_numpy(), np.where(signal, series["alarm_p"], 0), tier])
     return np.argsort(order) + 1
 

@@ -9,6 +9,7 @@ from exceedance.mortality.fitting.totals import CUMULATIVE, empty_totals
 from exceedance.mortality.flagging.alarms import alarms, described_alarms
 from exceedance.mortality.flagging.episodes import episodes
 from exceedance.mortality.flagging.feed import evidence
+from exceedance.mortality.flagging.smoothing import smoothed_p_score
 from exceedance.mortality.panel import PER
 from exceedance.mortality.preparing.calendars import with_own_dates
 from exceedance.mortality.preparing.delay import LEAST_REPORTED
@@ -35,7 +36,7 @@ FRONT = (
 )
 UNFINISHED = "provisional: not above its range so far, but too early to tell"
 SHOCK_KEPT = "the baseline holds a known shock, since too little lies outside it: the range may be too high"
-SHIFTING = "the baseline ends far from its earlier level. If that change is for good, give baseline.start"
+SHIFTING = "the baseline ends far from its earlier level"
 TOTAL_RATES = ("observed", "expected", "excess", "excess_lower", "excess_upper")
 
 
@@ -43,6 +44,8 @@ def flag(block: Tables, settings: Mortality) -> Tables:
     limits = _judged(block["limits"], block["series"], settings)
     deciding = (limits["role"] == "monitored").to_numpy() & (limits["method"] == settings.method[0]).to_numpy()
     limits["alarm"] = alarms(limits, block["shared"], settings.false_alarm_rate) if "shared" in block else False
+    if settings.totals or settings.monitor.end:
+        limits["smoothed_p_score"] = smoothed_p_score(limits, block["series"])
     block = {name: table for name, table in block.items() if name != "shared"}
     totals = block["totals"] if "totals" in block else empty_totals(settings, "population" in limits)
     tables = block | {
@@ -150,7 +153,7 @@ def _judged_totals(totals: pd.DataFrame) -> pd.DataFrame:
 
 def _verdicts(series: pd.DataFrame, limits: pd.DataFrame, deciding: np.ndarray, settings: Mortality) -> pd.DataFrame:
     rows = np.flatnonzero(deciding & limits["observed"].notna().to_numpy())
-    counted = limits[["sid", "status", "incomplete", "undecided", "z", "alarm", "alarm_p"]].take(rows)
+    counted = limits[["sid", "status", "incomplete", "unfinished", "undecided", "z", "alarm", "alarm_p"]].take(rows)
     runs = Runs.of(series, counted)
     status = counted["status"].array.codes
     provisional = counted["incomplete"].to_numpy()
@@ -167,8 +170,15 @@ def _verdicts(series: pd.DataFrame, limits: pd.DataFrame, deciding: np.ndarray, 
     is_latest = np.arange(len(rows)) >= runs.each(runs.last_row(~provisional))
     recent = is_latest & (status != NOT_ASSESSED)
     in_alarm = runs.last(is_latest & counted["alarm"].to_numpy(), rows, -1)
+    is_beyond = recent & (status == (ABOVE if settings.sign > 0 else BELOW))
+    # A state rests on the row in alarm, or else one beyond its limit, or else the last that is finished.
+    choices = [in_alarm, *(runs.last(mask, rows, -1) for mask in (is_beyond, ~counted["unfinished"].to_numpy()))]
     strongest = runs.reduce(np.fmax, np.where(recent, settings.sign * counted["z"].to_numpy(), np.nan), np.nan)
     latest = runs.last(np.ones(len(rows), bool), rows, -1)
+    now = np.select([each >= 0 for each in choices], choices, latest)
+    status_now = np.where(
+        verdict == NOT_ASSESSED, NOT_ASSESSED, picked(limits["status"].array.codes, now, NOT_ASSESSED)
+    )
     last_summed = runs.last(
         limits[["cumulative_excess_lower", "cumulative_excess_upper"]].take(rows).notna().any(axis=1).to_numpy(),
         rows,
@@ -177,10 +187,12 @@ def _verdicts(series: pd.DataFrame, limits: pd.DataFrame, deciding: np.ndarray, 
     columns = {
         "verdict": np.take(STATUSES, verdict),
         "reason": np.where((reason == "") & (verdict == NOT_ASSESSED), unjudged, reason),
+        "state": np.where(in_alarm >= 0, "alarm", np.take(STATUSES, status_now)),
+        "state_time": picked(limits["time"].to_numpy(), now, NOT_A_TIME),
         "signal": in_alarm >= 0,
         "alarm_p": runs.reduce(np.fmin, np.where(is_latest, counted["alarm_p"], np.nan), np.nan),
         **described_alarms(limits, in_alarm, series["frequency"]),
-        "outside": runs.count(recent & (status == (ABOVE if settings.sign > 0 else BELOW))) > 0,
+        "outside": runs.count(is_beyond) > 0,
         "assessed": assessed,
         "above": above,
         "below": below,

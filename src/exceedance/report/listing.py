@@ -1,6 +1,7 @@
 """Turn rows of a result table into a table for the page, a column at a time."""
 
 from collections.abc import Callable, Iterable
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -18,9 +19,17 @@ MOST_ROWS = 25
 class Listing:
     """A column that the rows lack, or that is blank in all of them, is left out."""
 
-    def __init__(self, digest: Digest, rows: pd.DataFrame, most: int = MOST_ROWS, total: int | None = None) -> None:
+    def __init__(
+        self,
+        digest: Digest,
+        rows: pd.DataFrame,
+        most: int | None = MOST_ROWS,
+        total: int | None = None,
+        brief: bool = False,
+    ) -> None:
+        """A complete report shows every row, whatever `most` is, of any table that is not `brief`."""
         self.digest = digest
-        self.rows = rows.head(most)
+        self.rows = rows if most is None or (digest.is_complete and not brief) else rows.head(most)
         self.total = total or len(rows)
         self.sids = self.rows["sid"].to_numpy() if "sid" in rows else None
         self.columns: list[tuple[str, str, list[Cell]]] = []
@@ -31,13 +40,25 @@ class Listing:
         headings, styles, cells = map(list, zip(*self.columns, strict=True))
         return Table(title, note, headings, styles, list(zip(*cells, strict=True)), self.total, source)
 
+    def by_series(self, title: str, note: str = "") -> dict[int, Table]:
+        """A table for each series, whose rows must lie together."""
+        assert self.sids is not None
+        tables = {}
+        cuts = np.flatnonzero(np.diff(self.sids, prepend=-1, append=-1)).tolist()
+        for start, stop in pairwise(cuts if self.columns else ()):
+            own = ((heading, style, cells[start:stop]) for heading, style, cells in self.columns)
+            headings, styles, cells = zip(*(each for each in own if any(cell.text for cell in each[2])), strict=True)
+            rows = list(zip(*cells, strict=True))
+            tables[int(self.sids[start])] = Table(title, note, list(headings), list(styles), rows, len(rows), "")
+        return tables
+
     def add(self, heading: str, texts: Iterable[str], style: str = "text") -> Self:
-        return self._cells(heading, [Cell(text) for text in texts], style)
+        return self.cells(heading, [Cell(text) for text in texts], style)
 
     def series(self, heading: str = "Series") -> Self:
         if len(self.digest.series) == 1 or self.sids is None:
             return self
-        return self._cells(heading, [Cell(self.digest.labels[sid], sid) for sid in self.sids.tolist()], "name")
+        return self.cells(heading, [Cell(self.digest.labels[sid], sid) for sid in self.sids.tolist()], "name")
 
     def each(self, heading: str, column: str, say: Callable[[Any], str], style: str = "number") -> Self:
         if not has(self.rows, column):
@@ -54,7 +75,7 @@ class Listing:
         return self.each("Method", "method", words.METHODS.__getitem__, "text")
 
     def outcome(self, heading: str, column: str) -> Self:
-        return self._cells(heading, [badge(key) for key in self.rows.get(column, ())], "text")
+        return self.cells(heading, [badge(key) for key in self.rows.get(column, ())], "text")
 
     def time(self, heading: str, column: str = "time") -> Self:
         return self.add(heading, map(words.capital, self._when(column)), "time")
@@ -77,13 +98,28 @@ class Listing:
         """The limits, with enough digits to show on which side the observed value lies."""
         return self.add(heading, map(interval, *judged(self.rows, suffix)[1:]), "number")
 
+    def bounded(self, heading: str, standard_heading: str) -> Self:
+        """Confidence limits and their standard, with enough digits to show on which side it lies."""
+        standard, lower, upper = (
+            each.texts() for each in compared(*(values(self.rows, name) for name in ("standard", "lower", "upper")))
+        )
+        self.add(heading, map(interval, lower, upper), "number")
+        return self._standards(standard_heading, standard)
+
+    def standard(self, heading: str, column: str = "standard") -> Self:
+        return self._standards(heading, self._rounded(column, None).texts())
+
+    def _standards(self, heading: str, ceilings: list[str]) -> Self:
+        pairs = zip(self._rounded("standard_lower", None).texts(), ceilings, strict=True)
+        return self.add(heading, (interval(floor, ceiling) if floor else ceiling for floor, ceiling in pairs), "number")
+
     def _rounded(self, column: str, places: Any) -> Rounded:
         return rounded(values(self.rows, column), places)
 
     def _when(self, column: str) -> list[str]:
         return self.digest.when(self.rows[column].to_numpy(), self.sids) if has(self.rows, column) else []
 
-    def _cells(self, heading: str, cells: list[Cell], style: str) -> Self:
+    def cells(self, heading: str, cells: list[Cell], style: str) -> Self:
         if any(cell.text for cell in cells):
             self.columns.append((heading, style, cells))
         return self

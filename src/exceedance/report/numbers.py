@@ -30,11 +30,11 @@ class Rounded:
         ]
 
 
-def rounded(values: Any, places: Any = None) -> Rounded:
-    """A number that someone could have typed keeps its digits; any other gets three, or its whole part."""
+def rounded(values: Any, places: Any = None, digits: int = COMPUTED_DIGITS) -> Rounded:
+    """A number that someone could have typed keeps its digits; any other gets `digits`, or its whole part."""
     values = np.atleast_1d(np.asarray(values, dtype=float))
     values = np.where(np.isfinite(values), values, np.nan)
-    places = _places(values) if places is None else np.full(values.shape, places, dtype=np.int16)
+    places = _places(values, digits) if places is None else np.full(values.shape, places, dtype=np.int16)
     return Rounded(np.rint(values * _power(places)), places)
 
 
@@ -81,13 +81,13 @@ def _power(places: np.ndarray) -> np.ndarray:
     return _POWERS[places + 300]
 
 
-def _places(values: np.ndarray) -> np.ndarray:
+def _places(values: np.ndarray, digits: int) -> np.ndarray:
     places = np.zeros(values.shape, dtype=np.int16)
     size = np.abs(values)
     rest = np.flatnonzero(((size != np.rint(size)) & (size > 1e-15)) | (size >= 10.0**MOST_DIGITS))
     size = size[rest]
     magnitude = np.floor(np.log10(size)).astype(np.int16)
-    decimals = np.minimum(np.maximum(COMPUTED_DIGITS - 1 - magnitude, 0), MOST_DIGITS - 1 - magnitude)
+    decimals = np.minimum(np.maximum(digits - 1 - magnitude, 0), MOST_DIGITS - 1 - magnitude)
     typed = np.clip(TYPED_DIGITS - 1 - magnitude, 0, MOST_PLACES)
     scaled = size * _power(typed)
     short = np.flatnonzero((np.abs(scaled - np.rint(scaled)) < 1e-7) & (typed > 0))

@@ -14,13 +14,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from exceedance.report import words
+from exceedance.report import times, words
 from exceedance.report.axes import Axes
-from exceedance.report.charts import layers
+from exceedance.report.cards import cards
+from exceedance.report.charts import layers, references
 from exceedance.report.digest import Digest, marked
 from exceedance.report.index import write_text
 from exceedance.report.listing import values
 from exceedance.report.numbers import compared, rounded
+from exceedance.report.parts import Part, Table
 
 SERIES_PER_PACK = 250
 #: Up to this many series are packed into the page itself, and more into files beside it.
@@ -30,53 +32,74 @@ VALUE_BUDGET = 600_000
 LEAST_VALUES = 600
 NO_VALUE = 99
 MEAN_LIMITS = ("mean_lower", "mean_upper")
+CUMULATIVE = ("cumulative_excess", "cumulative_excess_lower", "cumulative_excess_upper")
 MARKS = ("provisional", "nondetect", "suppressed", "estimated", "above_range")
 
 
-def explorer(digest: Digest, folder: Path) -> dict[str, Any]:
-    """The list of series and their packs. Packs too many for the page are written to data/ in the folder."""
+def explorer(digest: Digest, folder: Path | None) -> dict[str, Any]:
+    """The list of series and their packs. Packs too many for the page are written to data/ in the folder, if any."""
     firsts = []
     inline = []
     for number, (first, pack) in enumerate(_packs(digest)):
         firsts.append(first)
-        if len(digest.series) <= MOST_INLINE:
+        if folder is None or len(digest.series) <= MOST_INLINE:
             inline.append(pack)
         else:
             (folder / "data").mkdir(exist_ok=True)
             write_text(folder / "data" / f"{number}.js", f'receivePack({number},"{pack}");\n')
     axes = Axes(digest)
     headings = {
-        "verdict": "Whole period" if axes.timed else "Result",
-        "time": ("When" if axes.timed else ""),
+        "state": "State" if axes.timed else "Result",
+        "time": "When" if axes.timed else "",
         "limits": axes.words.limits,
     }
-    return {"list": _list(digest), "firsts": firsts, "packs": inline, "words": headings}
+    return {
+        "list": _list(digest),
+        "firsts": firsts,
+        "packs": inline,
+        "words": headings,
+        "trims": not axes.words.marks_left_out,
+        "window": digest.window and times.positions(np.array(digest.window, dtype="datetime64[s]")).tolist(),
+        "cumulative": layers.described(layers.cumulative(digest)),
+    }
 
 
 def _list(digest: Digest) -> str:
-    axes = Axes(digest)
-    focus = digest.focus
-    verdicts, names = pd.factorize(np.where(digest.background, "background", digest.text("verdict")))
-    described, columns = _points(focus.drop(columns=list(MEAN_LIMITS)), axes)
+    standards = np.where(digest.text("standard_state") == "not_assessed", "", digest.text("standard_state"))
+    keys = pd.Index(["", *words.OUTCOMES])
+    described, columns = _points(digest.focus.drop(columns=[*MEAN_LIMITS, *CUMULATIVE], errors="ignore"), Axes(digest))
     described |= {
         "labels": digest.labels.tolist(),
-        "verdicts": [words.outcome(name) for name in names],
+        "states": [{"key": key, "badge": words.outcome(key)} for key in keys],
     }
-    flags = {name: digest.series[name].to_numpy(bool) for name in ("signal", "stopped")}
-    return _pack(described, columns | flags | {"verdict": verdicts, "rank": digest.series["rank"].to_numpy()})
+    columns |= {
+        "state": keys.get_indexer(digest.states),
+        "standard": keys.get_indexer(standards),
+        "rank": digest.series["rank"].to_numpy(),
+        "natural": np.argsort(digest.natural),
+    }
+    return _pack(described, columns)
 
 
 def _packs(digest: Digest) -> Iterator[tuple[int, str]]:
     axes = Axes(digest)
     most = max(VALUE_BUDGET // len(digest.series), LEAST_VALUES)
-    reasons = digest.text("reason")
-    whys = digest.text("why")
+    axis = {
+        "title": axes.title,
+        "dates": axes.dates,
+        "timed": axes.timed,
+        "layers": layers.described(layers.layers_of(axes)),
+    }
+    first = 0
     for block in digest.findings.limits_in_blocks():
         wanted = ["sid", axes.column, "role", "status", "note", "observed", "expected", "lower", "upper", *MARKS]
-        wanted += ["resample", *(MEAN_LIMITS if len(digest.series) <= MOST_INLINE else ())]
+        wanted += ["resample", *CUMULATIVE, *(MEAN_LIMITS if len(digest.series) <= MOST_INLINE else ())]
         block = digest.deciding(block[[name for name in dict.fromkeys([*wanted, "method"]) if name in block]])
+        if digest.window:
+            # A long series keeps its last values, which must then be those of the window.
+            block = block[~((block["time"] > digest.window[1]) & (block["role"] == "excluded"))]
         sids = block["sid"].to_numpy()
-        for first in range(sids[0], sids[-1] + 1, SERIES_PER_PACK) if len(sids) else ():
+        while len(sids) and first <= sids[-1]:
             members = np.arange(first, min(first + SERIES_PER_PACK, sids[-1] + 1))
             starts, ends = np.searchsorted(sids, [members, members + 1])
             rows = block.iloc[starts[0] : ends[-1]]
@@ -87,17 +110,34 @@ def _packs(digest: Digest) -> Iterator[tuple[int, str]]:
             described |= {
                 "counts": np.minimum(ends - starts, most).tolist(),
                 "totals": (ends - starts).tolist(),
-                "reasons": [words.sentence(text) for text in reasons[members]],
-                "whys": [words.sentence(text) for text in whys[members]],
-                "units": [axes.measure(sid) for sid in members.tolist()],
-                "x": {
-                    "title": axes.title,
-                    "dates": axes.dates,
-                    "timed": axes.timed,
-                    "layers": layers.described(axes),
-                },
+                "x": axis,
             }
-            yield int(first), _pack(described, columns)
+            yield first, _pack(described | _about(axes, members), columns)
+            first += len(members)
+
+
+def _about(axes: Axes, sids: np.ndarray) -> dict[str, Any]:
+    """Each series' card and unit and, for a well, its standards and the upgradient values that it is judged by."""
+    digest = axes.digest
+    return {
+        "cards": [
+            {
+                "badges": [[each.text, each.tone] for each in card.badges],
+                "opening": [_plain(part) for part in card.opening],
+                "parts": [_plain(part) for part in card.parts],
+            }
+            for card in cards(digest, sids)
+        ],
+        "units": [axes.measure(sid) for sid in sids.tolist()],
+        **references.packed(digest, sids),
+    }
+
+
+def _plain(part: Part) -> dict[str, Any]:
+    if isinstance(part, Table):
+        rows = [[[cell.text, cell.tone] if cell.tone else cell.text for cell in row] for row in part.rows]
+        return {"title": part.title, "headings": part.headings, "styles": part.styles, "rows": rows}
+    return vars(part)
 
 
 def _points(rows: pd.DataFrame, axes: Axes) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
@@ -112,6 +152,7 @@ def _points(rows: pd.DataFrame, axes: Axes) -> tuple[dict[str, Any], dict[str, n
     shown = compared(*(values(rows, name) for name in ("observed", "lower", "upper")))
     numbers = dict(zip(("observed", "lower", "upper"), shown, strict=True))
     numbers |= {name: rounded(rows[name]) for name in ("expected", *MEAN_LIMITS) if name in rows}
+    numbers |= {name: rounded(rows[name], 0) for name in CUMULATIVE if name in rows}
     for name, each in numbers.items():
         missing = np.isnan(each.whole)
         columns[name] = np.where(missing, 0, each.whole)

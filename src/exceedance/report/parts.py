@@ -1,7 +1,7 @@
 """The parts that a page is made of. They hold plain text only, so they are safe to hand to a user's template."""
 
-from dataclasses import dataclass, field
-from typing import ClassVar
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple
 
 
 @dataclass(frozen=True)
@@ -34,8 +34,7 @@ class Charts:
     slot: str
 
 
-@dataclass(frozen=True)
-class Cell:
+class Cell(NamedTuple):
     text: str
     #: The series that the cell links to.
     sid: int | None = None
@@ -70,7 +69,37 @@ class VerdictMatrix:
     legend: list[Cell]
 
 
-Part = Text | Heading | Facts | Charts | Table | VerdictMatrix
+@dataclass(frozen=True)
+class Worksheet:
+    """One limit, with what is needed to check it."""
+
+    kind: ClassVar = "worksheet"
+    title: str
+    about: str
+    values: str
+    lines: list[str]
+
+
+class Sketch(NamedTuple):
+    title: str
+    width: int
+    height: float
+    #: Pairs of a style and an SVG path.
+    paths: list[tuple[str, str]]
+    #: The position, anchor and text of each.
+    labels: list[tuple[float, float, str, str]]
+
+
+@dataclass(frozen=True)
+class Sketches:
+    kind: ClassVar = "sketches"
+    title: str
+    #: Pairs of a style and its meaning.
+    legend: list[tuple[str, str]]
+    sketches: list[Sketch]
+
+
+Part = Text | Heading | Facts | Charts | Table | VerdictMatrix | Worksheet | Sketches
 
 
 @dataclass(frozen=True)
@@ -78,6 +107,8 @@ class Tile:
     value: str
     label: str
     tone: str = "plain"
+    #: The state whose series it counts, and which the list then shows.
+    state: str = ""
 
 
 @dataclass(frozen=True)
@@ -93,6 +124,7 @@ class Headline:
     signals: Table | None
     #: The few terms that a reader needs before the method.
     terms: list[tuple[str, str]]
+    groups: Table | None = None
 
 
 @dataclass(frozen=True)
@@ -101,8 +133,10 @@ class Card:
 
     sid: int
     label: str
-    badge: Cell
-    parts: list[Part] = field(default_factory=list)
+    badges: list[Cell]
+    #: What goes before its charts, and after them.
+    opening: list[Part]
+    parts: list[Part]
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The sections that every kind of report keeps for the record: changes, data quality, exclusions and provenance."""
+"""The sections that every kind of report keeps for the record: data quality, exclusions and provenance."""
 
 import numpy as np
 import pandas as pd
@@ -10,55 +10,8 @@ from exceedance.report.digest import Digest
 from exceedance.report.listing import Listing
 from exceedance.report.numbers import number
 from exceedance.report.parts import Facts, Part, Text, present
-from exceedance.report.words import OUTCOMES, agree, capital, listed, sentence, sentences
+from exceedance.report.words import agree, sentence, sentences
 from exceedance.text import count
-
-#: The kinds of change, the gravest first, with their plurals.
-CHANGES = {
-    "background moved": "backgrounds moved",
-    "new signal": "new signals",
-    "still absent": "series still absent",
-    "stopped series": "stopped series",
-    "no longer assessed": "series no longer assessed",
-    "latest value withdrawn": "latest values withdrawn",
-    "resolved signal": "resolved signals",
-    "changed setting": "changed settings",
-    "removed series": "removed series",
-    "new series": "new series",
-    "revised value": "revised values",
-    "changed limit": "changed limits",
-}
-CHANGES_OF_A_KIND = 10
-
-
-def changes(digest: Digest, differences: pd.DataFrame | None) -> list[Part]:
-    if differences is None:
-        return []
-    if differences.empty:
-        return [Text("No signal, past value, limit or setting differs from the previous run.")]
-    kinds = differences["change"].astype("str")
-    groups = {kind: differences[kinds == kind] for kind in dict.fromkeys([*CHANGES, *kinds.unique()])}
-    counts = [
-        count(len(rows), CHANGES[kind] if "series" in CHANGES.get(kind, "") else kind, CHANGES.get(kind))
-        for kind, rows in groups.items()
-        if len(rows)
-    ]
-    shown = pd.concat([rows.head(CHANGES_OF_A_KIND) for rows in groups.values()])
-    spelled = {key: text for key, (text, _) in OUTCOMES.items()}
-    shown = shown.replace({"before": spelled, "after": spelled})
-    listing = Listing(digest, shown, most=len(shown), total=len(differences)).each("Change", "change", capital, "text")
-    listing.each("Series or setting", "series", str, "name").each("Time", "time", str, "time")
-    return present(
-        Text(f"Since the previous run: {listed(counts, most=len(counts))}."),
-        len(groups["background moved"])
-        and Text(
-            "A background should stay as it was when its limit was set. Find out why these values differ before "
-            "relying on their limits.",
-            "A background has moved.",
-            "caution",
-        ),
-        listing.prose("Before", "before").prose("After", "after").table("Changes", source="changes.csv"),
-    )
 
 
 def quality(digest: Digest) -> list[Part]:
@@ -70,8 +23,8 @@ def quality(digest: Digest) -> list[Part]:
     return present(
         Text(
             sentences(
-                f"{unassessed:,} of {count(judged, 'series')} could not be assessed. That is no assurance: an "
-                "exceedance there would not have been seen."
+                f"{unassessed:,} of {count(judged, 'series')} could not be assessed at any time. That is no "
+                "assurance: an exceedance there would not have been seen."
                 if unassessed
                 else f"{'The' if judged == 1 else 'Every'} series could be assessed.",
                 f"{count(stopped, 'series')} {agree(stopped, 'is late or has', 'are late or have')} stopped reporting."
@@ -123,8 +76,7 @@ def exclusions(digest: Digest) -> list[Part]:
         .each("Reason", "reason", sentence, "prose")
         .table(
             "Left out of a baseline",
-            "These values did not shape the limits. To keep a period that was left out as a shock, list it under "
-            "baseline.keep.",
+            "These values did not shape the limits.",
             "exclusions.csv",
         ),
         Listing(digest, reasons)

@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 
 from exceedance import periods
+from exceedance.cautions import ADVICE
 from exceedance.report.digest import Digest
+from exceedance.report.kinds import account_of
 from exceedance.report.parts import Headline
 
 FORMAT = 1
@@ -39,6 +41,7 @@ def summarise(digest: Digest, title: str, headline: Headline, changes: pd.DataFr
         "tone": headline.tone,
         "signal": bool(len(signals) or digest.above_standard),
         "cautions": digest.tables["cautions"].to_dict("records"),
+        "advice": _advice(digest),
         "latest": str(np.datetime_as_string(digest.latest, unit="D")) if dated else None,
         "data_until": _last_day(digest) if dated else None,
         "counts": {
@@ -47,11 +50,19 @@ def summarise(digest: Digest, title: str, headline: Headline, changes: pd.DataFr
             "not_assessed": int(digest.not_assessed.sum()),
             "stopped": int(digest.stopped.sum()),
         },
+        "states": pd.Series(digest.states).value_counts().sort_index().to_dict(),
         "signals": _records(digest, signals, pd.concat([verdicts, evidence], axis=1)),
         "not_assessed": _chosen(digest, digest.not_assessed, "reason"),
         "stopped": _chosen(digest, digest.stopped, "latest"),
         "changes": None if changes is None else changes["change"].astype("str").value_counts().sort_index().to_dict(),
     }
+
+
+def _advice(digest: Digest) -> list[str]:
+    """What to change in the config. The command prints it."""
+    kinds = set(digest.tables["cautions"]["kind"]) - (set() if "frequency" in digest.series else {"collapse"})
+    of_cautions = dict.fromkeys(text for kind, text in ADVICE.items() if kind in kinds)
+    return [*of_cautions, *account_of(digest.settings).advice(digest)]
 
 
 def _last_day(digest: Digest) -> str:

@@ -20,7 +20,8 @@ def names(times: Any, frequencies: Any = "daily", calendar: str = "iso") -> list
     frequencies = np.broadcast_to(np.asarray(frequencies, dtype=object), times.shape)
     for frequency in dict.fromkeys(frequencies.tolist()):
         rows = (frequencies == frequency) & ~np.isnat(times)
-        worded[rows] = _names(times[rows], frequency, calendar)
+        distinct, place = np.unique(times[rows], return_inverse=True)
+        worded[rows] = np.array(_names(distinct, frequency, calendar), dtype=object)[place]
     return worded.tolist()
 
 

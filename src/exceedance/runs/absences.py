@@ -71,7 +71,7 @@ def cautions_since(changes: pd.DataFrame, series: pd.DataFrame) -> Iterator[Caut
         signals = int((gone["before"] == SIGNAL).sum())
         with_signal = f", {signals:,} with a signal" if signals else ""
         listing = cautions.listed_series(gone["series"].tolist())
-        yield Caution("gone", f"Gone from the data: {listing}{with_signal}. {cautions.HOW_TO_RETIRE}")
+        yield Caution("gone", f"Gone from the data: {listing}{with_signal}.")
     stopped = names(STOPPED)
     is_grave = SIGNAL in set(stopped["before"]) or WHOLE_WELL in set(stopped["after"])
     if is_grave or (len(stopped) and cautions.is_news(len(stopped), series)):

@@ -8,32 +8,42 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import yaml
 
 from exceedance.config.groundwater import Groundwater
 from exceedance.config.load import as_resolved_today
 from exceedance.findings import Findings
-from exceedance.runs import absences
+from exceedance.runs import absences, archive, signals
 from exceedance.runs.archive import CONFIG
 from exceedance.runs.previous import Labels, PreviousRows
 from exceedance.runs.revisions import COLUMNS, changed_rows, listed
-from exceedance.storage.csv import plain, revived
+from exceedance.storage.csv import as_published, revived
 
 ORDER = (
-    "new signal",
+    signals.NEW,
+    "new level",
+    signals.DISCONFIRMED,
+    signals.CONTINUING,
     absences.STILL_ABSENT,
     absences.STOPPED,
     absences.UNASSESSED,
     absences.WITHDRAWN,
     "background moved",
-    "resolved signal",
+    signals.RESOLVED,
+    "ended level",
+    signals.REDETERMINED,
     "changed setting",
     "removed series",
     "new series",
+    "added period",
     "revised value",
+    "background updated",
+    "moved baseline",
+    "changed status",
     "changed limit",
 )
+#: The search for a run on other data goes back this far.
+MOST_RERUNS = 50
 
 
 def changes_since(previous: Path, name: str, findings: Findings) -> pd.DataFrame | None:
@@ -43,11 +53,10 @@ def changes_since(previous: Path, name: str, findings: Findings) -> pd.DataFrame
     """
     if previous.is_file():
         return pd.read_csv(previous, dtype=str, keep_default_na=False).apply(revived)
-    before = yaml.safe_load((previous / CONFIG).read_bytes())["analyses"].get(name)
-    if before is None or before["kind"] != findings.settings.kind:
-        return None
-    before = as_resolved_today(before)
     after = findings.settings.model_dump(mode="json")
+    previous = _last_on_other_data(previous, name, after)
+    if (before := _settings_in(previous, name, after["kind"])) is None:
+        return None
     parts = [_changed_settings(before, after)]
     old = pd.read_csv(previous / name / "series.csv", dtype=str, keep_default_na=False)
     labels = Labels(findings.tables["keys"])
@@ -58,13 +67,44 @@ def changes_since(previous: Path, name: str, findings: Findings) -> pd.DataFrame
         recorded = previous / name / "changes.csv"
         parts += absences.still_absent(recorded, reporting, labels.text, findings.settings.retired)
     if labels.match(findings.tables["series"], old.columns) and _hid_as_much(before, old, findings):
-        parts += _changed_series(old, findings, labels)
+        parts += _changed_series(previous / name, old, findings, labels)
         if findings.settings.is_timed:
             with TemporaryFile() as scratch:
-                parts += changed_rows(PreviousRows(previous / name / "limits.csv", labels, scratch), findings, labels)
+                parts += changed_rows(
+                    PreviousRows(previous / name / "limits.csv", labels, scratch),
+                    findings,
+                    labels,
+                    _moved(old, findings, labels),
+                )
     changes = pd.concat(parts, ignore_index=True)
-    changes = changes[(changes["change"] == "changed setting") | ~changes.duplicated(["change", "series", "time"])]
+    changes = changes[
+        (changes["change"] == "changed setting") | ~changes.duplicated(["change", "series", "time", "after"])
+    ]
     return changes.sort_values("change", key=lambda each: each.map(ORDER.index), kind="stable", ignore_index=True)
+
+
+def _settings_in(run: Path, name: str, kind: str) -> dict[str, Any] | None:
+    given = yaml.safe_load((run / CONFIG).read_bytes())["analyses"].get(name)
+    return as_resolved_today(given) if given and given["kind"] == kind else None
+
+
+def _last_on_other_data(previous: Path, name: str, settings: dict[str, Any]) -> Path:
+    """So that a rerun with new wording keeps the week's news. Where every run had this data, it is the previous one."""
+
+    def data_of(given: dict[str, Any]) -> tuple[list[str], str | None]:
+        return [file["sha256"] for file in given["input"]], given.get("as_of")
+
+    run = previous
+    for _ in range(MOST_RERUNS):
+        if (before := _settings_in(run, name, settings["kind"])) is None:
+            break
+        if data_of(before) != data_of(settings):
+            return run if run == previous or archive.is_whole(run) else previous
+        earlier = archive.manifest_of(run)["previous"]
+        if not earlier or not (run.with_name(earlier) / archive.MANIFEST).is_file():
+            break
+        run = run.with_name(earlier)
+    return previous
 
 
 def _hid_as_much(before: dict[str, Any], old: pd.DataFrame, findings: Findings) -> bool:
@@ -136,39 +176,50 @@ def _ends_earlier(published: pd.Series, latest: pd.Series) -> np.ndarray:
     return latest.to_numpy() < read(published, errors="coerce").to_numpy()
 
 
-def _changed_series(old: pd.DataFrame, findings: Findings, labels: Labels) -> Iterator[pd.DataFrame]:
-    series = findings.tables["series"]
-    kind = findings.settings.kind
+def _paired(old: pd.DataFrame, findings: Findings, labels: Labels) -> tuple[np.ndarray, pd.DataFrame, pd.DataFrame]:
+    """The series that both runs have, and their rows in each, as published."""
     sids = labels.sids_of(old.iloc[:, : labels.width])
-    old = old[sids >= 0].reset_index(drop=True)
-    sids = sids[sids >= 0]
-    new = pd.DataFrame({name: _as_published(column) for name, column in series.iloc[sids].items()})
+    known = sids >= 0
+    return sids[known], old[known].reset_index(drop=True), as_published(findings.tables["series"].iloc[sids[known]])
 
-    def where(change: str, chosen: pd.Series, before: pd.Series, after: pd.Series, dated: bool = False) -> pd.DataFrame:
-        time = new["latest"][chosen] if dated else ""
-        return listed(change, labels.text[sids[chosen]], time, before[chosen], after[chosen])
 
-    if kind == "regression":
+def _moved(old: pd.DataFrame, findings: Findings, labels: Labels) -> np.ndarray:
+    """The series of deaths whose baseline has other ends."""
+    sids, was, now = _paired(old, findings, labels)
+    ends = ["baseline_start", "baseline_end"]
+    return sids[(was[ends] != now[ends]).any(axis=1) & (findings.settings.kind == "mortality")]
+
+
+def _changed_series(previous: Path, old: pd.DataFrame, findings: Findings, labels: Labels) -> Iterator[pd.DataFrame]:
+    sids, old, new = _paired(old, findings, labels)
+    names = labels.text[sids]
+
+    def where(change: str, chosen: pd.Series, before: pd.Series, after: pd.Series) -> pd.DataFrame:
+        return listed(change, names[chosen], "", before[chosen], after[chosen])
+
+    if not findings.settings.is_timed:
         was, now = ("n " + each["n"] + ", sigma " + each["sigma"].str[:8] for each in (old, new))
         yield where("changed limit", was != now, was, now)
         return
-    state = "latest_verdict" if kind == "groundwater" else "latest_status"
-    signalled = old["signal"] == "true"
-    signals = new["signal"] == "true"
-    # Silence resolves nothing: the series must have been judged again.
-    judged = (new[state] != "not_assessed") & (new["stopped"] != "true")
-    judged &= ~_ends_earlier(old["latest"], series["latest"].iloc[sids])
-    yield where("resolved signal", signalled & ~signals & judged, old[state], new[state], dated=True)
-    if kind == "mortality":
-        yield where("new signal", signals & ~signalled, old[state], new["alarm_kind"], dated=True)
-    if kind == "groundwater":
-        yield where("new signal", signals & (old[state] != new[state]), old[state], new[state], dated=True)
+    series = findings.tables["series"]
+    new["withdrawn"] = _ends_earlier(old["latest"], series["latest"].iloc[sids])
+    told = np.zeros(0, dtype=int)
+    if isinstance(findings.settings, Groundwater):
+        increases = signals.of_increases(previous, old["latest"].set_axis(sids), findings, labels)
+        told = increases["sid"][increases["change"] != signals.REDETERMINED].to_numpy()
+        yield increases.drop(columns="sid")
+        if "standard_state" in old:
+            had, has = (each["standard_state"] == "above_standard" for each in (old, new))
+            yield where("new level", has & ~had, old["standard_state"], new["standard_state"])
+            yield where("ended level", had & ~has, old["standard_state"], new["standard_state"])
         was, now = (
             each["n"] + " values, " + each["baseline_start"] + " to " + each["baseline_end"] for each in (old, new)
         )
-        frozen = findings.settings.baseline.end is not None  # type: ignore[union-attr]
-        yield where("background moved" if frozen else "changed limit", was != now, was, now)
-
-
-def _as_published(column: pd.Series) -> pd.Series:
-    return plain(column).cast(pa.string()).fill_null("").to_pandas()
+        updated = new["version"] != old.get("version", "1")
+        yield where("background updated", updated, was, now)
+        is_frozen = findings.settings.baseline.end is not None
+        yield where("background moved" if is_frozen else "changed limit", (was != now) & ~updated, was, now)
+    yield from signals.of_series(old, new, names, np.isin(sids, told))
+    arrived = series[~series["sid"].isin(sids) & series["signal"] & ~series["sid"].isin(told)]
+    now = as_published(arrived[["state_time", "state"]])
+    yield listed(signals.NEW, labels.text[arrived["sid"]], now["state_time"], "", now["state"])

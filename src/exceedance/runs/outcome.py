@@ -1,6 +1,7 @@
 """What a published run means to whoever, or whatever, started it."""
 
 import json
+import sys
 from datetime import date
 from typing import Any
 
@@ -17,6 +18,9 @@ def announce(plan: RunPlan) -> int:
     summaries = {name: _summary(plan, name) for name in plan.analyses}
     signals = [name for name, summary in summaries.items() if summary["signal"]]
     cautioned = [name for name, summary in summaries.items() if summary["cautions"]]
+    for name, summary in summaries.items():
+        for advice in summary["advice"]:
+            print(for_terminal(f"Advice for {name}: {advice}"), file=sys.stderr, flush=True)
     if len(summaries) == 1:
         [(name, summary)] = summaries.items()
         print(for_terminal(f"{summary['verdict']} Report: {plan.latest / name / 'report.html'}"))

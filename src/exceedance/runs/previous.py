@@ -80,7 +80,7 @@ def compact(limits: pd.DataFrame) -> pd.DataFrame:
             "role": pd.Categorical(limits["role"]).set_categories(ROLES).codes,
             "status": pd.Categorical(limits["status"]).set_categories(STATUSES).codes,
             "observed": limits["observed"].to_numpy(float),
-            **{side: limits[side].to_numpy(np.float32) for side in ("lower", "upper")},
+            **{side: limits[side].to_numpy(np.float32) for side in ("lower", "upper", "expected")},
             **{mark: limits[mark].to_numpy(bool) if mark in limits else False for mark in ("nondetect", "suppressed")},
         }
     )
@@ -96,7 +96,7 @@ def _batches(path: Path, labels: Labels) -> Iterator[np.ndarray]:
         **dict.fromkeys(keys, pa.string()),
         "time": pa.date32() if head["time"].str.contains("-").any() else pa.float64(),
         **dict.fromkeys(("role", "status", "method"), label),
-        **dict.fromkeys(("observed", "lower", "upper"), pa.float64()),
+        **dict.fromkeys(("observed", "expected", "lower", "upper"), pa.float64()),
         **{mark: pa.bool_() for mark in ("nondetect", "suppressed") if mark in head},
     }
     options = csv.ConvertOptions(column_types=types, include_columns=list(types))

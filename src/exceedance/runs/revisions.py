@@ -26,14 +26,30 @@ def listed(change: str, series: np.ndarray, time: Any = "", before: Any = "", af
     return pd.DataFrame(dict(zip(COLUMNS, cells, strict=True)), dtype=str)
 
 
-def changed_rows(old: PreviousRows, findings: Findings, labels: Labels) -> Iterator[pd.DataFrame]:
+def changed_rows(old: PreviousRows, findings: Findings, labels: Labels, moved: np.ndarray) -> Iterator[pd.DataFrame]:
+    """`moved` are the series whose baselines have other ends."""
     revisions = 0
+    added = []
+    dated = findings.tables["series"]["latest"].dtype.kind == "M"
     for limits in findings.limits_in_blocks():
         new = limits[limits["method"] == findings.settings.method[0]]
         if new.empty or not old.places:
             continue
         was = old.of(range(new["sid"].iloc[0], new["sid"].iloc[-1] + 1))
         both = compact(new).merge(was, how="outer", on=["sid", "time"], suffixes=("", "_was"))
+        last_known = (
+            both["time"]
+            .where(both["observed_was"].notna() | both["suppressed_was"].eq(True))
+            .groupby(both["sid"])
+            .transform("max")
+        )
+        both["is_past"] = both["time"] <= last_known
+        added.append(
+            both.loc[
+                (both["time"] > last_known) & (both["observed"].notna() | both["suppressed"].eq(True)), ["sid", "time"]
+            ]
+        )
+        yield _effect_of_moving(both[both["sid"].isin(moved)], labels)
         for change, rows, before, after in _differences(both, findings):
             if change == "revised value":
                 room = max(MOST_REVISIONS - revisions, 0)
@@ -41,27 +57,40 @@ def changed_rows(old: PreviousRows, findings: Findings, labels: Labels) -> Itera
                 rows = rows[:room]
                 before = before[:room]
                 after = after[:room]
-            times = _times(rows["time"].to_numpy(), new["time"].dtype.kind == "M")
+            times = _times(rows["time"].to_numpy(), dated)
             yield listed(change, labels.text[rows["sid"]], times, before, after)
+    if added:
+        yield _added_periods(pd.concat(added), findings, dated)
     if revisions > MOST_REVISIONS:
         yield listed("revised value", np.array([f"and {revisions - MOST_REVISIONS:,} more, not listed"]))
 
 
+def _added_periods(rows: pd.DataFrame, findings: Findings, dated: bool) -> pd.DataFrame:
+    """A row for each new time and frequency, with the number of series that have it."""
+    series = findings.tables["series"]
+    frequency = series["frequency"].to_numpy(object)[rows["sid"]] if "frequency" in series else ""
+    counts = rows.assign(frequency=frequency).groupby(["time", "frequency"]).size().reset_index(name="series")
+    names = np.array([f"{number} series" for number in counts["series"]], dtype=object)
+    return listed("added period", names, _times(counts["time"].to_numpy(), dated), after=counts["frequency"])
+
+
+def _effect_of_moving(both: pd.DataFrame, labels: Labels) -> pd.DataFrame:
+    """The deaths expected before and now, over the periods that both runs monitor."""
+    columns = ["expected_was", "expected"]
+    common = (both[["role", "role_was"]] == ROLES.index("monitored")).all(axis=1) & both[columns].notna().all(axis=1)
+    sums = both[columns].astype(float).where(common).groupby(both["sid"]).sum(min_count=1)
+    before, after = (["" if np.isnan(total) else f"{total:.6g}" for total in sums[name]] for name in columns)
+    return listed("moved baseline", labels.text[sums.index], "", before, after)
+
+
 def _differences(both: pd.DataFrame, findings: Findings) -> Iterator[tuple[str, pd.DataFrame, Any, Any]]:
-    sides = findings.settings.signal_statuses
     monitored, monitored_was = (both[name] == ROLES.index("monitored") for name in ("role", "role_was"))
-    flagged, flagged_was = (both[name].isin(map(STATUSES.index, sides)) for name in ("status", "status_was"))
-    judged = monitored & ~flagged & (both["status"] != STATUSES.index("not_assessed"))
-    for change, chosen in (
-        ("new signal", monitored & flagged & ~(monitored_was & flagged_was)),
-        ("resolved signal", judged & monitored_was & flagged_was),
-    ):
-        # A count beyond its range is no signal by itself.
-        rows = both[chosen & isinstance(findings.settings, Groundwater)]
-        yield change, rows, _statuses(rows["status_was"]), _statuses(rows["status"])
+    were_judged = (both[["status", "status_was"]] != STATUSES.index("not_assessed")).all(axis=1)
+    rows = both[monitored & monitored_was & were_judged & (both["status"] != both["status_was"])]
+    yield "changed status", rows, _statuses(rows["status_was"]), _statuses(rows["status"])
 
     # A value after the previous run's last is news, not a revision.
-    past = both["time"] <= both["time"].where(both["observed_was"].notna()).groupby(both["sid"]).transform("max")
+    past = both["is_past"]
     differs = (both["observed"] != both["observed_was"]) & (both["observed"].notna() | both["observed_was"].notna())
     differs |= (both["nondetect"] != both["nondetect_was"]) & both["observed"].notna()
     # That a count has become small would say how it moved.

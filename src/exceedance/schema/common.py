@@ -20,7 +20,7 @@ SERIES = {
     "model": text("What was fitted"),
     "n": whole("How many values it was fitted to"),
     "why": text("Why that model and baseline"),
-    "verdict": text("About the whole monitored period, not only its end"),
+    "verdict": text("About the whole monitored period. For the present, read `state`"),
     "reason": text("Why the series is `not_assessed`"),
     "signal": flag("Whether it has a signal now"),
     "stopped": flag("Whether it lags the others by two periods (over a week of daily counts) or two events"),
@@ -52,7 +52,7 @@ TABLES = {
     "changes": Table(
         "Each difference from the previous run",
         {
-            "change": text("Its kind"),
+            "change": text("Its [kind](operations.md#what-changed)"),
             "series": text("The series or setting"),
             "time": text("The period or event"),
             **each("before after", text("As it was, and as it is")),

@@ -35,6 +35,7 @@ BASIS = {
     "reporting_limit": number("The background's latest"),
     "multiplier": number("K, in mean + K sd"),
     **each("confidence target_confidence", number("That achieved, and that aimed at")),
+    "version": whole("1, and one more for each update of the background"),
 }
 
 OBSERVATIONS = Table(
@@ -51,6 +52,8 @@ OBSERVATIONS = Table(
         "due": flag("Whether it is to be judged, whatever `monitor` shows"),
         **each("outlier unruled cleared", flag("An outlier; one with no ruling; a result that such a one would clear")),
         "basis": whole("What judges it"),
+        "joined": number("The time after which an update has it in its background"),
+        "ruled_out": flag("Whether the config keeps it out of its background"),
     },
 )
 
@@ -64,11 +67,14 @@ TABLES = {
             **MARKS,
             "outlier": flag("Whether it is an outlier of its background"),
             "basis": whole("Its row of backgrounds.csv"),
+            "ruled_out": flag("Whether `baseline.exclude` keeps it out of its background"),
+            "outcome": text("`no_exceedance`, `not_assessed`, that of its increase, or `not_counted` in any test"),
         },
     ),
     "series": Table(
         "Each well and constituent, with the limit that judged its latest result",
         {
+            "group": text("Its constituent's group"),
             "position": text("`background` or `compliance`"),
             **BASIS,
             **common.SERIES,
@@ -80,6 +86,11 @@ TABLES = {
             "latest_value": number("That result"),
             "latest_nondetect": flag("Whether it is a nondetect"),
             "latest_verdict": text("The verdict on it"),
+            "state": text(
+                "Now: that verdict, `explained`, `not_sampled` at the latest event, `stopped` or `background`"
+            ),
+            "state_time": time("The result that the state is about"),
+            "standard_state": text("Its `outcome` in assessment.csv, if it has a standard"),
         },
         working={
             "family": whole("A site is one block"),
@@ -94,6 +105,32 @@ TABLES = {
             **BASIS,
             "coarse": flag("Whether it is mostly nondetects at a high limit"),
             **each("events_per_year occasions", number("The design as then known")),
+            "named": text("The model in the config"),
+            "rank": whole("As set"),
+            "pooled_sd": flag("Whether its sd is pooled"),
+            "widening": number("Under `calibrated`, the site's factor on K"),
+            **each("calibrated_lower calibrated_upper", number("Under another intrawell model, the calibrated limits")),
+        },
+        keyed=False,
+    ),
+    "background_values": Table(
+        "Each value of each version of each limit",
+        {
+            "basis": whole("Its row of backgrounds.csv"),
+            "well": text("Where it was sampled"),
+            "time": time("When"),
+            "observed": common.LIMITS["observed"],
+            "nondetect": flag("Whether it is one"),
+            "taken_as": number("The value that a nondetect has in the fit"),
+            "informative": flag("False for a nondetect whose limit is above every detect"),
+        },
+        keyed=False,
+    ),
+    "updates": Table(
+        "Each row of the file of [updates](groundwater.md#updating-a-background)",
+        {
+            **each("well constituent note", text("As in the file")),
+            **each("end in_force_after", time("As in the file")),
         },
         keyed=False,
     ),
@@ -107,6 +144,13 @@ TABLES = {
             **each("resample_times resample_values", text("Each of them")),
             **each("decided continued_to", time("When it was decided, and the last result still beyond the limit")),
             "latest": flag("Whether it holds the latest result"),
+            "basis": whole("The row of backgrounds.csv that it first exceeded"),
+            "results": whole("How many of its results are beyond the limit"),
+            "calibrated_limit": number("For an intrawell limit, the [calibrated](wells.md) one"),
+            "beyond_calibrated": number("How many of its results are beyond that too"),
+            **each("demonstration demonstrated", text("The reference and date of an alternative source demonstration")),
+            "covers": number("The level that it accounts for"),
+            "explained": flag("Whether no result of the increase passes that level"),
         },
     ),
     "resamples": Table(
@@ -125,11 +169,18 @@ TABLES = {
             "fixed_standard": number("As given"),
             **each("tolerance_limit tolerance_coverage", number("The background's tolerance limit")),
             "tolerance_model": text("That limit's model"),
+            "tolerance_n": whole("Its number of values"),
+            **each(
+                "tolerance_mean tolerance_sd tolerance_multiplier tolerance_exponent",
+                number("Its terms, on the model's scale"),
+            ),
             "n": whole("How many results are compared"),
             **each("start end", time("Their ends")),
             **each("model parameter", text("Their model, and what is estimated")),
             **each("estimate lower upper confidence", number("The estimate, with its one-sided limits")),
             "outcome": text("`above_standard`, `below_standard`, `undecided` or `not_assessed`"),
+            "met_since": time("The first result after the last one beyond the standard"),
+            "met_for_three_years": flag("Whether it is `below_standard`, with three years of results since then"),
             "latest_fails": flag("Whether the latest result is beyond the standard"),
             "note": text("Any remark"),
         },
@@ -175,6 +226,7 @@ TABLES = {
             **each("samples baseline_samples monitored_samples", whole("How often it was sampled")),
             **each("first last", time("When")),
             **VERDICTS,
+            "state": text("The gravest of its series'"),
         },
         keyed=False,
     ),
@@ -199,7 +251,7 @@ TABLES = {
             **each("replay_tests replay_failed", whole("The method, replayed on the background")),
             "replay_rate": number("The share that failed"),
             "statement": text("All this in words"),
-            "latest": time("The latest event"),
+            **each("event_start latest", time("The first and last day of the latest event, with its resamples")),
         },
         keyed=False,
     ),

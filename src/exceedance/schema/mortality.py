@@ -58,6 +58,10 @@ TABLES = {
             **only(
                 PEOPLE, each("expected_rate lower_rate upper_rate mean_lower_rate mean_upper_rate", safe(number(PER)))
             ),
+            **only(
+                "with `totals` or `monitor.end`",
+                {"smoothed_p_score": number("The P-score, as a triangular moving average")},
+            ),
             **only("with a delay", {"reported": number("The count so far")}),
             **only("with a delay or `suppress`", BOUNDS),
             **only("under `euromomo`", {"upper_z4": safe(number("The limit at a z-score of 4"))}),
@@ -80,6 +84,8 @@ TABLES = {
             **common.RETIRED,
             **each("baseline_start baseline_end monitor_start monitor_end", time("The windows as used")),
             "latest": time("The time of its last count"),
+            "state": text("Now: `alarm`, `above`, `below`, `within`, `not_assessed` or `stopped`"),
+            "state_time": time("The period that the state is about"),
             "latest_status": text("That count's status"),
             **each("latest_observed latest_expected latest_z", number("Its figures")),
             "latest_provisional": flag("Whether it is provisional"),
@@ -136,7 +142,9 @@ TABLES = {
             **EXCESS,
             "peak": time("Its most unusual period"),
             "peak_z": number("That period's z-score"),
-            "ongoing": flag("Whether no complete period has yet ended it"),
+            "ongoing": flag(
+                "Whether it reaches the newest data: no complete period has ended it, and its series goes on"
+            ),
             **HIDDEN,
         },
     ),

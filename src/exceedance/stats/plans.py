@@ -20,6 +20,11 @@ class RetestPlan(NamedTuple):
     failures: int
     first_clears: bool
 
+    @property
+    def needs_one_result(self) -> bool:
+        """Whether one result outside the limit fails a test."""
+        return self.failures == 1
+
     @classmethod
     def named(cls, text: str) -> "RetestPlan":
         name = re.sub(r"[\s_-]+", "-", str(text).strip().lower())

@@ -45,6 +45,13 @@ def plain(column: pd.Series) -> pa.Array:
     return values.cast(pa.date32()) if pa.types.is_timestamp(values.type) else values
 
 
+def as_published(table: pd.DataFrame) -> pd.DataFrame:
+    """Every cell as the text that a CSV file has, with rows numbered from 0."""
+    return pd.DataFrame(
+        {name: plain(column).cast(pa.string()).fill_null("").to_pandas() for name, column in table.items()}
+    )
+
+
 def _encoded(column: pd.Series) -> pa.Array:
     """Text is made safe, and a date spelled, once for each distinct value."""
     values = plain(column)

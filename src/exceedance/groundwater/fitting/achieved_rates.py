@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from exceedance.groundwater.fitting.calibrated import CALIBRATED
 from exceedance.groundwater.fitting.design import AUTO_PLANS, RULE, Rule, meets_target
 from exceedance.groundwater.fitting.events import events_in_dates
 from exceedance.groundwater.fitting.power import RATED, reference_curve
@@ -33,7 +34,9 @@ def appraise(site: Site, table: pd.DataFrame, replayed: Replay) -> dict[str, pd.
     events = int(table["events_per_year"].iloc[0])
     needed = reference_curve(events)[RATED]
     remedies = np.full(len(sums), "", dtype=object)
-    weak = (weakest["power_rating"] == "low").to_numpy() & ~weakest["chart"].to_numpy()
+    weak = (weakest["power_rating"] == "low").to_numpy() & ~(
+        weakest["chart"] | (weakest["model"] == CALIBRATED)
+    ).to_numpy()
     for chosen, rows, remedy in (
         (weak, weakest, lambda rule, target: _for_power(rule, target, events, needed)),
         (~met, costliest, _for_rate),
@@ -82,20 +85,27 @@ def _summary(
         "replay_rate": 1 - (1 - replayed.failed / replayed.tests) ** yearly_tests if replayed.tests else np.nan,
     }
     if not in_force:
-        sentences = ["The config gives a level, so the site design is not in force and no exceedance is retested."]
+        sentences = [
+            "Each limit has a confidence of its own: no site-wide rate is controlled, and no exceedance is retested."
+        ]
     elif not len(part):
         sentences = ["No series has a limit with a false positive rate to share."]
     else:
-        sentences = [_design_rate(summary), _replayed(summary, yearly_tests), *_shortfalls(site, design)]
+        sentences = [_design_rate(summary, part), _replayed(summary, yearly_tests), *_shortfalls(site, design)]
     return pd.DataFrame([summary | {"statement": " ".join(sentences)}])
 
 
-def _design_rate(summary: dict[str, Any]) -> str:
+def _design_rate(summary: dict[str, Any], part: pd.DataFrame) -> str:
+    assumed = (
+        "that these wells vary as the unaffected wells did on which the calibrated model was set"
+        if (part["model"] == CALIBRATED).mean() > 0.5
+        else "that clean results are independent, steady and follow the model fitted to their background. Real wells "
+        "often do not"
+    )
     return (
         f"The design false positive rate is {_percent(summary['achieved_rate'])} a year for the site, against a target "
         f"of {_percent(summary['target_rate'])}. It assumes {count(summary['events_per_year'], 'event')} a year, and "
-        "that clean results are independent, steady and follow the model fitted to their background. Real wells often "
-        "do not."
+        f"{assumed}."
     )
 
 
@@ -126,7 +136,7 @@ def _shortfalls(site: Site, design: pd.DataFrame) -> Iterator[str]:
         yield f"Power is under the EPA reference curve for {count(weak, 'constituent')}."
     given = site.settings.design.events_per_year
     if site.dated and given and (in_dates := events_in_dates(site, np.array([site.now]))[0]) != given:
-        yield f"The recent dates show about {count(in_dates, 'event')} a year: set design.events_per_year to match."
+        yield f"The recent dates show about {count(in_dates, 'event')} a year, where the design assumes {given}."
 
 
 def _percent(share: float) -> str:

@@ -1,12 +1,23 @@
 """A table with a row for each basis: its choices, its model and estimates, its plan and multiplier, and why."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from exceedance.config.groundwater import ControlChart
+from exceedance.groundwater.fitting import calibrated
 from exceedance.groundwater.fitting.adjustment import allowing_for
+from exceedance.groundwater.fitting.calibrated import CALIBRATED
 from exceedance.groundwater.fitting.design import designed, first_multipliers, multipliers
-from exceedance.groundwater.fitting.distributions import DOUBLE_QUANTIFICATION, Description, ceilings, describe, survey
+from exceedance.groundwater.fitting.distributions import (
+    DOUBLE_QUANTIFICATION,
+    PERMIT,
+    Description,
+    ceilings,
+    describe,
+    survey,
+)
 from exceedance.groundwater.fitting.explanations import reasons, why
 from exceedance.groundwater.labels import first_label
 from exceedance.groundwater.samples import Samples
@@ -16,12 +27,16 @@ from exceedance.stats.groups import ratio
 
 def tabulate(samples: Samples, options: pd.DataFrame, chart: ControlChart) -> Description:
     """`options` has each sample's choices, and its part in the site design."""
+    named = options["model"].astype(object)
+    # Where a background is too poor for the calibrated model, its largest value stands in.
+    options = options.assign(model=named.mask((named == CALIBRATED) | options["by_permit"], "nonparametric"))
     facts = survey(samples, options)
     multiplier = first_multipliers(pd.concat([options, facts], axis=1), chart)
     description = describe(samples, options, facts, np.where(options["side"] == "lower", np.nan, multiplier))
-    table = pd.concat([options.rename(columns={"model": "named"}), description.table], axis=1)
+    table = pd.concat([options.drop(columns="model").assign(named=named), description.table], axis=1)
     table["multiplier"] = multiplier
-    table["ceiling"] = np.where((table["named"] == "auto") & table["parametric"], ceilings(samples), np.inf)
+    fitted = _calibrate(samples, table, description.fitted)
+    table["ceiling"] = np.where(named.isin(["auto", CALIBRATED]) & table["parametric"], ceilings(samples), np.inf)
     table["nonnegative"] = samples.nonnegative
     table["reporting_limit"] = samples.reporting_limit
     # Mostly nondetects above every detect: such a background cannot show what is usual under its reporting limit.
@@ -30,9 +45,12 @@ def tabulate(samples: Samples, options: pd.DataFrame, chart: ControlChart) -> De
     table["adjust"] = table["adjust"].astype(object).where(table["parametric"], "none")
     _order_statistics(samples, table)
     _pool_sds(table)
+    _fix_by_permit(table)
     table = designed(table)
+    is_calibrated = table["model"] == CALIBRATED
+    table.loc[is_calibrated, "multiplier"] = calibrated.multipliers(table[is_calibrated])
     table["test"] = first_label({"control-chart": table["chart"], "prediction-limit": table["model"] != ""})
-    return Description(table.assign(reason=reasons(table), why=why(table)), description.fitted)
+    return Description(table.assign(reason=reasons(table), why=why(table)), fitted)
 
 
 def at_times(site: Site, samples: Samples, table: pd.DataFrame, basis: np.ndarray, rows: np.ndarray) -> pd.DataFrame:
@@ -45,6 +63,37 @@ def at_times(site: Site, samples: Samples, table: pd.DataFrame, basis: np.ndarra
     if (moving := (at_time["adjust"] != "none") & at_time["mean"].notna()).any():
         at_time.loc[moving, "multiplier"] = multipliers(at_time[moving])
     return at_time
+
+
+def _calibrate(samples: Samples, table: pd.DataFrame, fitted: Samples) -> Samples:
+    """Give the calibrated model's estimates to the bases that name it. Returns the values that each was fitted to."""
+    table["widening"] = np.nan
+    if not (wanted := ((table["named"] == CALIBRATED) & ~table["by_permit"]).to_numpy()).any():
+        return fitted
+    estimates = calibrated.estimates(samples, table)
+    wanted = wanted & estimates.pop("usable").to_numpy()
+    table.loc[wanted, list(estimates)] = estimates[wanted]
+    table["parametric"] |= wanted
+    table["model"] = pd.Categorical(np.where(wanted, CALIBRATED, table["model"]))
+    return replace(fitted, value=np.where(wanted[fitted.owner], samples.informative.value, fitted.value))
+
+
+def _fix_by_permit(table: pd.DataFrame) -> None:
+    """Such a limit needs no background, and takes no share of the false positive rate."""
+    if (fixed := table["by_permit"]).any():
+        has_floor = table["permit_lower"].notna()
+        side = np.select([has_floor & table["permit_upper"].notna(), has_floor], ["two-sided", "lower"], "upper")
+        replaced = {
+            "model": PERMIT,
+            "reason": "",
+            "side": side,
+            "lowest": table["permit_lower"],
+            "highest": table["permit_upper"],
+        }
+        for name, value in replaced.items():
+            table[name] = np.where(fixed, value, table[name])
+        table["model"] = table["model"].astype("category")
+        table["coarse"] &= ~fixed
 
 
 def _order_statistics(samples: Samples, table: pd.DataFrame) -> None:

@@ -83,7 +83,7 @@ def _outliers(site: Site, used: Samples, table: pd.DataFrame) -> tuple[pd.DataFr
     ]
     for number in np.flatnonzero(flagged.sizes):
         each = named[flagged.starts[number] :][: flagged.sizes[number]]
-        detail[number] = f"{'; '.join(each)}: kept in the background. To remove a value, list it under baseline.exclude"
+        detail[number] = f"{'; '.join(each)}: kept in the background"
     name = first_label({"Dixon": used.sizes <= outliers.MOST_FOR_DIXON}, "Rosner")
     rows = outcomes("outliers", name, used.sizes, (statistic, statistic * np.nan), ALPHA, "").assign(
         threshold=critical,
@@ -95,11 +95,11 @@ def _outliers(site: Site, used: Samples, table: pd.DataFrame) -> tuple[pd.DataFr
 
 def _in_time(site: Site, background: Samples, table: pd.DataFrame, latest: np.ndarray) -> Iterator[pd.DataFrame]:
     samples = background.comparable
-    detail = "the background has a trend. Unless the site causes it, adjust: trend allows for it"
+    detail = "the background has a trend"
     trend = outcomes("trend", "Mann-Kendall", samples.sizes, trend_test(samples), STRICT_ALPHA, detail)
     yield _with_offer(site, background, table, latest, trend, "trend")
     result = groups.kruskal_wallis(samples.owner, site.season[samples.rows], samples.halved, samples.count)
-    detail = "the background differs by season. adjust: season allows for it"
+    detail = "the background differs by season"
     season = outcomes("seasonality", "Kruskal-Wallis", samples.sizes, result, ALPHA, detail)
     yield _with_offer(site, background, table, latest, season, "season")
 
@@ -109,7 +109,7 @@ def _with_offer(
 ) -> pd.DataFrame:
     """Add the limits that `adjust` would give at the latest event."""
     auto = table["named"] == "auto"
-    fits = table["parametric"] | (auto & table["shapiro_p"].notna())
+    fits = (table["parametric"] & (table["named"] != "calibrated")) | (auto & table["shapiro_p"].notna())
     if len(wanted := np.flatnonzero((rows["outcome"] == "flag") & fits & (latest >= 0))):
         blank = table.assign(adjust=kind, parametric=True, exponent=table["exponent"].mask(auto, 1), mean=np.nan)
         blank["ceiling"] = np.where(auto, ceilings(background), np.inf)
@@ -158,7 +158,7 @@ def _autocorrelation(site: Site) -> pd.DataFrame:
     samples = own.comparable
     samples = samples.where((samples.nondetects <= MANY_NONDETECTS * samples.sizes)[samples.owner])
     result = groups.von_neumann(samples.owner, samples.halved, samples.count)
-    detail = "successive values are alike, so the limit is too tight. Sample less often, or look for a trend"
+    detail = "successive values are alike, so the limit is too tight"
     rows = outcomes("autocorrelation", "rank von Neumann", own.comparable.sizes, result, STRICT_ALPHA, detail)
     keys = {"sid": site.series["sid"], "background": site.options["background"]}
     return pd.DataFrame({**keys, **rows})[own.sizes > 0]

@@ -14,6 +14,7 @@ from exceedance.stats.groups import moments, ratio
 from exceedance.stats.normality import gamma_power, shapiro_wilk
 
 DOUBLE_QUANTIFICATION = "double-quantification"
+PERMIT = "permit"
 #: Under `auto`, no limit is over this many times the background's largest detect. A test of fit on a dozen values
 #: says nothing about a tail so far out, and a limit there would hide a release.
 CEILING = 3

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from exceedance.groundwater.fitting.distributions import CEILING, DOUBLE_QUANTIFICATION
+from exceedance.groundwater.fitting.distributions import CEILING, DOUBLE_QUANTIFICATION, PERMIT
 from exceedance.groundwater.fitting.nondetects import MANY_NONDETECTS, TREATMENTS
 from exceedance.groundwater.fitting.scales import SCALES
 from exceedance.groundwater.labels import for_distinct
@@ -27,16 +27,18 @@ def _reason(reason: str, n: int, minimum: int, background: str) -> str:
     if reason != "too short":
         return reason
     where = f" in this unit from {background}" if background and not n else ""
-    return f"too short: {count(n, 'background value')}{where}, and baseline.minimum is {minimum}"
+    return f"too short: {count(n, 'background value')}{where}, and at least {minimum} are needed"
 
 
 def _choice(model: str, named: str, share: float, varied: bool, too_high: str, adjust: str, is_ph: bool) -> str:
     if not model:
         return ""
+    if model == PERMIT:
+        return "the permit fixes the limit"
     if model == DOUBLE_QUANTIFICATION:
         return "the background is all nondetects, so two quantified results in a row verify an increase"
     if model == named:
-        return "pH is a logarithm already" if is_ph and model == "normal" else "named in the config"
+        return "pH is a logarithm already" if is_ph and model == "normal" else "chosen in advance"
     passed_over = f"a {too_high} limit would be over {CEILING} times the background's largest value"
     if model in SCALES:
         if adjust != "none":

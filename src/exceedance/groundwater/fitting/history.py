@@ -1,7 +1,7 @@
 """What each result is judged by: the background and the site design as they were known on its day.
 
-Such a pair is a *basis*. A frozen background at a site that does not change has one. An open background has a new one
-whenever it grows, so that no later value can rewrite a determination.
+Such a pair is a *basis*. A frozen background at a site that does not change has one, and one more with each
+update. An open background has a new one whenever it grows, so that no later value can rewrite a determination.
 """
 
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from exceedance.baseline.windows import ends
 from exceedance.groundwater.fitting.design import allotments
 from exceedance.groundwater.fitting.events import events_per_year
 from exceedance.groundwater.samples import Samples
@@ -47,13 +48,14 @@ def history(site: Site, outliers: np.ndarray) -> History:
     design_times = np.unique(pd.unique(time[np.append(site.column("due"), np.ones(count, dtype=bool))]))
     stage_at, designs = _stages(site, design_times, ready)
     stage = stage_at[np.searchsorted(design_times, time).clip(max=len(design_times) - 1)]
-    size = background.sizes[source]
+    frozen_sizes = designs["frozen_size"].to_numpy()
+    size = frozen_sizes[stage * count + source]
     size[growing[source]] = _known(background, source[growing[source]], time[growing[source]])
 
     # A frozen background takes part in every stage, since a pooled sd or a shared plan needs it there.
     frozen = np.flatnonzero(np.tile(~growing, stage_at.max() + 1))
     width = background.sizes.max(initial=0) + 1
-    codes = np.append((stage * count + source) * width + size, frozen * width + background.sizes[frozen % count])
+    codes = np.append((stage * count + source) * width + size, frozen * width + frozen_sizes[frozen])
     basis, distinct = pd.factorize(codes, sort=True)
     design_row, sizes = np.divmod(distinct, width)
 
@@ -83,12 +85,13 @@ def known_now(site: Site) -> Samples:
     """Each background as it stood at the end of the reporting period, or when it first was long enough."""
     background = site.background
     until = np.where(site.is_open, np.maximum(site.now, _ready(site)), np.inf)
-    return background.where(background.time <= until[background.owner])
+    is_in_force = ~(site.column("joined")[background.rows] >= site.now)
+    return background.where((background.time <= until[background.owner]) & is_in_force)
 
 
 def _ready(site: Site) -> np.ndarray:
     """When each background reached its minimum size, or infinity."""
-    background = site.background
+    background = site.background_as_known
     minimum = site.options["minimum"].to_numpy()[site.heads]
     completing = background.where(background.place == minimum[background.owner] - 1)
     return np.nan_to_num(completing.largest(completing.time), nan=np.inf)
@@ -99,23 +102,47 @@ def _stages(site: Site, times: np.ndarray, ready: np.ndarray) -> tuple[np.ndarra
 
     A series joins the design once it has been sampled, and its background is long enough and has a detect.
     """
-    background = site.background
+    background = site.background_as_known
     first_detect = background.smallest(np.where(background.nondetect, np.nan, background.time))
     rated_from = np.maximum(ready, np.nan_to_num(first_detect, nan=np.inf))
-    judged = ~site.in_pool & site.readable
+    judged = ~site.in_pool & site.readable & ~site.options["by_permit"].to_numpy()
     source = site.source[judged]
     joined = np.maximum(site.record.smallest(site.record.time)[judged], rated_from[source])
     members = np.searchsorted(np.sort(joined), times, side="right")
     events = events_per_year(site, times)
-    _, firsts, stage_at = np.unique(np.column_stack([members, events]), axis=0, return_index=True, return_inverse=True)
+    joined_after = site.column("joined")[background.rows]
+    closed = _closing_times(site)
+    changes = np.searchsorted(np.unique(np.append(joined_after, closed)), times)
+    states = np.column_stack([changes, members, events])
+    _, firsts, stage_at = np.unique(states, axis=0, return_index=True, return_inverse=True)
 
     options = site.options.take(site.heads).reset_index(drop=True)
     designs = []
     for stage, first in enumerate(firsts):
         wells = np.bincount(source[joined <= times[first]], minlength=background.count)
         design = allotments(options, wells, events[first], site.settings.design)
-        designs.append(design.assign(source=np.arange(background.count), stage=stage))
+        in_force = joined_after < times[first]
+        updates = pd.Series(joined_after[in_force]).groupby(background.owner[in_force]).nunique()
+        design = design.assign(
+            source=np.arange(background.count),
+            stage=stage,
+            frozen_size=background.where(in_force | np.isnan(joined_after)).sizes,
+            version=1 + updates.reindex(range(background.count), fill_value=0),
+            complete=(closed < times[first]) | (closed == closed.min()),
+        )
+        designs.append(design)
     return stage_at, pd.concat(designs, ignore_index=True)
+
+
+def _closing_times(site: Site) -> np.ndarray:
+    """When each well's own background ends by the config. Infinity for any other."""
+    closing = [
+        site.as_time(np.array([ends(chosen["end"], site.times)[1]]))[0]
+        if chosen["end"] and not chosen["wells"]
+        else np.inf
+        for chosen in site.profiles
+    ]
+    return np.array(closing)[site.profile[site.heads]]
 
 
 def _known(background: Samples, source: np.ndarray, time: np.ndarray) -> np.ndarray:

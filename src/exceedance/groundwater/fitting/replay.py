@@ -35,7 +35,9 @@ class Replay(NamedTuple):
 def replay(site: Site, samples: Samples, options: pd.DataFrame) -> Replay:
     """Backgrounds whose limits are not for single values at a fixed level are left out."""
     plain = (options["mean_of"] == 1) & (options["adjust"] == "none") & (options["test"] == "prediction-limit")
-    chosen = np.flatnonzero(plain & options["level"].isna() & (samples.sizes > options["minimum"]))
+    chosen = np.flatnonzero(
+        plain & ~options["by_permit"] & options["level"].isna() & (samples.sizes > options["minimum"])
+    )
     if not len(chosen):
         return Replay(0, 0)
     chosen = chosen[:: -(-len(chosen) // MOST_BACKGROUNDS)]

@@ -13,11 +13,13 @@ from exceedance.groundwater.flagging.confidence import LEAST_VALUES, TREND, conf
 from exceedance.groundwater.flagging.standards import fixed_standards, with_background
 from exceedance.groundwater.labels import first_label
 from exceedance.groundwater.samples import Samples
-from exceedance.groundwater.site import Site
+from exceedance.groundwater.site import SEMIANNUAL, Site
 
 #: From the gravest. Against a range, the first stands for "outside it" and the third for "inside it".
 OUTCOMES = ("above_standard", "undecided", "below_standard", "not_assessed")
 FAILS, UNDECIDED, MEETS, UNASSESSED = range(len(OUTCOMES))
+#: A remedy is complete once the standard has been met for so long: 40 CFR 257.98(c)(2) and 258.58(e)(2).
+REMEDY_YEARS = 3
 
 
 class Assessed(NamedTuple):
@@ -38,7 +40,7 @@ def assess(site: Site) -> Assessed | None:
     standards = with_background(site, fixed, background)
     listed = _has_standard(standards) & ~site.in_pool
     samples = _results(site, listed, wanted)
-    whole, bands = confidence_limits(samples, site.options, wanted)
+    whole, bands = confidence_limits(samples, site.by_the_guidance, wanted)
     table = _judged(site, samples, whole, standards, wanted)
 
     cleared = np.zeros(site.count, dtype=bool)
@@ -120,6 +122,11 @@ def _judged(
     }
     first, last = samples.end_rows()
     last_detect = samples.last(1).largest_detect
+    outcome = np.select([fails, meets, by_latest | ~too_few], [FAILS, MEETS, UNDECIDED], UNASSESSED)
+    meeting = _results_since_last_beyond(site, standards)
+    years_met = meeting.largest(meeting.time) - meeting.smallest(meeting.time)
+    if not site.dated:
+        years_met /= site.settings.design.events_per_year or SEMIANNUAL
     columns = {
         "sid": site.series["sid"],
         **standards,
@@ -127,13 +134,22 @@ def _judged(
         "start": site.time_of(np.where(by_latest, recent.end_rows()[0], first)),
         "end": site.time_of(last),
         **limits,
-        "outcome": pd.Categorical.from_codes(
-            np.select([fails, meets, by_latest | ~too_few], [FAILS, MEETS, UNDECIDED], UNASSESSED), OUTCOMES
-        ),
+        "outcome": pd.Categorical.from_codes(outcome, OUTCOMES),
+        "met_since": site.time_of(meeting.end_rows()[0]),
+        "met_for_three_years": (outcome == MEETS) & (years_met >= REMEDY_YEARS),
         "latest_fails": (last_detect > standards["standard"]) | (last_detect < standards["standard_lower"]),
         "note": first_label(notes),
     }
     return pd.DataFrame(columns)
+
+
+def _results_since_last_beyond(site: Site, standards: pd.DataFrame) -> Samples:
+    """Each series' results after the last that was, or may have been, beyond its standard."""
+    record = site.record.where(site.so_far)
+    ceiling, floor = (standards[name].to_numpy()[record.owner] for name in ("standard", "standard_lower"))
+    beyond = (record.value > ceiling) | (record.value < floor) | site.column("above_range")[record.rows]
+    last_beyond = record.largest(np.where(beyond, record.time, np.nan))
+    return record.where(~(record.time <= last_beyond[record.owner]))
 
 
 def _against(limits: pd.DataFrame, standards: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:

@@ -1,13 +1,15 @@
-"""Whether the values since a background was frozen could join it. The answer is a proposal, never applied."""
+"""Whether the values since a background was frozen could join it. The answer is a proposal, for the user to adopt."""
 
 import numpy as np
 import pandas as pd
 
 from exceedance.groundwater.baseline import AFTER_BACKGROUND
 from exceedance.groundwater.fitting.checks import ALPHA, STRICT_ALPHA, listed, outcomes
+from exceedance.groundwater.fitting.distributions import CEILING, PERMIT
 from exceedance.groundwater.fitting.scales import scaled
 from exceedance.groundwater.flagging.trends import trend_test
 from exceedance.groundwater.labels import first_label
+from exceedance.groundwater.samples import Samples
 from exceedance.groundwater.site import Site
 from exceedance.stats import groups
 
@@ -18,8 +20,8 @@ def update_checks(site: Site, unresolved: np.ndarray) -> pd.DataFrame:
     """Rows of `checks`. `unresolved` marks the series with an exceedance that is verified or awaits its resample."""
     own = site.column("due") & ~site.column("resample")
     new = own | (site.observations["note"] == AFTER_BACKGROUND).to_numpy()
-    new &= site.so_far
-    whole = site.pooled(new | site.has_role("baseline"))
+    new &= site.so_far & ~site.in_background & ~site.column("ruled_out")
+    whole = site.pooled(new | (site.in_background & site.so_far))
     samples = whole.comparable
     basis = site.series.take(site.heads)
     owner = samples.owner
@@ -30,12 +32,15 @@ def update_checks(site: Site, unresolved: np.ndarray) -> pd.DataFrame:
     values = scaled(samples.halved, np.where(normal, exponent, 1)[owner])
     welch, wilcoxon = (test(owner, later, values, samples.count) for test in (groups.welch, groups.wilcoxon))
     added = whole.where(new[whole.rows]).sizes
-    enough = (added >= LEAST_NEW) & (site.background.sizes > 0)
+    enough = (added >= LEAST_NEW) & (site.background.sizes > 0) & (basis["model"] != PERMIT).to_numpy()
     statistic, p = np.where(enough, np.where(normal, welch, wilcoxon), np.nan)
 
     refusals = {
         "an exceedance among the new values is verified or awaits its resample": (
             unresolved[site.heads] & (basis["background"] == "").to_numpy()
+        ),
+        f"a new value is over {CEILING} times the background's largest": (
+            whole.where(new[whole.rows]).largest_detect > CEILING * _largest(whole.where(~new[whole.rows]))
         ),
         "the new values differ from the background": p < ALPHA,
         "with the new values, the background would have a trend": trend_test(samples)[1] < STRICT_ALPHA,
@@ -45,7 +50,13 @@ def update_checks(site: Site, unresolved: np.ndarray) -> pd.DataFrame:
         outcome=first_label({"not_tested": ~enough, "refused": refused}, "proposed"),
         detail=first_label(
             {f"fewer than {LEAST_NEW} new values": ~enough, **refusals},
-            "the new values agree with the background. To take them in, move baseline.end",
+            "the new values agree with the background",
         ),
     )
     return listed(site, rows)
+
+
+def _largest(background: Samples) -> np.ndarray:
+    """NaN where it is not positive, since a multiple of that means nothing."""
+    largest = np.fmax(background.largest_detect, background.lowest_limit)
+    return np.where(largest > 0, largest, np.nan)

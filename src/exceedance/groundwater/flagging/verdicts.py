@@ -113,6 +113,7 @@ def well_table(site: Site, series: pd.DataFrame, known: pd.DataFrame | None) -> 
         worst = np.full(count, UNASSESSED)
         np.minimum.at(worst, wells.codes, np.where(counts, series[name].array.codes, UNASSESSED))
         table[name] = pd.Categorical.from_codes(worst, VERDICTS)
+    table["state"] = series["state"].cat.as_ordered().groupby(wells.codes).min().cat.as_unordered()
     return table
 
 

@@ -16,7 +16,7 @@ from exceedance.stats.serial import dependence
 #: window's false alarms come in runs, so it gets more for the same number of false episodes.
 SHARES: dict[str, dict[int, float]] = {
     "daily": {1: 1, 2: 1, 4: 1, 7: 1.5, 14: 1.5, 28: 2, 56: 2.5, 91: 4, 182: 6},
-    "weekly": {1: 1.5, 2: 0.75, 4: 2, 8: 3, 13: 5, 19: 5, 26: 7},
+    "weekly": {1: 2, 2: 1.5, 4: 2.5, 8: 3, 13: 5, 19: 4, 26: 6},
     "monthly": {1: 1, 2: 1, 3: 1.5, 6: 2},
     "quarterly": {1: 1, 2: 1},
 }

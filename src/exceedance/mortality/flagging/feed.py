@@ -61,8 +61,7 @@ def feed_cautions(tables: Tables, newly_stopped: np.ndarray) -> Iterator[Caution
     if (collapsed := _collapsed(series, live)).any():
         yield Caution(
             "collapse",
-            f"The last count is implausibly low in {cautions.about(tables, collapsed)}. Check that the file is whole, "
-            "or set provisional if deaths are still being registered.",
+            f"The last count is implausibly low in {cautions.about(tables, collapsed)}. Check that the file is whole.",
         )
     if cautions.is_news(int((newly_stopped & ~retired).sum()), series):
         yield cautions.stopped(cautions.series_names(tables["keys"][newly_stopped & ~retired]))

@@ -43,14 +43,16 @@ def house_style() -> Iterator[None]:
 
 
 class Canvas:
-    def __init__(self, slot: str, title: str, height: float, shape: str = "wide", subject: str = "") -> None:
+    def __init__(
+        self, slot: str, title: str, height: float, shape: str = "wide", subject: str = "", width: int = WIDTH
+    ) -> None:
         """`slot` is the figure's place in the page, and `subject` names its series in the files' titles."""
         self.slot = slot
         self.title = title
         self.subject = subject
         self.shape = shape
         self.name = slot
-        self.width = WIDTH
+        self.width = width
         self.height = height
         self.figure = Figure(figsize=(self.width / 72, height / 72))
         self.figure.patch.set_gid(HEADER_IDS[2])
@@ -58,6 +60,7 @@ class Canvas:
         self.description = self.note = ""
         self._boxes: dict[Axes, tuple[float, float, float, float]] = {}
         self._tips: list[list[str]] = []
+        self._header = 0
 
     def panel(self, top: float, height: float, measure: str = "", left: float = LEFT, right: float = RIGHT) -> Axes:
         """A plot area, with the title of its value axis above it."""
@@ -124,7 +127,7 @@ class Canvas:
     def along(self, axes: Axes, low: float, high: float, dates: bool = False, title: str = "", unit: str = "") -> None:
         """Set the horizontal axis."""
         if dates:
-            marks, labels = times.ticks(low, high, MOST_TICKS)
+            marks, labels = times.ticks(low, high, MOST_TICKS if self.width == WIDTH else 3)
         else:
             marks = round_numbers(low, high, MOST_TICKS, whole=title == "Sampling event")
             labels = [text + unit for text in tick_texts(marks)]
@@ -157,13 +160,22 @@ class Canvas:
     def tip(self, left: float, top: float, width: float, height: float, text: str) -> None:
         self._tips.append([*(f"{round(each, 1):g}" for each in (left, top, width, height)), printable(text)])
 
-    def save(self, folder: Path) -> dict[str, Any]:
-        """Write the files, with a title and legend above the drawing, and return the entry for the catalogue."""
-        header = self._add_header()
-        title = printable(": ".join(filter(None, [self.subject, self.title])))
-        top = 1 - 14 / (self.height + header)
-        shown = shortened(title, int(self.width / 6.6))
+    def finished(self) -> Figure:
+        """With a title and legend above the drawing."""
+        self._header = self._add_header()
+        top = 1 - 14 / (self.height + self._header)
+        shown = shortened(self._full_title(), int(self.width / 6.6))
         self.figure.text(4 / self.width, top, shown, size=10, weight="bold", gid=HEADER_IDS[0])
+        return self.figure
+
+    def _full_title(self) -> str:
+        return printable(": ".join(filter(None, [self.subject, self.title])))
+
+    def save(self, folder: Path) -> dict[str, Any]:
+        """Write the files, and return the entry for the catalogue."""
+        self.finished()
+        header = self._header
+        title = self._full_title()
         about = {"Title": title, "Description": printable(self.description)}
         self.figure.savefig(folder / f"{self.name}.svg", metadata=about | {"Date": None, "Creator": None})
         png: dict[str, Any] = {"metadata": about | {"Software": None}, "pil_kwargs": {"compress_level": 3}}

@@ -6,6 +6,7 @@ import numpy as np
 
 from exceedance.report import words
 from exceedance.report.axes import Axes
+from exceedance.report.charts import references
 from exceedance.report.charts.canvas import LETTER, Canvas, extent, printable, shortened
 from exceedance.report.charts.predictive import predictive
 from exceedance.report.charts.series import Plot, canvas_for
@@ -43,7 +44,10 @@ def _series(axes: Axes, sid: int) -> Canvas | None:
     standard = np.append(values(assessed, "standard"), values(assessed, "standard_lower"))
     # A standard far above every result would flatten the chart.
     near = standard[standard <= 3 * extent(values(rows, "observed"), values(rows, "upper"))[1]]
-    plot = Plot(canvas, canvas.panel(22, height, axes.measure(sid)), axes, rows).frame(near, room=0.18)
+    pool = references.pool(digest, references.pool_numbers(digest, np.array([sid]))[0])
+    plot = Plot(canvas, canvas.panel(22, height, axes.measure(sid)), axes, rows)
+    plot.frame(near, pool["observed"], room=0.18, times=pool["x"])
+    canvas.line(plot.panel, "pooled", pool["x"], pool["observed"], references.POOLED)
     plot.layers(without=() if few else ["mean-band"])
     for level in near:
         meaning = f"Standard: {' to '.join(number(each) for each in np.sort(near))}"
@@ -115,7 +119,7 @@ def _map(digest: Digest) -> Canvas | None:
     x = wells["x"].to_numpy()
     y = wells["y"].to_numpy()
     degrees = np.ptp(x) < 2 and np.ptp(y) < 2 and np.abs(x).max() <= 180 and np.abs(y).max() < 90
-    canvas = Canvas("map", "The wells at the latest event", 340, "dense")
+    canvas = Canvas("map", "The wells now", 340, "dense")
     panel = canvas.panel(22, 276, "Latitude" if degrees else "Northing")
     # The same scale both ways, so that distances are true.
     stretch = 1 / np.cos(np.radians(y.mean())) if degrees else 1
@@ -127,8 +131,9 @@ def _map(digest: Digest) -> Canvas | None:
     west, east = across + reach * width * stretch
     canvas.along(panel, west, east, title="Longitude" if degrees else "Easting")
     canvas.scale(panel, up + reach * 276 / 1.12, room=0.06)
-    states = np.where(wells["position"] == "background", "background", wells["latest_verdict"].astype("str"))
-    for state in (each for each in words.OUTCOMES if each in states):
+    states = wells["state"].to_numpy(object)
+    # The gravest are drawn last, so that no neighbour hides them.
+    for state in (each for each in reversed(words.OUTCOMES) if each in states):
         canvas.line(panel, words.outcome(state)[1], x[states == state], y[states == state], words.outcome(state)[0])
     names = [printable(name) for name in wells["well"]]
     canvas.tip_points(

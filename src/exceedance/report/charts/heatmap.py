@@ -7,13 +7,16 @@ from matplotlib.path import Path
 
 from exceedance.report import times, words
 from exceedance.report.axes import Axes
-from exceedance.report.charts.canvas import LETTER, Canvas, printable, shortened
+from exceedance.report.charts.canvas import LETTER, WIDTH, Canvas, printable, shortened
 from exceedance.report.charts.style import AREAS
-from exceedance.report.digest import flagged, marked
+from exceedance.report.digest import marked
 from exceedance.report.numbers import rounded
 from exceedance.text import count
 
 MOST_PERIODS = 60
+MOST_ON_PHONE = 13
+MOST_IN_WINDOW = 400
+PHONE_WIDTH = 290
 ROW = 13
 #: Each shade, the z-score that it starts from, and its words.
 SHADES = (
@@ -25,30 +28,36 @@ SHADES = (
 )
 
 
-def heat_map(axes: Axes, frequency: str, sids: np.ndarray) -> Canvas | None:
+def heat_map(axes: Axes, frequency: str, sids: np.ndarray, for_phone: bool = False) -> Canvas | None:
+    """Of the newest periods, or of a study's window. A phone has room for fewer of the newest."""
     digest = axes.digest
     rows = digest.deciding(digest.limits)
     rows = rows[rows["sid"].isin(sids) & (rows["role"] == "monitored") & rows["z"].notna()]
+    if digest.window:
+        rows = rows[rows["time"].between(*digest.window)]
     days = np.unique(times.positions(rows["time"]))
     if len(days) < 2:
         return None
     step = times.DAYS[frequency]
-    rows = rows[times.positions(rows["time"]) > days[-1] - (MOST_PERIODS - 0.5) * step]
+    most = MOST_IN_WINDOW if digest.window else MOST_ON_PHONE if for_phone else MOST_PERIODS
+    rows = rows[times.positions(rows["time"]) > days[-1] - (most - 0.5) * step]
     sids = sids[np.isin(sids, rows["sid"])]
     x = times.positions(rows["time"])
     y = pd.Index(sids).get_indexer(rows["sid"])
     z = rows["z"].to_numpy()
-    labels = [shortened(printable(label), 30) for label in digest.labels[sids]]
+    labels = [shortened(printable(label), 20 if for_phone else 30) for label in digest.labels[sids]]
 
     title = f"How unusual each {times.PERIODS[frequency]} was (z-score)"
-    canvas = Canvas("heatmap", title, ROW * len(sids) + 30, "dense")
-    canvas.name = f"heatmap-{frequency}"
+    shape, width = ("phone", PHONE_WIDTH) if for_phone else ("desktop", WIDTH)
+    canvas = Canvas("heatmap", title, ROW * len(sids) + 30, shape, width=width)
+    canvas.name = f"heatmap-{frequency}{'-narrow' if for_phone else ''}"
     panel = canvas.panel(4, ROW * len(sids), left=max(LETTER * max(map(len, labels)) + 12, 30))
     canvas.along(panel, x.min() - step / 2, x.max() + step / 2, dates=True)
     panel.set_ylim(len(sids) - 0.5, -0.5)
     panel.set_yticks(np.arange(len(sids)), labels)
     shade = np.searchsorted([start for _, start, _ in SHADES], z, side="right") - 1
-    corners = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * [0.46 * step, 0.45]
+    is_roomy = len(np.unique(x)) <= (MOST_ON_PHONE if for_phone else MOST_PERIODS)
+    corners = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * [(0.46 if is_roomy else 0.51) * step, 0.45]
     for place, (style, _, meaning) in enumerate(SHADES):
         # One path for each shade keeps the file small.
         cells = np.column_stack([x, y])[shade == place, None] + corners
@@ -56,15 +65,15 @@ def heat_map(axes: Axes, frequency: str, sids: np.ndarray) -> Canvas | None:
             PathCollection([Path.make_compound_path_from_polys(cells)], linewidth=0, **AREAS[style]), autolim=False
         )
         canvas.explain(style, meaning)
-    outside = flagged(rows, digest.settings)
+    outside = rows["status"].isin(["above", "below"]).to_numpy()
     unsettled = marked(rows, "provisional")
-    canvas.line(panel, "flagged", x[outside], y[outside], "Outside the expected range")
+    canvas.line(panel, "flagged", x[outside], y[outside], "Outside the expected range", ms=1.8 if is_roomy else 0.8)
     canvas.line(panel, "provisional", x[unsettled & ~outside], y[unsettled & ~outside], "Provisional", ms=2.5, mew=0.5)
 
     left, top = canvas.place(panel, x - step / 2, y - 0.5)
-    width = float(np.diff(canvas.place(panel, [0, step])[0])[0])
-    for at, (name, score) in enumerate(zip(axes.names(rows), rounded(z, 1).texts(), strict=True)):
-        canvas.tip(left[at], top[at], width, ROW, f"{labels[y[at]]}, {name}; z-score {score}")
+    cell_width = float(np.diff(canvas.place(panel, [0, step])[0])[0])
+    for at, (name, score) in enumerate(zip(axes.names(rows), rounded(z, 1).texts(), strict=True) if is_roomy else ()):
+        canvas.tip(left[at], top[at], cell_width, ROW, f"{labels[y[at]]}, {name}; z-score {score}")
     canvas.description = (
         f"{count(len(sids), 'series')} by {times.PERIODS[frequency]}, with {outside.sum():,} flagged cells."
     )

@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from exceedance.report.axes import Axes
-from exceedance.report.digest import marked
+from exceedance.report.digest import Digest, marked
+from exceedance.report.numbers import percent
 
 #: Up to this many values each get a mark.
 MOST_MARKED = 90
@@ -90,5 +91,14 @@ def covered_rows(axes: Axes, rows: pd.DataFrame) -> dict[str, np.ndarray]:
     }
 
 
-def described(axes: Axes) -> list[dict[str, Any]]:
-    return [asdict(layer) for layer in layers_of(axes)]
+def cumulative(digest: Digest) -> list[Layer]:
+    """Of the running excess, which takes the place of the observed value."""
+    level = percent(digest.settings.level) if digest.settings.level else ""
+    return [
+        Layer("band", "band", f"{level} limits", ("lower", "upper")),
+        Layer("expected", "line", "Cumulative excess", ("observed",)),
+    ]
+
+
+def described(layers: list[Layer]) -> list[dict[str, Any]]:
+    return [asdict(layer) for layer in layers]

@@ -25,6 +25,7 @@ def charts(digest: Digest) -> Iterator[Canvas | None]:
     axes = Axes(digest)
     for frequency, sids in digest.mapped.items():
         yield heat_map(axes, frequency, sids)
+        yield heat_map(axes, frequency, sids, for_phone=True)
     for sid in digest.drawn:
         rows = _windowed(digest.rows("limits", sid))
         if rows.empty:
@@ -32,6 +33,8 @@ def charts(digest: Digest) -> Iterator[Canvas | None]:
         yield _series(axes, sid, rows)
         if digest.frequencies[sid] == "yearly" and "observed_rate" in rows and rows["observed_rate"].notna().any():
             yield _series(axes, sid, rows.assign(**{name: rows[f"{name}_rate"] for name in SHOWN}), rates=True)
+        if digest.window:
+            yield _smoothed(axes, sid, rows[rows["time"].between(*digest.window)])
         yield _cumulative(axes, sid, rows[rows["role"] == "monitored"])
         yield predictive(axes, sid, digest.last_monitored(sid))
     yield _calibration(digest)
@@ -51,6 +54,8 @@ def _windowed(rows: pd.DataFrame) -> pd.DataFrame:
 def _series(axes: Axes, sid: int, rows: pd.DataFrame, rates: bool = False) -> Canvas:
     digest = axes.digest
     watched = rows[rows["role"].isin(["monitored", "predicted"])]
+    if digest.window:
+        watched = watched[watched["time"].between(*digest.window)]
     zoomed = 8 <= len(watched) < ZOOMED * len(rows) and len(rows) > 90
     title = f"{'Death rates' if rates else 'Deaths'} and their expected range"
     canvas = canvas_for(digest, "series", sid, title, 372 if zoomed else 244)
@@ -61,9 +66,32 @@ def _series(axes: Axes, sid: int, rows: pd.DataFrame, rates: bool = False) -> Ca
     canvas.description = plot.describe("expected range")
     if zoomed:
         plot.tips("range", MOST_TIPS // 2)
-        close = canvas.panel(192, 156, f"The monitored period: {digest.span(watched['time'], sid)}")
+        close = canvas.panel(
+            192,
+            156,
+            f"{'The window' if digest.window else 'The monitored period'}: {digest.span(watched['time'], sid)}",
+        )
         plot = Plot(canvas, close, axes, watched).frame().layers()
     plot.labels().tips("range", MOST_TIPS)
+    return canvas
+
+
+def _smoothed(axes: Axes, sid: int, rows: pd.DataFrame) -> Canvas | None:
+    rows = rows[rows["smoothed_p_score"].notna()]
+    if len(rows) < 6:
+        return None
+    x = axes.positions(rows)
+    canvas = canvas_for(axes.digest, "smoothed", sid, "The excess through the window", 170)
+    panel = canvas.panel(22, 124, "Deaths over those expected")
+    first, last = extent(x)
+    canvas.along(panel, first - 0.01 * (last - first), last + 0.01 * (last - first), dates=True)
+    canvas.scale(panel, rows["p_score"], 0, room=0.06, unit="%")
+    canvas.line(panel, "pooled", x, rows["p_score"], "Each period")
+    canvas.line(panel, "expected", x, rows["smoothed_p_score"], "Smoothed", linewidth=2)
+    panel.axhline(0, color=MUTED, linewidth=0.8, zorder=2)
+    peak = rows.iloc[[int(rows["smoothed_p_score"].to_numpy().argmax())]]
+    height = rounded(peak["smoothed_p_score"], 0).texts(signed=True)[0]
+    canvas.description = canvas.note = f"The smoothed excess peaks at {height}%, around {axes.names(peak)[0]}."
     return canvas
 
 

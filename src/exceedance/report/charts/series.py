@@ -41,10 +41,10 @@ class Plot:
         #: The rows whose status is shown. A regression's are all in its fit.
         self.judged = self.role == ("monitored" if axes.timed else "baseline")
 
-    def frame(self, *more: Any, room: float = 0.14) -> "Plot":
-        """Set both axes to hold the rows and any further values."""
+    def frame(self, *more: Any, room: float = 0.14, times: Any = ()) -> "Plot":
+        """Set both axes to hold the rows, and any further values and times."""
         shown = [self.observed, *(values(self.rows, name) for name in ("expected", "lower", "upper")), *more]
-        low, high = extent(self.x)
+        low, high = extent(self.x, times)
         margin = (high - low) * (0.03 if len(self.x) <= MOST_MARKED else 0.008)
         self.canvas.along(self.panel, low - margin, high + margin, self.axes.dates, self.axes.title)
         self.canvas.scale(self.panel, *shown, floor=0 if extent(*shown)[0] >= 0 else None, room=room)

@@ -56,6 +56,7 @@ LINES: dict[str, dict[str, Any]] = {
     "below": _mark("v", PURPLE, 5) | {"zorder": 6},
     "provisional": _mark("o", INK, 4, hollow=True),
     "nondetect": _mark("v", MUTED, 4.5, hollow=True),
+    "pooled": _mark("o", "#9aa5b1", 2.4) | {"zorder": 2.5},
     "left-out": _mark("x", MUTED, 4.5),
     "resample": _mark("s", INK, 9) | {"mfc": "none", "mew": 0.6},
     "predicted": _mark("D", BLUE, 5, hollow=True),
@@ -73,6 +74,9 @@ LINES: dict[str, dict[str, Any]] = {
     "clear": _mark("o", BLUE, 5),
     "unknown": _mark("x", MUTED, 5),
     "plain": _mark("s", MUTED, 6, hollow=True),
+    "explained": _mark("^", PURPLE, 7, hollow=True),
+    "absent": _mark("_", MUTED, 6),
+    "ended": _mark("|", MUTED, 6),
     "flagged": _mark("o", INK, 1.8),
 }
 #: Lines that only need telling apart.

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Protocol
 
+import numpy as np
+
 from exceedance.config.groundwater import Groundwater
 from exceedance.config.mortality import Mortality
 from exceedance.config.project import AnyAnalysis
@@ -19,7 +21,15 @@ class Account(Protocol):
     @property
     def findings(self) -> Callable[[Digest], list[Section]]: ...
     @property
-    def card(self) -> Callable[[Digest, int], list[Part]]: ...
+    def facts(self) -> Callable[[Digest, np.ndarray], list[list[Part]]]:
+        """For each of some consecutive series, the texts and tables of its card."""
+
+    @property
+    def extras(self) -> Callable[[Digest, int], list[Part]]:
+        """What a card that is drawn in advance has besides."""
+
+    @property
+    def advice(self) -> Callable[[Digest], list[str]]: ...
     @property
     def appendices(self) -> Callable[[Digest], list[Section]]: ...
 

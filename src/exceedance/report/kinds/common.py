@@ -1,12 +1,14 @@
 """Parts that the kinds share."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from exceedance.report.digest import Digest
 from exceedance.report.listing import Listing
 from exceedance.report.numbers import percent
 from exceedance.report.parts import Charts, Part, Text, Tile, present, under
-from exceedance.report.words import METHODS, agree, capital, listed, sentences
+from exceedance.report.words import METHODS, agree, capital, listed, outcome, sentences
 from exceedance.text import count
 
 METHOD_WORDS = {
@@ -20,26 +22,30 @@ METHOD_WORDS = {
         "parameters are credible intervals."
     ),
 }
+TILES = {"above": "Above the range, with no alarm", "below": "Below the range", "within": "Within the range"}
 PARAMETER_NOTE = "Sigma is the typical distance of a value from the fitted line, on the scale that was fitted."
 
 
 def gaps(digest: Digest) -> str:
     """A clause on the series that the verdict cannot speak for."""
-    unassessed = int(digest.not_assessed.sum())
-    stopped = int((digest.stopped & ~digest.not_assessed).sum())
-    clauses = [f"{unassessed:,} could not be assessed"] if unassessed else []
-    clauses += (
-        [f"{stopped:,} {agree(stopped, 'is late or has', 'are late or have')} stopped reporting"] if stopped else []
-    )
-    return f"; {listed(clauses)}" if clauses else ""
+    unassessed, unsampled, stopped = map(digest.number_in, ("not_assessed", "not_sampled", "stopped"))
+    clauses = {
+        f"{unassessed:,} could not be assessed": unassessed,
+        f"{unsampled:,} {agree(unsampled, 'was', 'were')} not sampled": unsampled,
+        f"{stopped:,} {agree(stopped, 'is late or has', 'are late or have')} stopped reporting": stopped,
+    }
+    said = [clause for clause, number in clauses.items() if number]
+    return f"; {listed(said)}" if said else ""
 
 
-def gap_tiles(digest: Digest) -> list[Tile]:
-    unassessed = int(digest.not_assessed.sum())
-    stopped = int(digest.stopped.sum())
-    tiles = [Tile(f"{unassessed:,}", "series not assessed", "unknown" if unassessed else "plain")]
-    tiles = tiles if len(digest.series) > 1 else []
-    return tiles + ([Tile(f"{stopped:,}", "late or stopped reporting", "unknown")] if stopped else [])
+def tiles(digest: Digest, always: Sequence[str], if_any: Sequence[str] = ()) -> list[Tile]:
+    """A count of the series in each of these states."""
+    numbers = {state: digest.number_in(state) for state in (*always, *if_any)}
+    return [
+        Tile(f"{number:,}", TILES.get(state, outcome(state)[0]), outcome(state)[1] if number else "plain", state)
+        for state, number in numbers.items()
+        if number or state in always
+    ]
 
 
 def nothing_assessed(digest: Digest) -> str:

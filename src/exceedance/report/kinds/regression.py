@@ -1,13 +1,14 @@
 """What a regression's report says."""
 
+import numpy as np
 import pandas as pd
 
 from exceedance.report.digest import Digest
 from exceedance.report.kinds import common
 from exceedance.report.listing import Listing, interval, judged
 from exceedance.report.numbers import number, percent
-from exceedance.report.parts import Charts, Headline, Part, Section, Table, Text, Tile, present, under
-from exceedance.report.words import agree, capital, listed, sentences
+from exceedance.report.parts import Headline, Part, Section, Table, Text, Tile, present, under
+from exceedance.report.words import agree, capital, listed, sentence, sentences
 from exceedance.text import count
 
 
@@ -33,9 +34,10 @@ def headline(digest: Digest) -> Headline:
             f"A line of {value} on {predictors} was fitted to {count(len(fitted), 'series')}{common.gaps(digest)}."
         )
     elif len(asked):
-        _, lower, upper = judged(asked.head(1))
+        # The point at which the methods are compared.
+        _, lower, upper = judged(asked.tail(1))
         verdict = (
-            f"At {_point(digest, asked.iloc[0])}, {value} is expected to be {number(asked['expected'].iloc[0])}, "
+            f"At {_point(digest, asked.iloc[-1])}, {value} is expected to be {number(asked['expected'].iloc[-1])}, "
             f"with {level} prediction limits of {interval(lower[0], upper[0])}."
         )
     else:
@@ -50,7 +52,7 @@ def headline(digest: Digest) -> Headline:
             Tile(f"{values:,}", "values fitted"),
             Tile(f"{outside:,}", "outside the limits"),
             *([Tile(percent(fitted["r_squared"].iloc[0]), "of the variation explained")] if len(fitted) == 1 else []),
-            *common.gap_tiles(digest),
+            *(common.tiles(digest, ["not_assessed"]) if len(series) > 1 else []),
         ],
         _predictions(digest, asked, len(fitted) * len(settings.predict)),
         [
@@ -78,16 +80,23 @@ def _overview(digest: Digest) -> list[Part]:
     )
 
 
-def card(digest: Digest, sid: int) -> list[Part]:
+def advice(digest: Digest) -> list[str]:
+    return []
+
+
+def facts(digest: Digest, sids: np.ndarray) -> list[list[Part]]:
+    return [present(Text(sentence(why), style="note")) for why in digest.text("why")[sids]]
+
+
+def extras(digest: Digest, sid: int) -> list[Part]:
     if digest.not_assessed[sid]:
-        return [Charts(f"series-{sid}")]
+        return []
     every = digest.rows("limits", sid, every_method=True)
     rows = digest.rows("limits", sid)
     last = every.groupby("method", observed=True, sort=False).tail(1)
     outside = _located(digest, Listing(digest, rows[rows["status"].isin(["above", "below"])], most=10))
     outside.observed().number("Expected", "expected").limits("Prediction limits").outcome("Result", "status")
     return present(
-        Charts(f"series-{sid}"),
         outside.table(
             "Values outside the limits", "They are part of the fit, so they check it and are no signal.", "limits.csv"
         ),

@@ -62,10 +62,14 @@ function runs(points, test) {
   return found;
 }
 
-function drawChart(label, { points, unit, x: axis }, width) {
-  const [left, right, top, bottom] = [58, width - 14, 28, width < 600 ? 220 : 290];
-  const across = extent(points.map((point) => point.x), 0.015, 0.015);
-  const upward = extent(points.flatMap((point) => [point.observed, point.lower, point.upper]), 0.06, 0.12);
+// A `low` chart is an overview, beside another that has the detail.
+function drawChart(label, { points, unit, x: axis, pool, levels }, width, { low = false } = {}) {
+  const [left, right, top, bottom] = [58, width - 14, 28, low ? 150 : width < 600 ? 220 : 290];
+  const across = extent([...points.map((point) => point.x), ...pool.map(([at]) => at)], 0.015, 0.015);
+  const heights = [...points.flatMap((point) => [point.observed, point.lower, point.upper]), ...pool.map(([, value]) => value)];
+  // A standard far above every result would flatten the chart.
+  const near = levels.filter((level) => level <= 3 * extent(heights, 0, 0)[1]);
+  const upward = extent([...heights, ...near], 0.06, 0.12);
   const x = (value) => +(left + ((value - across[0]) / (across[1] - across[0])) * (right - left)).toFixed(1);
   const y = (value) => +(bottom - ((value - upward[0]) / (upward[1] - upward[0])) * (bottom - top)).toFixed(1);
   const edge = (at) => (at <= 0 ? left : at >= points.length ? right : x((points[at - 1].x + points[at].x) / 2));
@@ -104,7 +108,7 @@ function drawChart(label, { points, unit, x: axis }, width) {
   };
 
   axis.layers.filter((layer) => layer.shape === "shade").forEach(draw);
-  for (const [value, text] of numberTicks(upward, 6)) {
+  for (const [value, text] of numberTicks(upward, low ? 4 : 6)) {
     chart.append(svg("line", { class: "rule", x1: left, x2: right, y1: y(value), y2: y(value) }));
     chart.append(svg("text", { x: left - 6, y: y(value) + 4, "text-anchor": "end" }, text));
   }
@@ -114,10 +118,15 @@ function drawChart(label, { points, unit, x: axis }, width) {
   }
   chart.append(svg("line", { class: "axis", x1: left, x2: right, y1: bottom, y2: bottom }), svg("text", { y: 14 }, unit));
   chart.append(svg("text", { x: (left + right) / 2, y: bottom + 37, "text-anchor": "middle" }, axis.title));
-  axis.layers.filter((layer) => layer.shape !== "shade").forEach(draw);
+  axis.layers.filter((layer) => layer.shape === "band").forEach(draw);
+  chart.append(...paths("pooled", pool.map(([at, value]) => `M${x(at)},${y(value)}h0`)));
+  chart.append(...paths("standard", near.map((level) => `M${left},${y(level)}H${right}`)));
+  axis.layers.filter((layer) => ["line", "mark"].includes(layer.shape)).forEach(draw);
+  if (pool.length) explain("pooled", "Upgradient wells");
+  if (near.length) explain("standard", `Standard: ${near.join(" to ")}`);
 
   const labelled = [];
-  for (const point of outside.filter((each) => each.status === "above").sort((a, b) => b.observed - a.observed)) {
+  for (const point of outside.filter((each) => !low && each.status === "above" && known(each, "observed")).sort((a, b) => b.observed - a.observed)) {
     if (labelled.length === 8 || labelled.some((other) => Math.abs(x(other.x) - x(point.x)) < 56)) continue;
     labelled.push(point);
     const place = { x: Math.min(x(point.x), width - 4 * point.text.observed.length), y: y(point.observed) - 9 };

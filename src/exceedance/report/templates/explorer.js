@@ -2,45 +2,52 @@
 const PAGE = 25;
 const MOST_SHOWN = 500;
 const byId = (id) => document.getElementById(id);
-const thousands = (count) => written(count, 0);
-const badge = ([text, tone]) => html("span", { class: `badge ${tone}` }, text);
+// Without accents or case, and with one space before each word, so that "male" does not find "female".
+const searchable = (text) => ` ${text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase()}`.replace(/[\s·,()/]+/g, " ");
 
 async function explore() {
   const list = await unpack(packed.list);
-  const { columns, labels, verdicts } = list;
-  const folded = labels.map((label) => label.toLowerCase());
+  const { columns, labels, states } = list;
+  for (const card of document.querySelectorAll("#series article")) {
+    const sid = Number(card.id.replace("series-", "")) - 1;
+    completeCard(card, labels[sid], sid);
+  }
+  if (!byId("explorer")) return;
+
+  const words = labels.map((label) => searchable(label) + searchable(label.replace(/[^\p{L}\p{N}\p{M}]+/gu, " ").replace(/(\p{L})(?=\d)/gu, "$1 ")));
   const number = (name) => (sid) => valueOf(list, name, sid);
   const link = (sid) => html("a", { href: `#series-${sid + 1}` }, labels[sid]);
-  const verdict = (sid) => badge(verdicts[columns.verdict[sid]]);
-  const status = (sid) => (columns.stopped[sid] ? "Late or stopped" : columns.signal[sid] ? "Signal" : "");
+  const stateIn = (name) => (sid) => (states[columns[name][sid]].key ? badge(states[columns[name][sid]].badge) : "");
+  const hasStandards = columns.standard.some((code) => states[code].key);
   // Heading, style, what to sort by, and what to show.
   const fields = [
-    ["Rank", "number", (sid) => columns.rank[sid], (sid) => thousands(columns.rank[sid])],
-    ["Series", "name", (sid) => sid, link],
-    [packed.words.verdict, "text", (sid) => columns.verdict[sid], verdict],
+    ["Series", "name", (sid) => columns.natural[sid], link],
+    [packed.words.state, "text", (sid) => columns.state[sid], stateIn("state")],
     ...(packed.words.time ? [
-      ["Now", "text", (sid) => -2 * columns.signal[sid] - columns.stopped[sid], status],
       [packed.words.time, "time", (sid) => list.positions[columns.time[sid]], (_, point) => capital(point.time)],
       ["Observed", "number", number("observed"), (_, point) => point.text.observed],
       [packed.words.limits, "number", number("upper"), (_, point) => point.text.limits],
     ] : []),
+    ...(hasStandards ? [["Standard", "text", (sid) => columns.standard[sid], stateIn("standard")]] : []),
+    ["Rank", "number", (sid) => columns.rank[sid], (sid) => thousands(columns.rank[sid])],
   ];
   const filters = [
-    ["All series", columns.rank, (value) => value > 0],
-    ["With a signal now", columns.signal, (value) => value === 1],
-    ...verdicts.map(([text], code) => [text, columns.verdict, (value) => value === code]),
-    ["Late or stopped", columns.stopped, (value) => value === 1],
-  ].map(([text, values, test]) => ({ text, passes: Uint8Array.from(values, test) }));
+    { key: "", text: "All series", passes: new Uint8Array(labels.length).fill(1) },
+    ...states.map(({ key, badge: [text] }, code) => ({
+      key, text, passes: Uint8Array.from(columns.state, (own, sid) => key !== "" && (own === code || columns.standard[sid] === code)),
+    })),
+  ];
   for (const filter of filters) filter.count = filter.passes.reduce((sum, passes) => sum + passes, 0);
   const offered = filters.filter((filter) => filter.count);
   let [order, shown, most] = [null, [], PAGE];
 
   function show() {
-    const terms = byId("search").value.toLowerCase().split(/\s+/).filter(Boolean);
-    const { passes } = offered[byId("filter").selectedIndex];
-    const matches = passes.slice();
+    const terms = searchable(byId("search").value).split(" ").filter(Boolean);
+    const matches = offered[byId("filter").selectedIndex].passes.slice();
     for (const term of terms) {
-      for (let sid = 0; sid < matches.length; sid++) if (matches[sid] && !folded[sid].includes(term)) matches[sid] = 0;
+      // Scripts that have no spaces can match anywhere.
+      const sought = /^[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\d]/u.test(term) ? ` ${term}` : term;
+      for (let sid = 0; sid < matches.length; sid++) if (matches[sid] && !words[sid].includes(sought)) matches[sid] = 0;
     }
     let found = 0;
     shown = [];
@@ -69,11 +76,14 @@ async function explore() {
     const id = `series-${sid + 1}`;
     if (byId(id) || !(sid in labels)) return byId(id);
     const close = html("button", { type: "button" }, "Close");
-    const card = html("article", { id, tabindex: -1 }, html("h3", {}, html("span", {}, labels[sid]), verdict(sid), close));
-    close.onclick = () => card.remove();
+    const card = html("article", { id, tabindex: -1 }, html("h3", {}, html("span", {}, labels[sid]), close));
+    close.onclick = () => {
+      card.remove();
+      (byId("list").querySelector(`a[href="#${id}"]`) ?? byId("search")).focus();
+    };
     byId("opened").append(card);
-    const absent = () => [html("p", { class: "caution" }, "This series is in the folder “data”, which must stay beside the report.")];
-    card.append(...(await seriesOf(sid).then((series) => details(labels[sid], series, card.clientWidth), absent)));
+    const absent = () => card.append(html("p", { class: "caution" }, "This series is in the folder “data”, which must stay beside the report."));
+    await seriesOf(sid).then((series) => fillCard(card, labels[sid], series), absent);
     return card;
   }
 
@@ -88,42 +98,26 @@ async function explore() {
     heading.onclick = () => sort(heading, key);
     byId("list").tHead.rows[0].append(heading);
   }
-  byId("filter").append(...offered.map(({ text, count }) => html("option", {}, `${text} (${thousands(count)})`)));
+  byId("filter").append(...offered.map(({ key, text, count }) => html("option", { value: key }, `${text} (${thousands(count)})`)));
   byId("search").oninput = byId("filter").onchange = () => { most = PAGE; show(); };
   byId("more").onclick = () => { most += most < 100 ? 75 : 100; show(); };
   byId("open-all").onclick = () => shown.forEach(open);
+  for (const tile of document.querySelectorAll(".tiles a")) {
+    tile.onclick = () => {
+      byId("search").value = "";
+      byId("filter").value = tile.dataset.state;
+      byId("filter").onchange();
+    };
+  }
   // A click is followed even where the address stays the same, as after a series was closed.
   document.addEventListener("click", ({ target }) => follow(target.closest("a")?.href ?? ""));
   addEventListener("hashchange", () => follow(location.hash));
   order = new Int32Array(labels.length);
   columns.rank.forEach((rank, sid) => { order[rank - 1] = sid; });
-  byId("list").tHead.rows[0].cells[0].setAttribute("aria-sort", "ascending");
+  byId("list").tHead.rows[0].lastChild.setAttribute("aria-sort", "ascending");
   show();
-  byId("explorer").hidden = document.querySelector("a[href='#explorer']").hidden = false;
+  byId("explorer").hidden = document.querySelector("nav a[href='#explorer']").hidden = false;
   follow(location.hash);
-}
-
-function details(label, series, width) {
-  const { points, total, reason, why } = series;
-  const headings = [["When", "time"], ["Observed", "number"], ["Expected", "number"], [packed.words.limits, "number"], ["Result", "text"], ["Note", "text"]];
-  const row = (tag, texts) => html("tr", {}, ...texts.map((text, at) => html(tag, { class: headings[at][1] }, text)));
-  const values = html("details", {}, html("summary", {}, "The values as a table"));
-  values.addEventListener("toggle", () => {
-    const body = html("tbody");
-    for (const point of points.toReversed()) {
-      const { observed, expected, limits } = point.text;
-      body.append(row("td", [capital(point.time), observed, expected, limits, capital(stateOf(point)), point.note]));
-    }
-    const table = html("table", {}, html("thead", {}, row("th", headings.map(([text]) => text))), body);
-    values.append(html("div", { class: "scroll values", tabindex: 0, role: "group", "aria-label": label }, table));
-  }, { once: true });
-  const cut = points.length < total ? `Showing the last ${thousands(points.length)} of ${thousands(total)} values; all are in limits.csv. ` : "";
-  return [
-    reason && html("p", { class: "caution" }, html("strong", {}, "Not assessed. "), reason),
-    points.length && drawChart(label, series, width),
-    (cut || why) && html("p", { class: "note" }, cut, why),
-    points.length && values,
-  ].filter(Boolean);
 }
 
 explore();

@@ -58,7 +58,7 @@ function pointOf(pack, row) {
   for (const name of ["role", "status", "note"]) point[name] = pack[`${name}s`][columns[name][row]];
   for (const name of ["provisional", "nondetect"]) point[name] = Boolean(columns[name]?.[row]);
   point.isIn = (style) => Boolean(columns[`in ${style}`]?.[row]);
-  for (const name of ["observed", "expected", "lower", "upper", "mean_lower", "mean_upper"].filter((each) => each in columns)) {
+  for (const name of Object.keys(columns).filter((each) => `${each}Places` in columns)) {
     point[name] = valueOf(pack, name, row);
     point.text[name] = Number.isNaN(point[name]) ? "" : written(point[name], columns[`${name}Places`][row]);
   }
@@ -82,6 +82,7 @@ async function seriesOf(sid) {
   for (const point of points) point.judged = point.role === (pack.x.timed ? "monitored" : "baseline");
   return {
     points: points.sort((one, other) => one.x - other.x),
-    total: pack.totals[place], reason: pack.reasons[place], why: pack.whys[place], unit: pack.units[place], x: pack.x,
+    total: pack.totals[place], card: pack.cards[place], unit: pack.units[place], x: pack.x,
+    levels: pack.levels[place], pool: pack.pools[pack.poolOf[place]] ?? [],
   };
 }

@@ -5,11 +5,12 @@ import numpy as np
 from exceedance.report import times
 from exceedance.report.digest import Digest, marked
 from exceedance.report.kinds import common
-from exceedance.report.kinds.mortality.opening import alarm_words, excess_sentence, period_word
+from exceedance.report.kinds.mortality.sentences import alarm_words, period_word
+from exceedance.report.kinds.mortality.study import MOST_GROUPS
 from exceedance.report.listing import Listing
 from exceedance.report.numbers import number, percent
 from exceedance.report.parts import Charts, Part, Section, Table, Text, present
-from exceedance.report.words import sentences
+from exceedance.report.words import sentence, sentences
 from exceedance.text import count
 
 #: Up to this many monitored periods are all listed. Of more, only those outside the range are.
@@ -17,7 +18,8 @@ ALL_LISTED = 12
 
 
 def findings(digest: Digest) -> list[Section]:
-    assessed = digest.by_rank(digest.series[~digest.not_assessed])
+    ordered = digest.in_natural_order if len(digest.series) <= MOST_GROUPS else digest.by_rank
+    assessed = ordered(digest.series[~digest.not_assessed])
     level = percent(digest.settings.level)
     episodes = digest.table("episodes").sort_values(["ongoing", "excess"], ascending=False, kind="stable")
     listing = (
@@ -28,18 +30,17 @@ def findings(digest: Digest) -> list[Section]:
     parts = present(
         Charts("heatmap"),
         len(digest.series) > 1
-        and Listing(digest, assessed)
+        and Listing(digest, assessed, MOST_GROUPS)
         .series()
-        .outcome(f"Latest {period_word(digest)}", "latest_status")
-        .add(
-            f"{period_word(digest).title()}s above",
-            (f"{a:,} of {n:,}" for a, n in assessed[["above", "assessed"]].head(25).to_numpy()),
-            "number",
-        )
-        .time("Added up to", "excess_end")
         .number("Excess deaths", "excess", 0, True)
         .range(f"{level} limits", "excess_lower", "excess_upper", 0, True)
         .number("Excess", "p_score", 1, True, "%")
+        .add(
+            f"{period_word(digest).title()}s above",
+            (f"{a:,} of {n:,}" for a, n in assessed[["above", "assessed"]].head(MOST_GROUPS).to_numpy()),
+            "number",
+        )
+        .time("Added up to", "excess_end")
         .table("The monitored period as a whole", "Limits that include 0 mean no clear excess.", "series.csv"),
         listing.each("Now", "ongoing", lambda ongoing: "Ongoing" if ongoing else "", "text").table(
             "Episodes",
@@ -50,24 +51,35 @@ def findings(digest: Digest) -> list[Section]:
     return [Section("overview", "Overview", parts)]
 
 
-def card(digest: Digest, sid: int) -> list[Part]:
-    row = digest.series.iloc[sid]
-    last = digest.last_monitored(sid)
+def facts(digest: Digest, sids: np.ndarray) -> list[list[Part]]:
+    rows = digest.series.take(sids)
+    totals = _totals(digest, sids)
+    columns = (rows[name].tolist() for name in ("sid", "n", "why", "alarm_kind", "signal"))
+    return [
+        present(
+            alarm
+            and len(digest.series) > 1
+            and Text(f"It shows {alarm_words(digest, sid)}.", "In alarm." if signal else "In alarm when last heard."),
+            totals.get(sid),
+            span
+            and Text(sentences(f"The baseline has {count(n, 'value')}, from {span}.", sentence(why)), style="note"),
+        )
+        for span, sid, n, why, alarm, signal in zip(
+            digest.spans(rows, "baseline_start", "baseline_end"), *columns, strict=True
+        )
+    ]
+
+
+def extras(digest: Digest, sid: int) -> list[Part]:
     if digest.not_assessed[sid]:
-        return [Charts(f"series-{sid}")]
-    basis = (
-        f"The baseline has {count(row['n'], 'value')}, from "
-        f"{digest.span([row['baseline_start'], row['baseline_end']], sid)}."
-    )
+        return []
+    last = digest.last_monitored(sid)
     detects = [
         f"An excess of {share:.0%} in one {times.PERIODS[digest.frequencies[sid]]} would be flagged four times in five."
         for share in digest.rows("detectable", sid).get("detectable", ())
         if share > 0
     ]
     return present(
-        len(digest.series) > 1 and row["signal"] and Text(f"It shows {alarm_words(digest, sid)}.", "In alarm."),
-        len(digest.series) > 1 and Text(excess_sentence(digest, sid)),
-        Charts(f"series-{sid}"),
         _periods(digest, sid),
         _ahead(digest, sid),
         Listing(digest, digest.rows("second_opinion", sid), ALL_LISTED)
@@ -81,9 +93,7 @@ def card(digest: Digest, sid: int) -> list[Part]:
             "Its range allows for a trend that may bend. It decides no flag here.",
             "second_opinion.csv",
         ),
-        Charts(f"cumulative-{sid}"),
-        _totals(digest, sid),
-        Text(sentences(basis, *detects, _sensitivity(digest, sid)), style="note"),
+        Text(sentences(*detects, _sensitivity(digest, sid)), style="note"),
         *common.methods_compared(digest, sid, f"in {digest.span(last['time'], sid)}", Listing(digest, last)),
     )
 
@@ -92,12 +102,12 @@ def _periods(digest: Digest, sid: int) -> Table | None:
     rows = digest.rows("limits", sid)
     rows = rows[(rows["role"] == "monitored") & (rows["observed"].notna() | marked(rows, "suppressed"))]
     every = len(rows) <= ALL_LISTED
-    if not every and len(digest.series) > 1:
-        return None
     listing = Listing(digest, rows if every else rows[rows["status"].isin(["above", "below"])][::-1], ALL_LISTED)
-    listing.time("When").observed("Deaths").number("Reported so far", "reported").number("Expected", "expected")
+    listing.time("When").outcome("Result", "status").observed("Deaths").number("Reported so far", "reported").number(
+        "Expected", "expected"
+    )
     listing.limits("Expected range").observed("Per 100,000", "_rate").number("Expected rate", "expected_rate")
-    listing.limits("Its range", "_rate").outcome("Result", "status")
+    listing.limits("Its range", "_rate")
     return listing.table(
         "The monitored periods" if every else "Periods outside the range, latest first", source="limits.csv"
     )
@@ -110,22 +120,15 @@ def _ahead(digest: Digest, sid: int) -> Table | None:
     return listing.table(f"The {period_word(digest)}s ahead", source="limits.csv")
 
 
-def _totals(digest: Digest, sid: int) -> Table | None:
-    rows = digest.rows("totals", sid)
-    if digest.frequencies[sid] == "yearly":
-        rows = rows[rows["window"] != "year"]
-    recurring = rows[rows["window"].isin(["year", "season"])].sort_values("start")
-    rows = rows.drop(recurring.index[:-ALL_LISTED])
-    listing = (
-        Listing(digest, rows, len(rows))
-        .span("Period")
-        .number("Deaths", "observed", 0)
-        .range("Known to lie in", "observed_lower", "observed_upper", 0)
-        .number("Expected", "expected", 0)
-    )
-    listing.number("Excess deaths", "excess", 0, True)
+def _totals(digest: Digest, sids: np.ndarray) -> dict[int, Table]:
+    rows = digest.rows_of("totals", sids)
+    # A year's total of yearly counts is its count.
+    rows = rows[(rows["window"] != "year") | (digest.frequencies[rows["sid"]] != "yearly")]
+    listing = Listing(digest, rows, None).span("Period").number("Excess deaths", "excess", 0, True)
     listing.range(f"{percent(digest.settings.level)} limits", "excess_lower", "excess_upper", 0, True)
     listing.number("Excess", "p_score", 1, True, "%").number("Per 100,000", "excess_rate", 1, True)
+    listing.number("Deaths", "observed", 0).range("Known to lie in", "observed_lower", "observed_upper", 0)
+    listing.number("Expected", "expected", 0)
     notes = [
         ", ".join(
             f"{each:,} {what}"
@@ -134,7 +137,7 @@ def _totals(digest: Digest, sid: int) -> Table | None:
         )
         for missing, unsettled in listing.rows[["missing", "provisional"]].to_numpy()
     ]
-    return listing.add("Periods", notes).table("Totals", source="totals.csv")
+    return listing.add("Periods", notes).by_series("Totals")
 
 
 def _sensitivity(digest: Digest, sid: int) -> str:

@@ -7,7 +7,7 @@ from exceedance.config.base import File
 from exceedance.config.mortality_models import MODELS
 from exceedance.report.digest import Digest
 from exceedance.report.kinds import common
-from exceedance.report.kinds.mortality.opening import period_word
+from exceedance.report.kinds.mortality.sentences import period_word
 from exceedance.report.listing import Listing
 from exceedance.report.numbers import number, percent
 from exceedance.report.parts import Charts, Part, Section, Text, present, under

@@ -7,98 +7,156 @@ from exceedance.config.mortality_models import AUTO
 from exceedance.report import times
 from exceedance.report.digest import Digest, marked
 from exceedance.report.kinds import common
-from exceedance.report.listing import Listing, interval, judged
+from exceedance.report.kinds.mortality import study
+from exceedance.report.kinds.mortality.sentences import (
+    about,
+    alarm_words,
+    at,
+    change,
+    count_sentence,
+    excess_sentence,
+    period_word,
+    side,
+    whole_period,
+)
+from exceedance.report.listing import Listing
+from exceedance.report.naming import are_totals
 from exceedance.report.numbers import number, p_value, percent
 from exceedance.report.parts import Headline, Table, Tile
 from exceedance.report.words import agree, capital, listed, sentences
 from exceedance.text import count
 
+JUDGED = ("alarm", "above", "below", "within")
+
 
 def headline(digest: Digest) -> Headline:
-    series = digest.series
-    settings = digest.settings
-    frequencies = [each for each in times.PERIODS if each in digest.frequencies]
-    assessed = series[~digest.not_assessed]
-    scope = f"{capital(listed(frequencies))} deaths".strip() + (
-        f" in {len(series):,} series" if len(series) > 1 else ""
+    assessed = digest.series[~digest.not_assessed]
+    is_study = bool(digest.window and study.verdict(digest))
+    if assessed.empty:
+        verdict = common.nothing_assessed(digest)
+    elif is_study:
+        ending = _at_the_end(digest) if _unjudged_since(digest) else _now(digest)
+        verdict = sentences(study.verdict(digest), ending)
+    else:
+        verdict = _now(digest)
+    return Headline(
+        _scope(digest, assessed),
+        sentences(verdict, len(assessed) and _unjudged_since(digest)),
+        _tone(digest, is_study),
+        [text for text in _details(digest, assessed) if text] if len(assessed) else [],
+        study.tiles(digest) if is_study else _tiles(digest, assessed),
+        _signals(digest),
+        _terms(digest),
+        study.groups(digest) if is_study else _groups(digest),
     )
+
+
+def advice(digest: Digest) -> list[str]:
+    is_shifting = digest.series["caution"].str.contains("earlier level").any()
+    return ["Where a baseline has moved to a new level for good, give baseline.start."] if is_shifting else []
+
+
+def _scope(digest: Digest, assessed: pd.DataFrame) -> str:
+    series = digest.series
+    frequencies = [each for each in times.PERIODS if each in digest.frequencies]
+    scope = f"{capital(listed(frequencies))} deaths".strip()
+    if len(series) > 1:
+        scope += f" in {len(series):,} series"
     if digest.latest is not None:
         scope += f", up to {digest.span([digest.latest], int(series['latest'].idxmax()))}"
     if len(assessed):
-        scope += (
-            ". Monitored from "
-            f"{digest.span([assessed['monitor_start'].min()], int(assessed['monitor_start'].idxmin()))}"
-        )
+        starts = assessed["monitor_start"]
+        scope += f". Monitored from {digest.span([starts.min()], int(starts.idxmin()))}"
+    return f"{scope}."
+
+
+def _terms(digest: Digest) -> list[tuple[str, str]]:
+    settings = digest.settings
     terms = [
         ("Expected range", f"Where {percent(settings.level)} of counts should fall if the baseline still holds."),
         (
             "Alarm",
-            f"A spike or a sustained {_change(digest)} too large for chance, allowing for the number of series. In "
+            f"A spike or a sustained {change(digest)} too large for chance, allowing for the number of series. In "
             f"ordinary times, at most {percent(settings.false_alarm_rate)} of {period_word(digest)}s have any.",
         ),
         ("Baseline", "The past periods that the expected deaths are worked out from."),
         ("Excess", "Deaths observed less deaths expected."),
         ("z-score", "How unusual a count is. Under 2 is usual, and over 4 is very rare."),
     ]
-    if marked(series, "latest_provisional").any():
+    if marked(digest.series, "latest_provisional").any():
         terms.append(("Provisional", "Deaths are still being registered, so the count will rise."))
-    return Headline(
-        f"{scope}.",
-        sentences(_verdict(digest), _unjudged_since(digest)) if len(assessed) else common.nothing_assessed(digest),
-        _tone(digest),
-        [text for text in _details(digest, assessed) if text] if len(assessed) else [],
-        [*_tiles(digest, assessed), *common.gap_tiles(digest)],
-        _signals(digest),
-        terms,
-    )
+    return terms
 
 
-def period_word(digest: Digest) -> str:
-    words = {times.PERIODS.get(each) for each in set(digest.frequencies[~digest.not_assessed])}
-    return str(words.pop()) if len(words) == 1 else "period"
-
-
-def _side(digest: Digest) -> str:
-    return digest.settings.signal_statuses[0]
-
-
-def _change(digest: Digest) -> str:
-    return "rise" if digest.settings.sign > 0 else "fall"
-
-
-def _tone(digest: Digest) -> str:
+def _tone(digest: Digest, is_study: bool) -> str:
     if len(digest.signals):
         return "alarm"
-    if (digest.focus["status"][~digest.not_assessed] == "not_assessed").all():
+    if is_study:
+        return "watch" if study.has_excess(digest) else "clear"
+    if not np.isin(digest.states, JUDGED).any():
         return "unknown"
-    # Among several series, some are beyond a limit by chance.
-    return "watch" if len(digest.series) == 1 and digest.series["outside"].any() else "clear"
+    # Among the groups, some are beyond a limit by chance.
+    return "watch" if digest.lead is not None and digest.series["outside"].iloc[digest.lead] else "clear"
 
 
-def _verdict(digest: Digest) -> str:
+def _now(digest: Digest) -> str:
+    if len(digest.series) > 1:
+        return sentences(digest.lead is not None and _all_deaths(digest, digest.lead), _among_groups(digest))
+    if len(digest.signals):
+        return f"Alarm: {alarm_words(digest, 0)}. {count_sentence(digest, digest.focus)}"
+    return sentences(
+        count_sentence(digest, digest.focus), digest.series["outside"].any() and "That raises no alarm by itself."
+    )
+
+
+def _at_the_end(digest: Digest) -> str:
+    if not len(signals := digest.signals):
+        return ""
+    which = (
+        "the series was" if len(digest.series) == 1 else f"{len(signals):,} series {agree(len(signals), 'was', 'were')}"
+    )
+    return f"At the end of the monitored period, {which} in alarm."
+
+
+def _all_deaths(digest: Digest, sid: int) -> str:
+    """In the latest complete period, and in any provisional one that the state rests on."""
+    rows = digest.rows("limits", sid)
+    complete = rows[(rows["role"] == "monitored") & rows["observed"].notna() & ~rows["unfinished"]]
+    told = pd.concat([complete.tail(1), rows[rows["time"] == digest.series["state_time"].iloc[sid]]]).drop_duplicates(
+        "time"
+    )
+    return sentences(*(count_sentence(digest, told.iloc[[place]], "all deaths") for place in range(len(told))))
+
+
+def _among_groups(digest: Digest) -> str:
     signals = digest.signals
-    if len(digest.series) == 1:
-        quiet = "That raises no alarm by itself." if digest.series["outside"].any() else ""
-        return sentences(
-            len(signals) and f"Alarm: {alarm_words(digest, 0)}.", count_sentence(digest, 0), not len(signals) and quiet
-        )
-    assessed = np.flatnonzero(~digest.not_assessed)
-    when = _when(digest, signals if len(signals) else assessed)
+    judged = np.flatnonzero(np.isin(digest.states, JUDGED))
+    if not len(judged):
+        return f"No series could be judged in its latest {period_word(digest)}{common.gaps(digest)}."
+    moments = digest.series["state_time"].to_numpy()
+    sids = signals if len(signals) else judged
+    when = at(digest, sids, moments[sids])
+    is_said = digest.lead is not None and _all_deaths(digest, digest.lead).startswith(capital(when))
+    opening = "" if is_said else f"{when}, "
     if len(signals):
-        return (
-            f"{when}, {len(signals):,} of {len(assessed):,} series {agree(len(signals), 'was', 'were')} in alarm: "
+        strongest = digest.lead if digest.lead in signals else signals[0]
+        assert strongest is not None
+        return capital(
+            f"{opening}{len(signals):,} of {len(judged):,} series {agree(len(signals), 'was', 'were')} in alarm: "
             f"{common.named(digest, signals)}{common.gaps(digest)}. "
-            f"{digest.labels[signals[0]]} shows {alarm_words(digest, signals[0])}."
+            f"{digest.labels[strongest]}: {alarm_words(digest, strongest)}."
         )
-    outside = int(digest.series["outside"].sum())
-    by_chance = _about(digest.tables["chance"]["expected_by_chance"].iloc[0])
+    outside = digest.number_in(side(digest))
+    by_chance = about(digest.tables["chance"]["expected_by_chance"].iloc[0])
     beyond = (
-        f"{outside:,} {agree(outside, 'was', 'were')} {_side(digest)} the expected range, where chance would give "
+        f"{outside:,} {agree(outside, 'was', 'were')} {side(digest)} the expected range, where chance would give "
         f"about {by_chance}"
         if outside
-        else f"none was {_side(digest)} its expected range"
+        else f"none was {side(digest)} its expected range"
     )
-    return f"{when}, none of the {len(assessed):,} series assessed was in alarm, and {beyond}{common.gaps(digest)}."
+    return capital(
+        f"{opening}none of the {len(judged):,} series assessed was in alarm, and {beyond}{common.gaps(digest)}."
+    )
 
 
 def _unjudged_since(digest: Digest) -> str:
@@ -109,79 +167,25 @@ def _unjudged_since(digest: Digest) -> str:
     return f"The later data, up to {newest}, is not judged."
 
 
-def _when(digest: Digest, sids: np.ndarray) -> str:
-    """The time that these series' states are about, as the opening of a sentence."""
-    is_one_frequency = len(set(digest.frequencies[sids])) == 1
-    moments = set(digest.when(digest.focus["time"].take(sids).unique(), sids[0])) if is_one_frequency else set()
-    when = moments.pop() if len(moments) == 1 else f"the latest {period_word(digest)} of each series"
-    return f"{'On' if set(digest.frequencies[sids]) == {'daily'} else 'In'} {when}"
-
-
-def alarm_words(digest: Digest, sid: int) -> str:
-    """Which kind of alarm a series is in, since when, and its excess."""
-    row = digest.series.iloc[sid]
-    start = digest.span([row["alarm_start"]], sid)
-    at_least = "at least " if row["alarm_may_be_older"] else ""
-    if at_least:
-        kind = f"a {_change(digest)} since {start} or earlier"
-    elif row["alarm_kind"] == "sustained":
-        kind = f"a sustained {_change(digest)} since {start}"
-    else:
-        timing = "since" if row["alarm_start"] != row["alarm_end"] else "on" if row["frequency"] == "daily" else "in"
-        kind = f"{'a spike' if digest.settings.sign > 0 else 'a dip'} {timing} {start}"
-    if pd.isna(row["alarm_excess"]):
-        return kind
-    return f"{kind}, with {at_least}{_deaths_beyond(row['alarm_excess'])} so far"
-
-
-def _deaths_beyond(excess: float) -> str:
-    deaths = agree(round(abs(excess)), "death", "deaths")
-    return f"{number(abs(excess), 0)} {'more' if excess >= 0 else 'fewer'} {deaths} than expected"
-
-
-def count_sentence(digest: Digest, sid: int) -> str:
-    """A series' latest count beside its range."""
-    when = _when(digest, np.array([sid]))
-    row = digest.focus.iloc[sid]
-    if row["status"] == "not_assessed":
-        return f"{when}, the count could not be judged: {row['note']}."
-    observed, lower, upper = (each[0] for each in judged(digest.focus.iloc[[sid]]))
-    so_far = " so far" if row["unfinished"] else ""
-    estimate = "an estimated " if row.get("reported", np.inf) < row["observed"] else ""
-    return (
-        f"{when}, deaths{so_far} were {row['status']} the expected range: "
-        f"{estimate}{observed.replace('suppressed', 'a hidden count')} against {number(row['expected'])} expected "
-        f"({interval(lower, upper)})."
-    )
-
-
 def _details(digest: Digest, assessed: pd.DataFrame) -> list[str]:
-    (latest, whole) = digest.tables["chance"].itertuples()
+    whole = digest.tables["chance"].iloc[1]
     period = period_word(digest)
-    side = _side(digest)
     several = len(digest.series) > 1
     unsettled = int(marked(assessed, "latest_provisional").sum())
-    muted = int((digest.focus["status"][~digest.not_assessed] == "not_assessed").sum())
     shifting = int(assessed["caution"].str.contains("earlier level").sum())
     kept = int(assessed["caution"].str.contains("known shock").sum())
+    flagged = int(whole["flagged"])
     return [
-        (
-            f"{latest.flagged:,} series {agree(latest.flagged, 'was', 'were')} {side} the range in the latest "
-            f"{period}, where chance would give about {_about(latest.expected_by_chance)}."
-            if several and len(digest.signals) > 0
-            else ""
-        ),
-        f"Over the monitored period, {whole.flagged:,} of {count(whole.tests, period)}"
-        f"{' across all series' if several else ''} {agree(whole.flagged, 'was', 'were')} {side} the range, where "
-        f"chance would give about {_about(whole.expected_by_chance)}.",
-        "" if several else excess_sentence(digest, 0),
+        "" if digest.lead is None or digest.window else excess_sentence(digest, whole_period(digest).iloc[digest.lead]),
+        f"Over the monitored period, {flagged:,} of {count(int(whole['tests']), period)}"
+        f"{' across all series' if several else ''} {'was' if 1 in (flagged, whole['tests']) else 'were'} "
+        f"{side(digest)} the range, where chance would give about {about(whole['expected_by_chance'])}.",
         (
             f"The latest {period} is provisional{f' in {unsettled:,} series' if several else ''}. "
             "Unless it is corrected for delay, a provisional count is in no total, and can only be judged too high."
             if unsettled
             else ""
         ),
-        (f"The latest {period} could not be judged in {muted:,} series." if muted and several else ""),
         (f"In {count(kept, 'series')} the baseline holds a known shock, so the range may be too high." if kept else ""),
         (f"In {count(shifting, 'series')} the baseline ends far from its earlier level." if shifting else ""),
         _beside_the_default(digest),
@@ -217,45 +221,43 @@ def _beside_the_default(digest: Digest) -> str:
     )
 
 
-def excess_sentence(digest: Digest, sid: int) -> str:
-    row = digest.series.iloc[sid]
-    if pd.isna(row["excess"]):
-        return ""
-    ends = interval(*(number(row[f"excess_{end}"], 0, True) for end in ("lower", "upper")))
-    return (
-        f"In all, {digest.span([row['monitor_start'], row['excess_end']], sid)} had {_deaths_beyond(row['excess'])} "
-        f"({number(row['p_score'], 1, True)}%; "
-        f"{percent(digest.settings.level)} limits {ends})."
-    )
-
-
-def _about(expected: float) -> str:
-    return number(expected, 0 if expected >= 10 else 1 if expected >= 0.1 else 2)
-
-
 def _tiles(digest: Digest, assessed: pd.DataFrame) -> list[Tile]:
-    side = _side(digest)
-    signals = len(digest.signals)
+    other_side = "below" if side(digest) == "above" else "above"
     if len(digest.series) > 1:
-        return [
-            Tile(f"{signals:,}", "series in alarm", "alarm" if signals else "plain"),
-            Tile(f"{(assessed['outside'] & ~assessed['signal']).sum():,}", f"{side} the range, with no alarm"),
-            Tile(f"{len(assessed):,}", "series assessed"),
-        ]
+        return common.tiles(digest, ["alarm", side(digest), "within"], [other_side, "not_assessed", "stopped"])
     return [
         tile
         for row in assessed.to_dict("records")
         for tile in (
             Tile(
-                f"{row[side]:,} of {row['assessed']:,}",
-                f"{period_word(digest)}s {side} the range",
-                "alarm" if signals else "plain",
+                f"{row[side(digest)]:,} of {row['assessed']:,}",
+                f"{period_word(digest)}s {side(digest)} the range",
+                "alarm" if len(digest.signals) else "plain",
             ),
             Tile(number(row["excess"], 0, True), "excess deaths in the monitored period"),
             Tile(number(row["p_score"], 1, True) + "%", "against the deaths expected"),
         )
         if tile.value.strip("%")
     ]
+
+
+def _groups(digest: Digest) -> Table | None:
+    """Of very many series, only the widest totals."""
+    if len(digest.series) == 1:
+        return None
+    sids = digest.natural
+    if len(sids) > study.MOST_GROUPS:
+        is_total = np.any([are_totals(column) for _, column in digest.keys.items()], axis=0)
+        sids = sids[is_total[sids]][:10]
+    rows = digest.focus.assign(state=digest.states).take(sids)
+    if rows.empty:
+        return None
+    listing = Listing(digest, rows, len(sids)).series("Group").outcome("State", "state")
+    if rows["time"].nunique(dropna=False) > 1:
+        listing.time("When")
+    listing.observed("Deaths").limits("Expected range").number("Excess", "p_score", 0, True, "%")
+    listing.add("Note", ("Provisional" if each else "" for each in marked(rows, "provisional")))
+    return listing.table(f"Each group, {at(digest, sids, rows['time'])}")
 
 
 def _signals(digest: Digest) -> Table | None:

@@ -1,0 +1,151 @@
+"""Protection standards: how each follows from the background, and each well's confidence limits beside it."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from exceedance.report.digest import Digest
+from exceedance.report.kinds.groundwater.increases import BRIEF, MOST_INCREASES
+from exceedance.report.kinds.groundwater.worksheets import figure, worked_line
+from exceedance.report.listing import Listing
+from exceedance.report.numbers import percent
+from exceedance.report.parts import Part, Sketch, Sketches, Table, Text, present
+from exceedance.report.sketches import WIDE, Pad, Scale
+from exceedance.report.words import sentence
+from exceedance.text import count
+
+ROW = 12
+RULE = (
+    "A well is at an SSL when its lower confidence limit is above the standard, or its latest four results all are. It "
+    "meets the standard when neither its upper confidence limit nor any of those results is above it. Each limit is "
+    "one-sided, at the confidence shown."
+)
+
+
+def leading_levels(digest: Digest) -> Table | None:
+    rows = _open_questions(digest)
+    listing = confidence_limits(Listing(digest, rows, BRIEF, brief=True).series(), brief=True)
+    return listing.table("At an SSL, or undecided", source="the section on standards")
+
+
+def section(digest: Digest) -> list[Part]:
+    rows = with_words(digest, digest.table("assessment"))
+    if rows.empty:
+        return []
+    counts = [digest.number_in(each) for each in ("above_standard", "below_standard", "undecided")]
+    opening = (
+        f"Of {count(len(rows), 'series')} with a protection standard: {counts[0]:,} at an SSL, {counts[1]:,} shown to "
+        f"meet it, {counts[2]:,} undecided, and {len(rows) - sum(counts):,} with too few results to tell. {RULE}"
+    )
+    listing = confidence_limits(Listing(digest, _open_questions(digest), MOST_INCREASES).series())
+    return present(
+        Text(opening), listing.table("At an SSL, or undecided", source="assessment.csv"), _derivations(digest, rows)
+    )
+
+
+def appendix(digest: Digest) -> list[Part]:
+    rows = with_words(digest, digest.in_filing_order(digest.table("assessment")))
+    if rows.empty:
+        return []
+    listing = confidence_limits(Listing(digest, rows).series()).each("Note", "note", sentence, "prose")
+    legend = [("interval", "Confidence limits"), ("dot", "Estimate"), ("standard", "Standard")]
+    return present(
+        listing.table("Every confidence interval", source="assessment.csv"),
+        Sketches("Confidence intervals beside their standards", legend, list(_interval_plots(digest, rows))),
+    )
+
+
+def with_words(digest: Digest, rows: pd.DataFrame) -> pd.DataFrame:
+    if rows.empty:
+        return rows
+    outcome = rows["outcome"].astype("str")
+    of_range = outcome.replace({"above_standard": "outside_range", "below_standard": "inside_range"})
+    return rows.assign(
+        unit=digest.text("unit")[rows["sid"]],
+        constituent=digest.keys["constituent"].to_numpy(object)[rows["sid"]],
+        outcome=outcome.where(rows["standard_lower"].isna(), of_range),
+    )
+
+
+def confidence_limits(listing: Listing, brief: bool = False) -> Listing:
+    rows = listing.rows
+    if rows.empty:
+        return listing
+    listing.outcome("Outcome", "outcome").bounded("Confidence limits", "GWPS").text("Unit", "unit")
+    if not brief:
+        listing.number("Estimate", "estimate").number("n", "n").each("Level", "confidence", percent)
+        listing.add(
+            "Of, by model", (what and f"{what}, {model}" for what, model in rows[["parameter", "model"]].to_numpy())
+        )
+    if listing.digest.settings.programme == "corrective-action":
+        listing.time("No result beyond it since", "met_since")
+    return listing.time("Up to", "end")
+
+
+def _open_questions(digest: Digest) -> pd.DataFrame:
+    """The gravest first, and then by how far the estimate is beyond the standard."""
+    rows = digest.table("assessment")
+    if rows.empty:
+        return rows
+    rows = rows[rows["outcome"].isin(["above_standard", "undecided"]) | rows["latest_fails"]]
+    order = np.lexsort(
+        [-rows["estimate"] / rows["standard"], ~rows["latest_fails"], rows["outcome"] != "above_standard"]
+    )
+    return with_words(digest, rows.take(order))
+
+
+def _derivations(digest: Digest, rows: pd.DataFrame) -> Table | None:
+    is_pooled = digest.text("background")[rows["sid"]] != ""
+    # A well's own past can stand in for a standard, but can raise none.
+    bears = is_pooled | (rows["source"] == "background")
+    rows = rows.assign(tolerance_limit=rows["tolerance_limit"].where(bears))
+    alike = ["constituent", "unit", "standard", "standard_lower", "fixed_standard", "tolerance_limit"]
+    rows = digest.in_filing_order(rows.assign(wells=rows.groupby(alike, dropna=False)["sid"].transform("size")))
+    listing = Listing(digest, rows.drop_duplicates(alike), MOST_INCREASES).each(
+        "Constituent", "constituent", str, "name"
+    )
+    shown = listing.rows
+    wells = digest.keys["well"].to_numpy(object)[shown["sid"]]
+    listing.add(
+        "At", (well if n == 1 else count(n, "well") for well, n in zip(wells, shown["wells"], strict=True)), "time"
+    )
+    listing.standard("MCL or other fixed level", "fixed_standard")
+    listing.add("Background’s tolerance limit", map(_tolerance_limit, shown.to_dict("records")), "prose")
+    listing.standard("GWPS").text("Unit", "unit")
+    listing.each("From", "source", lambda source: "Background" if source == "background" else "Fixed level", "text")
+    note = (
+        "The standard is the fixed level, or the tolerance limit of the upgradient wells where that is higher (40 CFR "
+        "257.95(h), 258.55(h)). That limit has 95% confidence. A background of nondetects raises no standard."
+    )
+    return listing.table("How each standard follows", note, "assessment.csv")
+
+
+def _tolerance_limit(row: dict) -> str:
+    if pd.isna(row["tolerance_limit"]):
+        return ""
+    values = count(int(row["tolerance_n"]), "value")
+    if pd.notna(row["tolerance_multiplier"]):
+        terms = (row[f"tolerance_{name}"] for name in ("mean", "multiplier", "sd", "exponent", "limit"))
+        return f"{worked_line(*terms)}, from {values}; 95% coverage"
+    if pd.isna(row["tolerance_coverage"]):
+        return f"The lowest reporting limit of {values} = {figure(row['tolerance_limit'])}"
+    return f"The largest of {values} = {figure(row['tolerance_limit'])}; {percent(row['tolerance_coverage'])} coverage"
+
+
+def _interval_plots(digest: Digest, rows: pd.DataFrame) -> Iterator[Sketch]:
+    for (constituent, unit), part in rows[rows["estimate"].notna()].groupby(["constituent", "unit"], sort=False):
+        y = np.arange(len(part))
+        height = ROW * len(part)
+        across = Scale(part[["lower", "upper", "estimate", "standard", "standard_lower"]], 110, WIDE - 20, True)
+        title = f"{constituent}, {unit or 'unit not given'}{' (log scale)' if across.is_log else ''}"
+        pad = Pad(title, WIDE, height + 22, across, Scale([-0.5, len(part) - 0.5], 2, height + 4))
+        pad.label_up(y, digest.keys["well"].take(part["sid"]).tolist())
+        pad.label_across()
+        pad.segments("interval", part["lower"].fillna(part["estimate"]), y, part["upper"].fillna(part["estimate"]), y)
+        for end in ("standard", "standard_lower"):
+            pad.segments("standard", part[end], y - 0.5, part[end], y + 0.5)
+        fails = part["outcome"].isin(["above_standard", "outside_range"]).to_numpy()
+        pad.marks("dot", part["estimate"][~fails], y[~fails])
+        pad.marks("above", part["estimate"][fails], y[fails])
+        yield pad.sketch

@@ -1,0 +1,60 @@
+"""Plain names for series, and the order in which people expect them."""
+
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from exceedance.mortality.preparing.strata import ALL, STANDARDISED, TOTAL_LABELS
+from exceedance.report.words import capital
+from exceedance.text import folded
+
+WHOLE = "All deaths"
+UNDER = re.compile(r"(<|under|less than|y_lt)")
+
+
+def joined(keys: pd.DataFrame) -> list[str]:
+    columns = [[text or "(blank)" for text in column.tolist()] for _, column in keys.items()]
+    return [" · ".join(parts) for parts in zip(*columns, strict=True)]
+
+
+def of_groups(keys: pd.DataFrame) -> list[str]:
+    """A key that is added up over is left out: "Male", and not "Age: All · Male".
+
+    A bare "0" needs its column's name.
+    """
+    columns = [
+        [
+            "" if text == ALL else f"{capital(str(name))} {text or '(blank)'}" if not text[:1].isalpha() else text
+            for text in column.tolist()
+        ]
+        for name, column in keys.items()
+    ]
+    return [" · ".join(filter(None, parts)) or WHOLE for parts in zip(*columns, strict=True)]
+
+
+def are_totals(column: pd.Series) -> np.ndarray:
+    codes, distinct = pd.factorize(column)
+    return np.array([folded(text) in TOTAL_LABELS and text != STANDARDISED for text in distinct], dtype=bool)[codes]
+
+
+def natural_ranks(column: Any) -> np.ndarray:
+    """MW-2 comes before MW-10, and 5-9 before 10-14."""
+    codes, distinct = pd.factorize(column)
+
+    def reading(text: str) -> tuple[bool, list[Any]]:
+        pieces = re.split(r"(\d+)", text.casefold())
+        return not UNDER.match(text.casefold()), [int(each) if place % 2 else each for place, each in enumerate(pieces)]
+
+    order = sorted(range(len(distinct)), key=lambda place: reading(distinct[place]))
+    return np.argsort(order).astype(int)[codes]
+
+
+def natural_order(keys: pd.DataFrame) -> np.ndarray:
+    """Totals first, the widest of them leading, and then by each key in turn."""
+    totals = [are_totals(column) for _, column in keys.items()]
+    ranks = [
+        np.where(total, -1, natural_ranks(column)) for total, (_, column) in zip(totals, keys.items(), strict=True)
+    ]
+    return np.lexsort([*ranks[::-1], -np.sum(totals, axis=0)]) if ranks else np.arange(len(keys))
