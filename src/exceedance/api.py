@@ -37,14 +37,14 @@ class Result:
         """The report's opening words."""
         return self._presenter.headline.verdict
 
-    def plot(self, series: str | None = None, /, *, chart: str = "series", **key: Any) -> "Figure":
+    def plot(self, name: str | None = None, /, *, chart: str = "series", **key: Any) -> "Figure":
         """One series' chart, as in the report.
 
         Name the series as the report does, or by its key: `plot(well="MW-5", constituent="Boron")`. With neither, it
         is all deaths, or else the most urgent series. `chart` may also be another of the report's, such as
         "cumulative", "heatmap" or "map".
         """
-        return self._presenter.figure(series, key, chart)
+        return self._presenter.figure(name, key, chart)
 
     def report(self, path: str | Path) -> Path:
         """Write the HTML report as one file that stands alone, and return its path."""

@@ -4,16 +4,20 @@ from exceedance import InputError
 from exceedance.report import pdf
 
 
-@pytest.fixture(scope="module")
-def browser():
-    from playwright.sync_api import sync_playwright
-
+@pytest.fixture(scope="session")
+def chromium():
     try:
-        path = pdf.browser()
+        return pdf.browser()
     except InputError:
         pytest.skip("no Chromium on PATH, so the reports are not opened in a browser")
+
+
+@pytest.fixture(scope="module")
+def browser(chromium):
+    from playwright.sync_api import sync_playwright
+
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=pdf.flags())
+        yield playwright.chromium.launch(executable_path=chromium, args=pdf.flags())
 
 
 @pytest.fixture

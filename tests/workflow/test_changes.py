@@ -20,14 +20,14 @@ def test_twelve_weeks_of_a_growing_file(tmp_path):
     put("North", weeks[4], 310)
     put("=South", weeks[11], 290)
     expected = {
-        3: [("new signal", "North", weeks[3], "", "above")],
-        4: [("new signal", "North", weeks[4], "", "above")],
-        5: [("resolved signal", "North", weeks[5], "above", "within")],
+        3: [("new signal", "North", weeks[3], "within", "alarm")],
+        4: [("continuing signal", "North", weeks[4], "alarm", "alarm")],
+        5: [("resolved signal", "North", weeks[5], "alarm", "within")],
         8: [
-            ("resolved signal", "North", weeks[3], "above", "within"),
             ("revised value", "North", weeks[3], "300", "205"),
+            ("changed status", "North", weeks[3], "above", "within"),
         ],
-        11: [("new signal", "'=South", weeks[11], "", "above")],
+        11: [("new signal", "'=South", weeks[11], "within", "alarm")],
     }
     project = Project(tmp_path)
     for number, week in enumerate(weeks):
@@ -35,9 +35,13 @@ def test_twelve_weeks_of_a_growing_file(tmp_path):
             put("North", weeks[3], 205)
         project.write(data[data["week"] <= week], {"deaths": WEEKLY}).run()
         if number:
-            assert changes(project) == expected.get(number, [])
+            assert [row for row in changes(project) if row[0] != "added period"] == expected.get(number, [])
+    news = changes(project)
+    for commentary in ("First words", "Second words"):
+        project.write(None, {"deaths": WEEKLY | {"commentary": commentary}}).run()
+        assert changes(project) == news
     assert not (project.runs()[0] / "deaths/changes.csv").exists()
-    assert len(project.runs()) == 12
+    assert len(project.runs()) == 14
     assert "the same bytes" in project.command("verify", project.latest)
 
 
@@ -74,9 +78,13 @@ def test_a_frozen_background_that_moved_is_a_finding(tmp_path, root):
 def test_previous_rows_are_found_across_batches_and_in_another_order(tmp_path, monkeypatch):
     monkeypatch.setattr(previous, "BATCH_BYTES", 256)
     rows = [
-        f"{key},{year},baseline,within,frequentist,{year - 2000},0,9\n" for key in "CxAB" for year in range(2000, 2020)
+        f"{key},{year},baseline,within,frequentist,{year - 2000},5,0,9\n"
+        for key in "CxAB"
+        for year in range(2000, 2020)
     ]
-    (tmp_path / "limits.csv").write_text("region,time,role,status,method,observed,lower,upper\n" + "".join(rows))
+    (tmp_path / "limits.csv").write_text(
+        "region,time,role,status,method,observed,expected,lower,upper\n" + "".join(rows)
+    )
     labels = previous.Labels(pd.DataFrame({"sid": range(4), "region": list("ABCD")}))
     with (tmp_path / "scratch").open("w+b") as scratch:
         old = previous.PreviousRows(tmp_path / "limits.csv", labels, scratch)

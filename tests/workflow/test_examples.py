@@ -97,4 +97,4 @@ def test_a_tutorial(tmp_path, root, audience):
     if audience == "mortality":
         assert "farrington" in project.command("backtest")
     else:
-        assert "2 verified increases and 3 exceedances" in printed
+        assert "2 verified increases (SSIs) and 3 exceedances" in printed

@@ -37,7 +37,7 @@ def roles(site: Site) -> dict[str, Any]:
     monitored = showable & inside(site.settings.monitor, site.times)
 
     # A well's own result stays monitored when an update takes it in: the version before has judged it.
-    updated = supplies & late & ~np.isnan(site.column("joined")) & ~site.column("resample")
+    updated = supplies & late & ~np.isnan(site.joined) & ~site.column("resample")
     background |= updated & pool
 
     reasons: dict[str, np.ndarray] = {}
@@ -57,7 +57,7 @@ def roles(site: Site) -> dict[str, Any]:
         "role": pd.Categorical.from_codes(codes, ROLES),
         "note": first_label(reasons),
         "due": due,
-        "joined": np.where(updated, site.column("joined"), np.nan),
+        "joined": np.where(updated, site.joined, np.nan),
         "ruled_out": ruled_out,
     }
 

@@ -70,7 +70,7 @@ def flag(block: Tables, settings: Groundwater) -> Tables:
         tables["trend_bands"] = by_series(stacked([bands[~bands["sid"].isin(assessed.table["sid"])], assessed.bands]))
         tables["assessment"] = assessed.table
     against_standard = tables["assessment"].set_index("sid")["outcome"] if assessed else pd.Series(dtype="str")
-    series["standard_state"] = pd.Categorical(series["sid"].map(against_standard.astype("str")).fillna(""))
+    series["standard_state"] = pd.Categorical(against_standard.astype("str").reindex(series["sid"], fill_value=""))
     clearing = _clearing_outliers(site, would_clear)
 
     remarks = _remarks(site, retests, summed, clearing)

@@ -54,7 +54,7 @@ def prepare(tables: Tables, settings: Groundwater) -> Tables:
 
 def _with_updates(tables: Tables, settings: Groundwater) -> Tables:
     if not settings.updates:
-        return tables | {"observations": tables["observations"].assign(joined=np.nan)}
+        return tables
     updates, joined = read_updates(Site(tables, settings), settings.updates)
     return tables | {"observations": tables["observations"].assign(joined=joined), "updates": updates}
 

@@ -48,6 +48,11 @@ class Site:
         """Dates as years since 1970. Event numbers stay as they are."""
         return times.astype("datetime64[D]").astype(float) / DAYS_PER_YEAR if self.dated else times.astype(float)
 
+    @cached_property
+    def joined(self) -> np.ndarray:
+        """For each observation, the time after which an update has it in a background, or NaN."""
+        return self.column("joined") if "joined" in self.observations else np.full(len(self.sid), np.nan)
+
     def column(self, name: str) -> np.ndarray:
         return self.observations[name].to_numpy()
 
@@ -145,15 +150,13 @@ class Site:
 
     @cached_property
     def in_background(self) -> np.ndarray:
-        return self.has_role("baseline") | ~np.isnan(self.column("joined"))
+        return self.has_role("baseline") | ~np.isnan(self.joined)
 
     @cached_property
     def background_as_known(self) -> Samples:
         """The same, with each updated result at the first time that it is in force."""
         background = self.background
-        return replace(
-            background, time=np.fmax(background.time, np.nextafter(self.column("joined")[background.rows], np.inf))
-        )
+        return replace(background, time=np.fmax(background.time, np.nextafter(self.joined[background.rows], np.inf)))
 
     def pooled(self, kept: np.ndarray) -> Samples:
         """A sample for each background, of the observations kept in the wells that it draws on."""

@@ -100,8 +100,8 @@ def _last_on_other_data(previous: Path, name: str, settings: dict[str, Any]) -> 
             break
         if data_of(before) != data_of(settings):
             return run if run == previous or archive.is_whole(run) else previous
-        earlier = archive.manifest_of(run)["previous"]
-        if not earlier or not (run.with_name(earlier) / archive.MANIFEST).is_file():
+        earlier = archive.manifest_of(run)["previous"] if (run / archive.MANIFEST).is_file() else None
+        if not earlier or not (run.with_name(earlier) / CONFIG).is_file():
             break
         run = run.with_name(earlier)
     return previous
@@ -119,7 +119,7 @@ def _changed_settings(before: dict[str, Any], after: dict[str, Any]) -> pd.DataF
     rows = [
         ("changed setting", key, "", old.get(key, ""), new.get(key, ""))
         for key in old | new
-        if old.get(key, "") != new.get(key, "")
+        if old.get(key, "") != new.get(key, "") and key not in ("title", "commentary")
     ]
     return pd.DataFrame(rows, columns=COLUMNS, dtype=str)
 

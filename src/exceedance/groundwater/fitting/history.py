@@ -85,7 +85,7 @@ def known_now(site: Site) -> Samples:
     """Each background as it stood at the end of the reporting period, or when it first was long enough."""
     background = site.background
     until = np.where(site.is_open, np.maximum(site.now, _ready(site)), np.inf)
-    is_in_force = ~(site.column("joined")[background.rows] >= site.now)
+    is_in_force = ~(site.joined[background.rows] >= site.now)
     return background.where((background.time <= until[background.owner]) & is_in_force)
 
 
@@ -110,7 +110,7 @@ def _stages(site: Site, times: np.ndarray, ready: np.ndarray) -> tuple[np.ndarra
     joined = np.maximum(site.record.smallest(site.record.time)[judged], rated_from[source])
     members = np.searchsorted(np.sort(joined), times, side="right")
     events = events_per_year(site, times)
-    joined_after = site.column("joined")[background.rows]
+    joined_after = site.joined[background.rows]
     closed = _closing_times(site)
     changes = np.searchsorted(np.unique(np.append(joined_after, closed)), times)
     states = np.column_stack([changes, members, events])

@@ -108,7 +108,9 @@ def _power(digest: Digest) -> Canvas | None:
         )
     canvas.description = "Power curves of the commonest kinds of limit, beside the EPA reference curve."
     if len(curves) > len(ORDINALS):
-        canvas.note = f"Showing the {len(ORDINALS)} commonest of {len(curves):,} kinds of limit; all are in power.csv."
+        canvas.note = (
+            f"Showing the {len(ORDINALS)} commonest of {len(curves):,} kinds of limit. The table has the weakest."
+        )
     return canvas
 
 

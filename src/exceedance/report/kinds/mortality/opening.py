@@ -45,7 +45,7 @@ def headline(digest: Digest) -> Headline:
         _tone(digest, is_study),
         [text for text in _details(digest, assessed) if text] if len(assessed) else [],
         study.tiles(digest) if is_study else _tiles(digest, assessed),
-        _signals(digest),
+        None if is_study and _unjudged_since(digest) else _signals(digest),
         _terms(digest),
         study.groups(digest) if is_study else _groups(digest),
     )
