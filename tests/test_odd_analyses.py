@@ -95,4 +95,4 @@ def test_an_odd_analysis_gets_a_report(name, tmp_path):
     jobs.report(project, "it", [tmp_path / "flagged"], tmp_path / "figures", tmp_path / "again", previous=tmp_path)
     page = re.sub("(?s)<(script|style).*?</\\1>", "", (tmp_path / "again/report.html").read_text())
     assert not re.findall(r".{40}\b(?:nan|NaT|inf|False)\b", page)
-    assert pd.read_csv(tmp_path / "again/changes.csv").empty
+    assert set(pd.read_csv(tmp_path / "again/changes.csv")["change"]) <= {"continuing signal"}

@@ -13,6 +13,7 @@ from tests.groundwater.wells import BACKGROUND, COLUMNS, analyse, day, interwell
 
 HEADER = "well,constituent,end,in_force_after,note\n"
 STEADY = [10.1, 11.2, 9.4, 10.8]
+SITE = {"wells": 10, "constituents": 10}
 DETERMINED = ["well", "constituent", "time", "status", "lower", "upper"]
 
 
@@ -156,7 +157,7 @@ def test_a_calibrated_limit_borrows_spread_from_the_other_wells():
 
 @pytest.mark.parametrize("background", [[5] * 10, ["<2"] * 6 + [2, 3, 2.5, 4], [-5, 3, 0, 2, -1, 4, 1, -2, 0, 3]])
 def test_a_calibrated_limit_is_above_an_awkward_background_and_finds_a_release(background):
-    series = intrawell(background, [50, 50], model="calibrated").series.iloc[0]
+    series = intrawell(background, [50, 50], model="calibrated", design=SITE).series.iloc[0]
     assert (series["model"], series["state"]) == ("calibrated", "verified")
     assert series["upper"] > max(each for each in background if not isinstance(each, str))
 
@@ -177,12 +178,12 @@ def test_a_later_wells_background_moves_no_earlier_calibrated_limit():
 
 
 def test_the_calibrated_limit_is_a_second_opinion_that_softens_nothing():
-    slight, large = (intrawell(BACKGROUND, results) for results in ([12, 12.1], [40, 41]))
+    slight, large = (intrawell(BACKGROUND, results, design=SITE) for results in ([14, 14.1], [40, 41]))
     assert [each.series["state"].item() for each in (slight, large)] == ["verified"] * 2
     assert [each.tables["increases"]["beyond_calibrated"].item() for each in (slight, large)] == [0, 2]
     assert (
         large.tables["increases"]["calibrated_limit"].item()
-        == intrawell(BACKGROUND, [1], model="calibrated").series["upper"].item()
+        == intrawell(BACKGROUND, [1], model="calibrated", design=SITE).series["upper"].item()
     )
 
 

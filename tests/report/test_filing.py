@@ -36,7 +36,9 @@ def test_the_pdf_has_every_result_and_every_limit_can_be_recomputed(shared, chro
     (tmp_path / "config.yaml").write_text(yaml.safe_dump({"report": {"pdf": True}, "analyses": {name: analysis}}))
     folder = reported(load(tmp_path / "config.yaml"), name, tmp_path)
     pages = (page.get_textpage().get_text_range() for page in pypdfium2.PdfDocument(folder / "report.pdf"))
-    text = " ".join(re.sub(r"\S.*Page \d+ of \d+", "", " ".join(pages)).replace("\ufffe", "-").split())
+    text = " ".join(
+        re.sub(r"Surveillance report\s+Page \d+ of \d+", "", " ".join(pages)).replace("\ufffe", "-").split()
+    )
     assert not re.search(r"JavaScript|all are in \w+\.csv|baseline\.\w|under retired", text)
 
     packed = text.replace(" ", "")
@@ -125,15 +127,15 @@ def test_a_standing_increase_shows_its_latest_result():
     ],
 )
 def test_the_report_leads_with_its_programmes_result(programme, opening):
-    assert interwell(BACKGROUND, [30, 31, 32, 33], standards={"Boron": 20}, programme=programme).verdict.startswith(
-        opening
-    )
+    assert interwell(
+        BACKGROUND, [30, 31, 32, 33], first=6, standards={"Boron": 20}, programme=programme
+    ).verdict.startswith(opening)
 
 
 @pytest.mark.parametrize(("clean", "years"), [(6, 0), (7, 1)])
 def test_corrective_action_counts_three_years_under_the_standard(clean, years):
     keys = {"standards": {"Boron": 20}, "programme": "corrective-action", "assessment": {"last": 4}}
-    result = interwell(BACKGROUND * 2, [30, 31, *BACKGROUND[:clean]], **keys)
+    result = interwell(BACKGROUND, [30, 31, *BACKGROUND[:clean]], first=2, **keys)
     assert f"met in 1, and for three years in {years}" in result.verdict
 
 

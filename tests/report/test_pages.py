@@ -50,7 +50,7 @@ def test_search_sort_and_open(examples, opened, name, term, found):
     page = opened(examples.latest / name / "report.html")
     rows = page.locator("#list tbody tr")
     page.get_by_role("button", name="Observed").click()
-    values = [float(text.strip("<").replace(",", "")) for text in rows.locator("td:nth-child(6)").all_inner_texts()]
+    values = [float(text.strip("<").replace(",", "")) for text in rows.locator("td:nth-child(4)").all_inner_texts()]
     assert values == sorted(values)
     page.fill("#search", term)
     expect(rows).to_have_count(found)
@@ -77,7 +77,7 @@ def test_any_of_very_many_series_opens_from_the_files_beside_the_page(tmp_path, 
     expect(page.locator("#showing")).to_have_text("Showing 25 of 1,600 series")
     page.fill("#search", "S1599")
     page.locator("#list a").click()
-    page.get_by_text("The values as a table").click()
+    page.locator("#opened").get_by_text("The values as a table").click()
     expect(page.locator(".values tbody tr").first.locator("td").nth(1)).to_have_text(str(frame["deaths"].iloc[-1]))
 
 

@@ -11,6 +11,7 @@ from exceedance.report.words import capital
 from exceedance.text import folded
 
 WHOLE = "All deaths"
+NEEDS_A_NAME = re.compile(r"[<>≤≥]?=? ?\d|$")
 UNDER = re.compile(r"(<|under|less than|y_lt)")
 
 
@@ -26,7 +27,7 @@ def of_groups(keys: pd.DataFrame) -> list[str]:
     """
     columns = [
         [
-            "" if text == ALL else f"{capital(str(name))} {text or '(blank)'}" if not text[:1].isalpha() else text
+            "" if text == ALL else f"{capital(str(name))} {text or '(blank)'}" if NEEDS_A_NAME.match(text) else text
             for text in column.tolist()
         ]
         for name, column in keys.items()

@@ -16,6 +16,8 @@ NEVER_SAMPLED = -1
 
 def results(digest: Digest) -> list[Part]:
     """A row for each result, and for each well and constituent that has none."""
+    if digest.latest is None:
+        return []
     rows = _rows(digest)
     period = digest.span([digest.period_start, digest.latest])
     opening = (
@@ -69,7 +71,7 @@ def _listed(digest: Digest, rows: pd.DataFrame) -> Listing:
         standard=levels["standard"].to_numpy(float),
         standard_lower=levels["standard_lower"].to_numpy(float),
         standard_state=np.where(is_judged, digest.text("standard_state")[sids], ""),
-        note=np.where(is_judged, reasons, ""),
+        note=np.where(is_judged | (sids == NEVER_SAMPLED), reasons, ""),
     )
     listing = (
         Listing(digest, rows.drop(columns="sid")).text("Constituent", "constituent").each("Well", "well", str, "time")
