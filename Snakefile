@@ -7,6 +7,7 @@ from snakemake.utils import min_version
 
 from exceedance.places import PROJECT
 from exceedance.runs import engine, outcome
+from exceedance.runs.plan import SHEETS
 
 min_version("9.27")
 

@@ -44,7 +44,7 @@ class Result:
         is all deaths, or else the most urgent series. `chart` may also be another of the report's, such as
         "cumulative", "heatmap" or "map".
         """
-        return self._presenter.figure(name, key, chart)
+        return self._presenter.figure(name if name is None else str(name), key, chart)
 
     def report(self, path: str | Path) -> Path:
         """Write the HTML report as one file that stands alone, and return its path."""
@@ -85,8 +85,9 @@ def analyse(frame: pd.DataFrame, **keys: Any) -> Result:
 def _with_population_file(keys: dict[str, Any], scratch: Path) -> dict[str, Any]:
     """A frame of people is read as a file is, so that it has the same checks."""
     given = keys.get("population")
-    if isinstance(given, pd.DataFrame):
-        given = {"input": given, "columns": _population_columns(given, keys.get("columns") or {})}
+    if isinstance(given, pd.DataFrame) and isinstance(keys.get("columns"), dict):
+        people = given.reset_index() if any(given.index.names) else given
+        given = {"input": people, "columns": _population_columns(people, keys["columns"])}
     if not (isinstance(given, dict) and isinstance(given.get("input"), pd.DataFrame)):
         return keys
     path = scratch / "population"

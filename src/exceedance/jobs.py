@@ -11,13 +11,15 @@ import pandas as pd
 from exceedance import steps
 from exceedance.config.project import AnyAnalysis, Project
 from exceedance.findings import Findings
+from exceedance.ingest.formats.shared import FOLDER
 from exceedance.storage.atomic import atomic_write
 from exceedance.storage.blocks import read_blocks, write_blocks
 from exceedance.storage.csv import write_csv
 from exceedance.tables import Tables, with_keys
 
 
-def ingest(settings: AnyAnalysis, target: Path) -> None:
+def ingest(settings: AnyAnalysis, target: Path, shared_sheets: Path | None = None) -> None:
+    FOLDER.set(shared_sheets)
     blocks = steps.ingest(settings)
     hashes = {file.name: file.sha256 for file in settings.files() if file.sha256}
     # Guesses at a few hidden counts could be tested against the hash.
@@ -48,18 +50,20 @@ def fit(settings: AnyAnalysis, source: Path, target: Path) -> None:
 
 
 def flag(settings: AnyAnalysis, source: Path, target: Path, shared: Sequence[Path] = ()) -> None:
-    """Beside the target, write this shard's lines of limits.csv: that is slow, and here it runs in parallel."""
     tables = (block[steps.SHARED] for path in shared or [_shared_of(source)] for block in read_blocks(path))
     from_every_shard = [table for table in tables if len(table)]
+    write_blocks(target, (steps.flag(block, settings, from_every_shard) for block in read_blocks(source)))
 
-    def flagged(lines: BinaryIO) -> Iterator[Tables]:
-        for block in read_blocks(source):
-            block = steps.flag(block, settings, from_every_shard)
-            write_csv(with_keys(block["limits"], block["keys"]), lines, header=block["keys"]["sid"].iloc[0] == 0)
-            yield block
 
-    with atomic_write(_lines_of(target)) as partial, partial.open("wb") as lines:
-        write_blocks(target, flagged(lines))
+def tabulate(source: Path, target: Path) -> None:
+    """Write one shard's lines of limits.csv. That is slow, and as a job of its own it runs in parallel."""
+    with atomic_write(target) as partial, partial.open("wb") as lines:
+        _write_lines(source, lines)
+
+
+def _write_lines(source: Path, lines: BinaryIO) -> None:
+    for block in read_blocks(source, wanted={"limits", "keys"}.__contains__):
+        write_csv(with_keys(block["limits"], block["keys"]), lines, header=block["keys"]["sid"].iloc[0] == 0)
 
 
 def plot(settings: AnyAnalysis, sources: Sequence[Path], target: Path) -> None:
@@ -107,8 +111,13 @@ def _write_tables(findings: Findings, changes: pd.DataFrame | None, sources: Seq
             write_csv(with_keys(table, keys), file)
     with (folder / "limits.csv").open("wb") as file:
         for source in sources:
+            if not _lines_of(source).exists():
+                _write_lines(source, file)
+                continue
             with _lines_of(source).open("rb") as lines:
                 shutil.copyfileobj(lines, file, 2**20)
+            # Removed at once, so that the disk never holds the whole table twice.
+            _lines_of(source).unlink()
 
 
 def _findings(settings: AnyAnalysis, sources: Sequence[Path]) -> Findings:

@@ -191,3 +191,32 @@ def test_the_calibrated_limit_is_a_second_opinion_that_softens_nothing():
 def test_the_calibrated_model_is_refused_where_it_would_not_hold(keys):
     with pytest.raises(InputError, match="the calibrated model"):
         analyse(well(BACKGROUND), model="calibrated", **keys)
+
+
+@pytest.mark.parametrize(
+    ("background", "new"),
+    [(BACKGROUND, [10, 10.3, 25, 10, 9.8]), (["<1"] * 8, ["<1", 2.8, "<1", "<1"]), (["<1"] * 8, ["<10"] * 4)],
+)
+def test_no_update_is_proposed_that_could_hide_a_later_release(background, new):
+    own = intrawell(background, new)
+    pooled = interwell(
+        [*background, *new], [1] * (len(background) + len(new)), baseline={"end": day(len(background) - 1)}
+    )
+    for result in (own, pooled):
+        assert result.tables["checks"].query("check == 'update'")["outcome"].tolist() == ["refused"]
+
+
+def test_a_demonstration_is_about_what_was_verified_by_then_and_lapses_for_good():
+    assert intrawell(BACKGROUND, [20, 20, 10, 80, 80], demonstrations=demonstration(13)).series["signal"].item()
+    assert intrawell(BACKGROUND, [20, 20, 90, 10, 19, 19], demonstrations=demonstration(11)).series["signal"].item()
+
+
+def test_a_permit_limit_from_a_date_leaves_the_past_alone():
+    frame = pd.concat([well([*BACKGROUND, 20, 21, 22]), well([*BACKGROUND, 10, 10, 10], "MW-2")])
+    before = analyse(frame).limits
+    after = analyse(frame, overrides=[{"well": "MW-1", "limit": 25, "limit_from": day(12)}])
+    earlier = before["time"] < day(12)
+    pd.testing.assert_frame_equal(before[earlier][DETERMINED], after.limits[earlier][DETERMINED])
+    assert after.series[["upper", "verdict", "state"]].iloc[0].tolist() == [25, "verified", "no_exceedance"]
+    with pytest.raises(InputError, match="Give a range"):
+        intrawell([7] * 8, [4], "pH", overrides=[{"well": "MW-1", "limit": 8.5}])

@@ -190,3 +190,14 @@ def test_the_methods_are_compared_at_the_point_of_the_verdict(root):
     result = exceedance.analyse(pd.read_csv(root / "resources/cars.csv"), kind="regression", **keys)
     point = re.match(r"At (speed \d+)", result.verdict)[1]
     assert f"side by side, at {point}" in text_of(result)
+
+
+def test_a_study_says_how_much_of_its_window_it_could_count():
+    frame = weekly(1, mean=1000)
+    window = {"start": "2019-W10", "end": "2019-W20"}
+    for result in (
+        deaths(frame[~frame["date"].between("2019-03-04", "2019-04-08")], totals=[window]),
+        deaths(frame, totals=[window], monitor={"end": "2019-W14"}),
+    ):
+        assert result.verdict.startswith("Only 5 of the 11 weeks in weeks 10–20 of 2019 can be counted")
+    assert deaths(frame, totals=[{"start": 2025, "end": 2025}]).verdict.startswith("No count can be judged in 1 window")

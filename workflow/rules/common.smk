@@ -51,6 +51,11 @@ def every_shard(name):
     return files
 
 
+def lines_of(wildcards):
+    is_large = shards_of(wildcards) > 1
+    return every_shard("flag.{}.limits.csv")(wildcards) if is_large else []
+
+
 def previous_run(wildcards):
     return ["--previous", PLAN.previous] if PLAN.previous else []
 

@@ -15,6 +15,7 @@ rule ingest:
     params:
         script=python("scripts/ingest.py"),
         store=lambda wildcards, input: os.path.dirname(input.data[0]),
+        sheets=lambda wildcards: f"{WORK}/{SHEETS}",
     shell:
         "{params.script} {input.settings:q} {wildcards.analysis:q} {output:q}"
-        " --store {params.store:q} >{log:q} 2>&1"
+        " --store {params.store:q} --sheets {params.sheets:q} >{log:q} 2>&1"

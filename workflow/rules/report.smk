@@ -4,7 +4,7 @@ rule report:
         config=rules.whole_config.output,
         settings=settings_of,
         tables=every_shard("flag.{}.arrow"),
-        lines=every_shard("flag.{}.limits.csv"),
+        lines=lines_of,
         figures=rules.plot.output,
         files=[f"{WORK}/inputs/{digest}" for digest in PLAN.report_inputs],
     output:

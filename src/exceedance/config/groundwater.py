@@ -175,6 +175,8 @@ class Override(Choices, Selection):
     standard: Standard | None = None
     #: Fixed by the permit, in place of one from the background.
     limit: Standard | None = None
+    #: Earlier results keep the limit from their background.
+    limit_from: Moment | None = None
 
     @model_serializer(mode="wrap")
     def _only_what_was_set(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
@@ -210,7 +212,7 @@ class Groundwater(Analysis, GroundwaterReading, Choices):
     def choices(self, overrides: list[Override]) -> dict[str, Any]:
         """The settings of a series that these overrides apply to, with `baseline` flattened. A later one wins."""
         chosen = {name: getattr(self, name) for name in Choices.model_fields} | dict(self.baseline)
-        chosen |= {"retest": self.design.retest, "standard": None, "limit": None}
+        chosen |= {"retest": self.design.retest, "standard": None, "limit": None, "limit_from": None}
         for override in overrides:
             for part in (override, override.baseline):
                 chosen |= {name: getattr(part, name) for name in part.model_fields_set & chosen.keys()}

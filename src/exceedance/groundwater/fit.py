@@ -184,6 +184,7 @@ def _backgrounds(site: Site, table: pd.DataFrame) -> pd.DataFrame:
                 "named",
                 "rank",
                 "pooled_sd",
+                "without_outliers",
                 "widening",
                 "calibrated_lower",
                 "calibrated_upper",

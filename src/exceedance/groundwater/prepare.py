@@ -37,7 +37,7 @@ def prepare(tables: Tables, settings: Groundwater) -> Tables:
                 f"The baseline holds no values. The data runs from {first} to {last}.\n"
                 "Correct the start, end, wells or exclusions under baseline."
             )
-    elif not (has_standards or site.options["by_permit"].any()):
+    elif not (has_standards or (site.options["permit_from"] < np.inf).any()):
         raise InputError(
             "The config does not say which values are background.\n"
             "Under baseline, give end (each well is its own background up to then) or wells (the upgradient wells)."

@@ -31,7 +31,8 @@ def proposals(findings: Findings) -> pd.DataFrame:
         "end": own_latest.mask(is_pooled, tables["site"]["latest"].iloc[0]).array,
         "in_force_after": times.max(),
         "note": [
-            f"{count(n, 'new value')}; {test} p = {p:.2g}" for n, test, p in accepted[["n", "test", "p_value"]].values
+            count(n, "new value") + (f"; {test} p = {p:.2g}" if p == p else "")
+            for n, test, p in accepted[["n", "test", "p_value"]].values
         ],
     }
     return pd.DataFrame(columns).drop_duplicates(["well", "constituent"]).sort_values(["constituent", "well"])

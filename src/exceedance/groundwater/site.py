@@ -6,9 +6,10 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from exceedance.baseline.windows import inside
+from exceedance.baseline.windows import ends, inside
 from exceedance.config.base import Window
 from exceedance.config.groundwater import Groundwater
+from exceedance.errors import InputError
 from exceedance.groundwater import amounts
 from exceedance.groundwater.options import Names, resolve
 from exceedance.groundwater.samples import Samples
@@ -18,7 +19,7 @@ DAYS_PER_YEAR = 365.25
 #: The least that 40 CFR 257.94(b) and 258.54(b) allow, taken where neither the config nor any dates give the rate.
 SEMIANNUAL = 2
 #: Series share a pooled background, and so a limit, only where they agree on all but these.
-OWN_CHOICES = ("start", "end", "wells", "standard", "limit")
+OWN_CHOICES = ("start", "end", "wells", "standard", "limit", "limit_from")
 
 
 class Site:
@@ -47,6 +48,10 @@ class Site:
     def as_time(self, times: np.ndarray) -> np.ndarray:
         """Dates as years since 1970. Event numbers stay as they are."""
         return times.astype("datetime64[D]").astype(float) / DAYS_PER_YEAR if self.dated else times.astype(float)
+
+    def moment(self, given: str) -> np.ndarray:
+        """The first and last time that a moment in the config covers."""
+        return self.as_time(np.array(ends(given, self.times)))
 
     @cached_property
     def joined(self) -> np.ndarray:
@@ -105,7 +110,15 @@ class Site:
         table = table.reset_index(drop=True).assign(constituent=self.constituents.codes, unit=unit)
         lower, upper = amounts.configured(self, "limit", {})
         floor, ceiling = amounts.floor_and_ceiling(lower, upper, table)
-        return table.assign(permit_lower=floor, permit_upper=ceiling, by_permit=~(np.isnan(floor) & np.isnan(ceiling)))
+        by_permit = ~(np.isnan(floor) & np.isnan(ceiling))
+        if (one_ended := by_permit & np.isnan(floor + ceiling) & (table["side"] == "two-sided").to_numpy()).any():
+            name = self.keys["constituent"].iloc[one_ended.argmax()]
+            raise InputError(
+                f"The limit for {name} has one end, but both are watched.\nGive a range such as 6.5-8.5, or set side."
+            )
+        starts = [self.moment(chosen["limit_from"])[0] if chosen["limit_from"] else -np.inf for chosen in self.profiles]
+        permit_from = np.where(by_permit, np.take(starts, self.profile), np.inf)
+        return table.assign(permit_lower=floor, permit_upper=ceiling, permit_from=permit_from)
 
     @cached_property
     def by_the_guidance(self) -> pd.DataFrame:

@@ -8,11 +8,14 @@ import pandas as pd
 
 from exceedance.errors import InputError
 from exceedance.ingest.column import combinations, narrow
+from exceedance.ingest.reshape import FILTERED
 from exceedance.ingest.sheet import Sheet
 from exceedance.tables import Tables
 from exceedance.text import folded, natural
 
 MAX_SERIES = 2_000_000
+#: More rows than this that one filter leaves out are counted, and not listed.
+MOST_FILTERED = 1000
 
 
 class Gathered:
@@ -94,16 +97,18 @@ class Gathered:
 
     def accounts(self) -> Tables:
         """The `dropped` and `inputs` tables. A line of a wide table is used if any of its cells is."""
+        listed = [(file, reason, *_as_listed(reason, lines)) for file, reason, lines in self._dropped]
         reasons = list(dict.fromkeys(reason for _, reason, _ in self._dropped))
-        sizes = [len(lines) for _, _, lines in self._dropped]
-        file = np.repeat(np.array([file for file, _, _ in self._dropped], dtype=int), sizes)
-        why = np.repeat(np.array([reasons.index(reason) for _, reason, _ in self._dropped], dtype=int), sizes)
-        line = np.concatenate([np.empty(0, np.int32), *(lines for _, _, lines in self._dropped)])
+        sizes = [len(lines) for _, _, lines, _ in listed]
+        file = np.repeat(np.array([each[0] for each in listed], dtype=int), sizes)
+        why = np.repeat(np.array([reasons.index(each[1]) for each in listed], dtype=int), sizes)
+        rows = np.repeat(np.array([each[3] for each in listed], dtype=int), sizes)
+        line = np.concatenate([np.empty(0, np.int32), *(lines for _, _, lines, _ in listed)])
         once = combinations([file, line, why])[1] if len(line) else line
         counts = []
         for number in range(len(self.files)):
             kept = self["line"] if len(self.files) == 1 else self["line"][self["file"] == number]
-            lost = line[file == number]
+            lost = np.concatenate([line[:0], *(lines for file, _, lines in self._dropped if file == number)])
             used = np.zeros(max(kept.max(initial=0), lost.max(initial=0)) + 1, dtype=np.int8)
             used[lost] = 1
             used[kept] = 2
@@ -112,12 +117,20 @@ class Gathered:
             "file": pd.Categorical(self.files).take(file[once]),
             "line": line[once],
             "reason": pd.Categorical.from_codes(why[once], pd.Index(reasons, dtype="str")),
+            "rows": rows[once],
         }
         inputs = pd.DataFrame(counts, columns=["rows", "used", "dropped"])
         return {"dropped": pd.DataFrame(dropped), "inputs": pd.DataFrame({"file": self.files, **inputs})}
 
     def observations(self, *names: str) -> pd.DataFrame:
         return pd.DataFrame({name: self[name] for name in ("sid", *names) if name in self.columns}, copy=False)
+
+
+def _as_listed(reason: str, lines: np.ndarray) -> tuple[np.ndarray, int]:
+    """The lines to list, and how many rows each stands for."""
+    if len(lines) <= MOST_FILTERED or not reason.startswith(FILTERED):
+        return lines, 1
+    return lines.min(keepdims=True), int(np.count_nonzero(np.bincount(lines)))
 
 
 def unified_key(key: pd.Categorical) -> tuple[np.ndarray, pd.Index]:

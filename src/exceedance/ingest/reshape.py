@@ -10,6 +10,7 @@ import pandas as pd
 from exceedance.config.reading import Reading, Split
 from exceedance.errors import InputError
 from exceedance.ingest.column import Column, matching
+from exceedance.ingest.formats import shared
 from exceedance.ingest.formats.cell_formats import UNSAVED
 from exceedance.ingest.formats.files import open_sheets, sheet_of
 from exceedance.ingest.formats.header import Sought
@@ -28,6 +29,7 @@ TOTAL = re.compile(r"(grand |sub-?)?(totals?|totale?n?|totalt|sum|summe|gesamt|i
 FOOTNOTE = re.compile(
     r"(sources?|notes?|footnotes?|copyright|last updated?|extracted|generated)\b|[#*] |©", re.IGNORECASE
 )
+FILTERED = "filtered out by"
 FOOTER_ROWS = 20
 #: A second header is known by repeating the name of one of the first so many columns.
 HEADER_CLUES = 3
@@ -39,7 +41,7 @@ def sheets(settings: Reading, frame: pd.DataFrame | None = None) -> Iterator[She
         yield _reshaped(sheet_of(frame), settings)
     for file in settings.input:
         sought = Sought(settings.headers(), settings.sheet, settings.header, settings.encoding)
-        for sheet in open_sheets(file, sought):
+        for sheet in shared.once(open_sheets, file, sought):
             yield _reshaped(sheet, settings)
 
 
@@ -142,7 +144,7 @@ def _filter(sheet: Sheet, settings: Reading, names: list[str]) -> None:
             if name in given:
                 values = set(map(_comparable, given[name]))
                 listed = np.array([_comparable(text) in values for text in column.words], dtype=bool)[column.codes]
-                sheet.leave_out(listed if key == "skip" else ~listed, f"filtered out by {key}: {name}")
+                sheet.leave_out(listed if key == "skip" else ~listed, f"{FILTERED} {key}: {name}")
 
 
 def _comparable(text: str) -> str:

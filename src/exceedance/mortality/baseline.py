@@ -260,7 +260,7 @@ def _why(settings: Mortality, model: str) -> str:
     if left_to_the_data(settings, model):
         return chosen + (
             "The baseline is the last ten usable years, or twenty of yearly counts, or as many as there are. The "
-            "latest count for most."
+            "newest years weigh most."
             if MODELS[model].forgets
             else "The baseline is the longest window that predicted its own last years about as well as any."
         )

@@ -78,10 +78,12 @@ def _periods_overdue(series: pd.DataFrame) -> np.ndarray:
 
 
 def _ranks(series: pd.DataFrame, settings: Mortality) -> np.ndarray:
-    """Alarms by the strength of their evidence, then the other series by the z-score of their whole excess."""
+    """Alarms by their evidence. Then series beyond a limit, and the rest, by the z-score of their whole excess."""
     sign = -1 if settings.side == "lower" else 1
     signal = series["signal"].to_numpy()
-    tier = np.select([signal, series["state"] == "stopped", series["verdict"] != "not_assessed"], [0, 2, 1], 3)
+    tier = np.select(
+        [signal, series["outside"], series["state"] == "stopped", series["verdict"] != "not_assessed"], [0, 1, 3, 2], 4
+    )
     order = np.lexsort([-sign * series["z"].to_numpy(), np.where(signal, series["alarm_p"], 0), tier])
     return np.argsort(order) + 1
 

@@ -11,7 +11,7 @@ from exceedance.report.words import capital
 from exceedance.text import folded
 
 WHOLE = "All deaths"
-NEEDS_A_NAME = re.compile(r"[<>≤≥]?=? ?\d|$")
+NEEDS_A_NAME = re.compile(r"([<>≤≥]=? ?)?\d|$")
 UNDER = re.compile(r"(<|under|less than|y_lt)")
 
 

@@ -9,6 +9,7 @@ from exceedance.report.listing import Listing, interval
 from exceedance.report.numbers import number, rounded
 from exceedance.report.parts import Cell, Part, Table, Text, present
 from exceedance.report.words import OUTCOMES, capital, listed, sentences
+from exceedance.runs import absences
 from exceedance.runs.previous import Labels
 from exceedance.text import count
 
@@ -56,6 +57,8 @@ def section(digest: Digest, changes: pd.DataFrame | None) -> list[Part]:
     rows = rows[~((rows["change"] == "changed limit") & rows["sid"].isin(moved["sid"]))]
     of_series = (OF_EXCEEDANCES if is_site else OF_ALARMS) | OF_COVER
     quiet = "no exceedance is new or has been decided" if is_site else "no alarm has begun or ended"
+    if (rows["series"][rows["change"] == "changed setting"] == "suppress").any() and digest.settings.suppress:
+        quiet = "counts and alarms are not compared, since that report hid other counts"
     news = _counted(rows, of_series) or (quiet if digest.settings.is_timed else "")
     past = _counted(rows, OF_THE_PAST)
     return present(
@@ -137,6 +140,8 @@ def _table(digest: Digest, rows: pd.DataFrame, kinds: dict, title: str) -> Table
 
 def _as_on_the_page(text: str) -> str:
     """A state by its name, and each number with the page's digits."""
+    if text == absences.SIGNAL:
+        return "Had a signal"
     if text in OUTCOMES:
         return OUTCOMES[text][0]
     words = text.split(" ")

@@ -65,8 +65,9 @@ def exclusions(digest: Digest) -> list[Part]:
     spans = digest.table("exclusions")
     reasons = pd.DataFrame()
     if len(dropped):
-        lines = dropped.groupby(["reason", "file"], observed=True, sort=False)["line"]
-        reasons = lines.agg(["size", "min"]).reset_index().sort_values("size", ascending=False, kind="stable")
+        groups = dropped.groupby(["reason", "file"], observed=True, sort=False)
+        reasons = pd.DataFrame({"size": groups["rows"].sum(min_count=1), "min": groups["line"].min()}).reset_index()
+        reasons = reasons.sort_values("size", ascending=False, kind="stable")
     return present(
         Listing(digest, digest.by_rank(spans))
         .series()
@@ -84,7 +85,7 @@ def exclusions(digest: Digest) -> list[Part]:
         .number("Rows", "size")
         .each("File", "file", str, "name")
         .each("First on line", "min", str)
-        .table("Input rows not used", "The file dropped.csv lists each row with its line.", "dropped.csv"),
+        .table("Input rows not used", "The file dropped.csv has their lines.", "dropped.csv"),
     )
 
 

@@ -78,7 +78,7 @@ class Pad:
 
     def label_up(self, marks: Any = None, labels: list[str] | None = None) -> None:
         marks = self.up.ticks(4) if marks is None else marks
-        for y, label in zip(self.up(marks).tolist(), labels or map(_tick, marks), strict=True):
+        for y, label in zip(self.up(marks).tolist(), map(_tick, marks) if labels is None else labels, strict=True):
             self.sketch.labels.append((self.across.start - 4, round(y + 3, 1), "end", label))
             self._path("rule", [f"M{self.across.start} {y}H{self.across.stop}"])
 

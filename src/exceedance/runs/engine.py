@@ -5,6 +5,7 @@ import shlex
 import shutil
 import sys
 import threading
+from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 from typing import IO, Any
@@ -17,7 +18,7 @@ from exceedance.runs import workers
 from exceedance.runs.archive import SUMS
 from exceedance.runs.keys import file_hash
 from exceedance.runs.outcome import announce, staleness
-from exceedance.runs.plan import WORK, RunPlan, make_plan
+from exceedance.runs.plan import SHEETS, WORK, RunPlan, make_plan
 from exceedance.runs.workspace import RECEIPT, lock_output, tidy
 from exceedance.storage.atomic import atomic_write, remove
 from exceedance.threads import THREAD_VARIABLES
@@ -118,6 +119,9 @@ def start(plan: RunPlan, work: str) -> None:
     with exiting_on_faults():
         Launched.lock = Launched.lock or lock_output(plan)
         tidy(plan, Path(work))
+        users = Counter(digest for each in plan.analyses.values() for digest in each.inputs)
+        for digest in (digest for digest, number in users.items() if number > 1):
+            Path(work, SHEETS, digest).mkdir(parents=True)
         saved = Path(work, "plan.json").absolute()
         plan.save(saved)
     os.environ[PLAN_VARIABLE] = str(saved)

@@ -12,6 +12,8 @@ from exceedance.runs import archive
 from exceedance.runs.keys import file_hash, key_of, versions
 
 WORK = ".exceedance"
+#: In it, the files that several analyses share, as read.
+SHEETS = "sheets"
 BYTES_PER_SHARD = 2**25
 MOST_SHARDS = 1000
 #: Roughly how much larger the rows of such a file are as plain text.

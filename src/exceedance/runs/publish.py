@@ -12,7 +12,7 @@ from exceedance.config.project import Project
 from exceedance.errors import InputError, RunError
 from exceedance.runs import archive
 from exceedance.runs.keys import file_hash, processor, versions
-from exceedance.runs.plan import WORK
+from exceedance.runs.plan import SHEETS, WORK
 from exceedance.storage.atomic import atomic_write, link_or_copy, remove
 
 
@@ -33,6 +33,7 @@ def publish(config: Path, output: Path, reports: Sequence[Path], key: str, previ
     link.replace(latest)
     _flush(output)
     remove(link.with_name("copy"))
+    remove(link.with_name(SHEETS))
 
 
 def write_index(project: Project, folder: Path) -> None:

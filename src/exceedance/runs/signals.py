@@ -51,4 +51,10 @@ def of_increases(previous: Path, old_latest: pd.Series, findings: Findings, labe
     was_open = both["outcome_was"] == "awaiting_resample"
     change = np.select([is_past & ~was_open, both["outcome"] == "disconfirmed"], [REDETERMINED, DISCONFIRMED], NEW)
     rows = listed("", labels.text[both["sid"]], time, both["outcome_was"], both["outcome"])
-    return rows.assign(change=pd.array(change, dtype="str"), sid=both["sid"].to_numpy())
+    rows = rows.assign(change=pd.array(change, dtype="str"), sid=both["sid"].to_numpy())
+    if findings.settings.monitor.start or findings.settings.monitor.end:  # type: ignore[union-attr]
+        return rows
+    # With no reporting period to hide it, an exceedance that is gone has been withdrawn.
+    gone = old[old["sid"] >= 0].merge(new[same], "left_anti", same)
+    withdrawn = listed(REDETERMINED, labels.text[gone["sid"]], gone["time"], gone["outcome"], "no_exceedance")
+    return pd.concat([rows, withdrawn.assign(sid=gone["sid"].to_numpy())])

@@ -32,7 +32,12 @@ RETIRED = {"retired": flag("Whether the config lists it under `retired`")}
 TABLES = {
     "dropped": Table(
         "Each input row that is not used",
-        {"file": text("Its file"), "line": whole("Its line"), "reason": text("Why")},
+        {
+            "file": text("Its file"),
+            "line": whole("Its line"),
+            "reason": text("Why"),
+            "rows": whole("1, or the count of over 1,000 rows that one filter leaves out. `line` is then the first"),
+        },
         keyed=False,
     ),
     "inputs": Table(

@@ -108,6 +108,7 @@ TABLES = {
             "named": text("The model in the config"),
             "rank": whole("As set"),
             "pooled_sd": flag("Whether its sd is pooled"),
+            "without_outliers": flag("Whether outliers that await a ruling are held out, as they would clear a well"),
             "widening": number("Under `calibrated`, the site's factor on K"),
             **each("calibrated_lower calibrated_upper", number("Under another intrawell model, the calibrated limits")),
         },

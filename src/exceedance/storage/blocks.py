@@ -1,7 +1,7 @@
-"""A run of blocks in one file: an Arrow stream for each table, one after another."""
+"""A run of blocks in one file: a compressed Arrow stream for each table, each after its length."""
 
-from collections.abc import Callable, Iterable, Iterator
-from itertools import groupby
+import struct
+from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 
 import pandas as pd
@@ -11,45 +11,62 @@ from exceedance.errors import InputError
 from exceedance.storage.atomic import atomic_write
 from exceedance.tables import Tables
 
-#: The first bytes of every Arrow stream.
-STREAM_START = b"\xff\xff\xff\xff"
+#: The first bytes of such a file.
+START = b"exceedance blocks\n"
+LENGTH = struct.Struct("<Q")
+#: Most of a table of limits is constant or empty, and this codec is nearly as fast as a copy.
+COMPRESSED = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
 
 
 def write_blocks(path: Path, blocks: Iterable[Tables]) -> None:
     """A file is replaced only if an earlier step wrote it, so that a slip on the command line cannot destroy data."""
     if path.is_file() and path.stat().st_size:
         with path.open("rb") as existing:
-            if existing.read(len(STREAM_START)) != STREAM_START:
+            if existing.read(len(START)) != START:
                 raise InputError(f"{path} exists, and is not a step's output.\nName a new file to write.")
-    with atomic_write(path) as partial, pa.OSFile(str(partial), "wb") as file:
+    with atomic_write(path) as partial, partial.open("wb") as file:
+        file.write(START)
         for number, block in enumerate(blocks):
             for name, frame in block.items():
                 table = pa.table(
                     {column: _array(values) for column, values in frame.items()},
                     metadata={"block": str(number), "name": name},
                 )
-                with pa.ipc.new_stream(file, table.schema) as stream:
+                sink = pa.BufferOutputStream()
+                with pa.ipc.new_stream(sink, table.schema, options=COMPRESSED) as stream:
                     stream.write_table(table)
+                file.write(LENGTH.pack(sink.tell()))
+                file.write(sink.getvalue())
 
 
-def map_blocks(path: Path) -> list[dict[str, pa.Table]]:
-    """The file's blocks, mapped into memory but not yet read."""
-    tables = []
-    with pa.memory_map(str(path)) as file:
-        while file.tell() < file.size():
-            tables.append(pa.ipc.open_stream(file).read_all())
-    return [
-        {table.schema.metadata[b"name"].decode(): table for table in block}
-        for _, block in groupby(tables, lambda table: table.schema.metadata[b"block"])
-    ]
-
-
-def read_blocks(path: Path, shard: int = 1, shards: int = 1, wanted: Callable[[str], bool] = bool) -> Iterator[Tables]:
-    """The blocks of one shard, counted from 1, with the tables whose names are `wanted`."""
-    blocks = map_blocks(path)
+def read_blocks(
+    path: Path, shard: int = 1, shards: int = 1, wanted: Callable[[str], bool] = bool, columns: Collection[str] = ()
+) -> Iterator[Tables]:
+    """The blocks of one shard, counted from 1, with the tables that are `wanted`, and only any `columns` given."""
+    blocks = _streams(path)
     first, after = (-(-len(blocks) * each // shards) for each in (shard - 1, shard))
     for block in blocks[first:after]:
-        yield {name: table.to_pandas(split_blocks=True) for name, table in block.items() if wanted(name)}
+        yield {name: _frame(stream, columns) for name, stream in block.items() if wanted(name)}
+
+
+def _streams(path: Path) -> list[dict[str, pa.Buffer]]:
+    """Each block's tables, mapped into memory but not yet read."""
+    blocks: dict[bytes, dict[str, pa.Buffer]] = {}
+    with pa.memory_map(str(path)) as file:
+        if file.read(len(START)) != START:
+            raise InputError(f"{path} is not a step's output.\nName the file that the step before wrote.")
+        while file.tell() < file.size():
+            stream = file.read_buffer(*LENGTH.unpack(file.read(LENGTH.size)))
+            about = pa.ipc.open_stream(stream).schema.metadata
+            blocks.setdefault(about[b"block"], {})[about[b"name"].decode()] = stream
+    return list(blocks.values())
+
+
+def _frame(stream: pa.Buffer, columns: Collection[str]) -> pd.DataFrame:
+    names = pa.ipc.open_stream(stream).schema.names
+    fields = [place for place, name in enumerate(names) if name in columns or not columns]
+    options = pa.ipc.IpcReadOptions(included_fields=fields, use_threads=False)
+    return pa.ipc.open_stream(stream, options=options).read_all().to_pandas(split_blocks=True)
 
 
 def _array(column: pd.Series) -> pa.Array:

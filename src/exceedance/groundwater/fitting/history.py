@@ -9,7 +9,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from exceedance.baseline.windows import ends
 from exceedance.groundwater.fitting.design import allotments
 from exceedance.groundwater.fitting.events import events_per_year
 from exceedance.groundwater.samples import Samples
@@ -74,7 +73,7 @@ def history(site: Site, outliers: np.ndarray) -> History:
     # Frozen backgrounds of one constituent share a plan and a pooled sd. Twins, and open ones, stand alone.
     is_twin = np.arange(len(every)) >= len(distinct)
     alone = np.where(growing[design["source"]] | is_twin, np.arange(len(every)), -1)
-    options = pd.concat([options, design], axis=1).assign(alone=alone)
+    options = pd.concat([options, design], axis=1).assign(alone=alone, without_outliers=is_twin)
     # A twin that lacks an outlier is still long enough.
     shortened = is_twin & (sizes[every] >= options["minimum"])
     options["minimum"] = options["minimum"].mask(shortened, np.minimum(options["minimum"], samples.sizes))
@@ -105,27 +104,32 @@ def _stages(site: Site, times: np.ndarray, ready: np.ndarray) -> tuple[np.ndarra
     background = site.background_as_known
     first_detect = background.smallest(np.where(background.nondetect, np.nan, background.time))
     rated_from = np.maximum(ready, np.nan_to_num(first_detect, nan=np.inf))
-    judged = ~site.in_pool & site.readable & ~site.options["by_permit"].to_numpy()
+    judged = ~site.in_pool & site.readable
     source = site.source[judged]
     joined = np.maximum(site.record.smallest(site.record.time)[judged], rated_from[source])
     members = np.searchsorted(np.sort(joined), times, side="right")
     events = events_per_year(site, times)
     joined_after = site.joined[background.rows]
     closed = _closing_times(site)
-    changes = np.searchsorted(np.unique(np.append(joined_after, closed)), times)
+    options = site.options.take(site.heads).reset_index(drop=True)
+    permit_from = options["permit_from"].to_numpy()
+    changes = np.searchsorted(
+        np.unique(np.concatenate([joined_after, closed, np.nextafter(permit_from, -np.inf)])), times
+    )
     states = np.column_stack([changes, members, events])
     _, firsts, stage_at = np.unique(states, axis=0, return_index=True, return_inverse=True)
 
-    options = site.options.take(site.heads).reset_index(drop=True)
     designs = []
     for stage, first in enumerate(firsts):
-        wells = np.bincount(source[joined <= times[first]], minlength=background.count)
+        by_permit = permit_from <= times[first]
+        wells = np.bincount(source[joined <= times[first]], minlength=background.count) * ~by_permit
         design = allotments(options, wells, events[first], site.settings.design)
         in_force = joined_after < times[first]
         updates = pd.Series(joined_after[in_force]).groupby(background.owner[in_force]).nunique()
         design = design.assign(
             source=np.arange(background.count),
             stage=stage,
+            by_permit=by_permit,
             frozen_size=background.where(in_force | np.isnan(joined_after)).sizes,
             version=1 + updates.reindex(range(background.count), fill_value=0),
             complete=(closed < times[first]) | (closed == closed.min()),
@@ -137,10 +141,7 @@ def _stages(site: Site, times: np.ndarray, ready: np.ndarray) -> tuple[np.ndarra
 def _closing_times(site: Site) -> np.ndarray:
     """When each well's own background ends by the config. Infinity for any other."""
     closing = [
-        site.as_time(np.array([ends(chosen["end"], site.times)[1]]))[0]
-        if chosen["end"] and not chosen["wells"]
-        else np.inf
-        for chosen in site.profiles
+        site.moment(chosen["end"])[1] if chosen["end"] and not chosen["wells"] else np.inf for chosen in site.profiles
     ]
     return np.array(closing)[site.profile[site.heads]]
 

@@ -16,9 +16,7 @@ ALPHA = 0.01
 
 def unruled_outliers(site: Site) -> np.ndarray:
     """Which observations are such outliers, and are neither excluded nor kept in the config."""
-    kept = np.zeros(len(site.sid), dtype=bool)
-    for _, covered in rulings(site, "keep"):
-        kept |= covered
+    kept = kept_by_ruling(site)
     background = site.background
     is_open = site.is_open[background.owner]
     minimum = site.options["minimum"].to_numpy()[site.heads]
@@ -31,8 +29,15 @@ def unruled_outliers(site: Site) -> np.ndarray:
     accepted = is_open & ~is_unruled[background.rows]
     growing = background.where(accepted)
     testable = is_new[accepted] & ~growing.nondetect & ~kept[growing.rows]
-    is_unruled[growing.rows[_stand_apart(growing, testable)]] = True
+    is_unruled[growing.rows[stand_apart(growing, testable)]] = True
     return is_unruled
+
+
+def kept_by_ruling(site: Site) -> np.ndarray:
+    kept = np.zeros(len(site.sid), dtype=bool)
+    for _, covered in rulings(site, "keep"):
+        kept |= covered
+    return kept
 
 
 def _towers(samples: Samples) -> np.ndarray:
@@ -44,7 +49,7 @@ def _towers(samples: Samples) -> np.ndarray:
     return is_largest & (alone & (next_detect > 0) & (samples.largest_detect > CEILING * highest))[samples.owner]
 
 
-def _stand_apart(samples: Samples, testable: np.ndarray) -> np.ndarray:
+def stand_apart(samples: Samples, testable: np.ndarray) -> np.ndarray:
     """Test each value against the accepted ones before it, so that later values can neither mask nor unmask it.
 
     A value stands apart when it fails Grubbs's test on the logarithms, or is over CEILING times all before it. Where

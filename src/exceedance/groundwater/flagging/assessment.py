@@ -20,6 +20,8 @@ OUTCOMES = ("above_standard", "undecided", "below_standard", "not_assessed")
 FAILS, UNDECIDED, MEETS, UNASSESSED = range(len(OUTCOMES))
 #: A remedy is complete once the standard has been met for so long: 40 CFR 257.98(c)(2) and 258.58(e)(2).
 REMEDY_YEARS = 3
+#: A longer gap between results breaks those years. A yearly event may slip by a season.
+LONGEST_GAP_YEARS = 1.25
 
 
 class Assessed(NamedTuple):
@@ -136,7 +138,7 @@ def _judged(
         **limits,
         "outcome": pd.Categorical.from_codes(outcome, OUTCOMES),
         "met_since": site.time_of(meeting.end_rows()[0]),
-        "met_for_three_years": (outcome == MEETS) & (years_met >= REMEDY_YEARS),
+        "met_for_three_years": (outcome == MEETS) & (np.round(years_met, 2) >= REMEDY_YEARS),
         "latest_fails": (last_detect > standards["standard"]) | (last_detect < standards["standard_lower"]),
         "note": first_label(notes),
     }
@@ -144,11 +146,12 @@ def _judged(
 
 
 def _results_since_last_beyond(site: Site, standards: pd.DataFrame) -> Samples:
-    """Each series' results after the last that was, or may have been, beyond its standard."""
+    """Each series' results after the last that was, or may have been, beyond its standard, and after any long gap."""
     record = site.record.where(site.so_far)
     ceiling, floor = (standards[name].to_numpy()[record.owner] for name in ("standard", "standard_lower"))
     beyond = (record.value > ceiling) | (record.value < floor) | site.column("above_range")[record.rows]
-    last_beyond = record.largest(np.where(beyond, record.time, np.nan))
+    before_a_gap = np.roll((np.diff(record.time, prepend=0) > LONGEST_GAP_YEARS) & (record.place > 0), -1) & site.dated
+    last_beyond = record.largest(np.where(beyond | before_a_gap, record.time, np.nan))
     return record.where(~(record.time <= last_beyond[record.owner]))
 
 

@@ -19,7 +19,7 @@ def explained(site: Site, increases: pd.DataFrame) -> pd.DataFrame:
     is_explained = np.zeros(len(increases), dtype=bool)
     outcome = increases["outcome"].array.codes
     sign = np.where(increases["direction"] == "above", 1, -1)
-    first, last, sids = (increases[name].to_numpy() for name in ("row", "last", "sid"))
+    first, last, sids, decided = (increases[name].to_numpy() for name in ("row", "last", "sid", "decided"))
 
     def farthest(place: int, known: np.ndarray) -> float:
         """Times the sign, so that farther out is always larger."""
@@ -28,19 +28,22 @@ def explained(site: Site, increases: pd.DataFrame) -> pd.DataFrame:
         return float(np.nanmax(sign[place] * site.value[rows], initial=-np.inf))
 
     for given in _in_force(site):
-        by_then = site.times <= ends(given.date, site.times)[1]
+        made = ends(given.date, site.times)[1]
+        by_then = site.times <= made
         for sid in np.flatnonzero(selected(given, site.wells, site.constituents)).tolist():
             own = np.flatnonzero(sids == sid)
-            verified = own[(outcome[own] == VERIFIED) & by_then[first[own]]]
+            verified = own[(outcome[own] == VERIFIED) & (decided[own] <= made)]
             if not len(verified):
                 continue
             subject = verified[-1]
             level = _level(site, given, sid) * sign[subject] if given.level else farthest(subject, by_then)
+            has_lapsed = False
             for place in own[(own >= subject) & (sign[own] == sign[subject]) & (outcome[own] <= AWAITING)]:
                 reference[place] = given.reference
                 date[place] = given.date
                 covers[place] = level * sign[place]
-                is_explained[place] = farthest(place, site.so_far) <= level
+                has_lapsed |= farthest(place, site.so_far) > level
+                is_explained[place] = not has_lapsed
     return increases.assign(
         demonstration=pd.array(reference, dtype="str"),
         demonstrated=pd.array(date, dtype="str"),

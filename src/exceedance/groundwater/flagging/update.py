@@ -5,8 +5,10 @@ import pandas as pd
 
 from exceedance.groundwater.baseline import AFTER_BACKGROUND
 from exceedance.groundwater.fitting.checks import ALPHA, STRICT_ALPHA, listed, outcomes
-from exceedance.groundwater.fitting.distributions import CEILING, PERMIT
+from exceedance.groundwater.fitting.distributions import PERMIT
+from exceedance.groundwater.fitting.nondetects import MANY_NONDETECTS
 from exceedance.groundwater.fitting.scales import scaled
+from exceedance.groundwater.fitting.unruled_outliers import kept_by_ruling, stand_apart
 from exceedance.groundwater.flagging.trends import trend_test
 from exceedance.groundwater.labels import first_label
 from exceedance.groundwater.samples import Samples
@@ -31,7 +33,8 @@ def update_checks(site: Site, unresolved: np.ndarray) -> pd.DataFrame:
     normal = ~np.isnan(exponent) & (whole.nondetects == 0) & ((exponent == 1) | (whole.smallest(whole.value) > 0))
     values = scaled(samples.halved, np.where(normal, exponent, 1)[owner])
     welch, wilcoxon = (test(owner, later, values, samples.count) for test in (groups.welch, groups.wilcoxon))
-    added = whole.where(new[whole.rows]).sizes
+    is_new = new[whole.rows]
+    added = whole.where(is_new).sizes
     enough = (added >= LEAST_NEW) & (site.background.sizes > 0) & (basis["model"] != PERMIT).to_numpy()
     statistic, p = np.where(enough, np.where(normal, welch, wilcoxon), np.nan)
 
@@ -39,8 +42,12 @@ def update_checks(site: Site, unresolved: np.ndarray) -> pd.DataFrame:
         "an exceedance among the new values is verified or awaits its resample": (
             unresolved[site.heads] & (basis["background"] == "").to_numpy()
         ),
-        f"a new value is over {CEILING} times the background's largest": (
-            whole.where(new[whole.rows]).largest_detect > CEILING * _largest(whole.where(~new[whole.rows]))
+        "a new value stands apart from the background, and awaits a ruling": whole.where(
+            _suspects(site, whole, is_new)
+        ).sizes
+        > 0,
+        "the new nondetects' reporting limits are above the limit": (
+            whole.where(is_new & whole.nondetect & (whole.value > basis["upper"].to_numpy()[whole.owner])).sizes > 1
         ),
         "the new values differ from the background": p < ALPHA,
         "with the new values, the background would have a trend": trend_test(samples)[1] < STRICT_ALPHA,
@@ -56,7 +63,13 @@ def update_checks(site: Site, unresolved: np.ndarray) -> pd.DataFrame:
     return listed(site, rows)
 
 
-def _largest(background: Samples) -> np.ndarray:
-    """NaN where it is not positive, since a multiple of that means nothing."""
-    largest = np.fmax(background.largest_detect, background.lowest_limit)
-    return np.where(largest > 0, largest, np.nan)
+def _suspects(site: Site, whole: Samples, is_new: np.ndarray) -> np.ndarray:
+    """New detects that could lift a limit over a later release, unless the config keeps them.
+
+    A pooled background often passes its own largest value, so there only an outlier is one.
+    """
+    testable = is_new & ~whole.nondetect & ~kept_by_ruling(site)[whole.rows]
+    basis = site.series.take(site.heads[whole.owner])
+    is_strict = ((basis["background"] == "") | (basis["nondetect_share"] > MANY_NONDETECTS)).to_numpy()
+    beyond = (whole.value > basis["upper"].to_numpy()) | (whole.value < basis["lower"].to_numpy())
+    return (testable & beyond & is_strict) | stand_apart(whole, testable)

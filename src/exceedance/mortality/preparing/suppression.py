@@ -76,7 +76,7 @@ def disguised(tables: Tables, settings: Mortality) -> Tables:
     if settings.individuals:
         # Each row is a death, so a count of rows is a count of deaths.
         changed["inputs"] = tables["inputs"].assign(rows=np.nan, used=np.nan, dropped=np.nan)
-        changed["dropped"] = tables["dropped"].drop_duplicates(["file", "reason"]).assign(line=np.nan)
+        changed["dropped"] = tables["dropped"].drop_duplicates(["file", "reason"]).assign(line=np.nan, rows=np.nan)
     return tables | changed
 
 

@@ -88,7 +88,9 @@ def _due(digest: Digest, rows: pd.DataFrame) -> Listing:
 
 def _demonstrations(digest: Digest, rows: pd.DataFrame) -> Table | None:
     listing = Listing(digest, with_limits(digest, rows), MOST_INCREASES).series()
-    listing.add("Now", ("Within that level" if each else "Has passed that level" for each in listing.rows["explained"]))
+    listing.add(
+        "Now", ("Within that level" if each else "Lapsed: that level was passed" for each in listing.rows["explained"])
+    )
     listing.time("Exceeded").prose("Demonstration", "demonstration").each("Dated", "demonstrated", str, "time")
     listing.number("Covers results to", "covers").text("Unit", "unit")
     note = "The determination stands. The increase signals again once a result passes the level that was covered."

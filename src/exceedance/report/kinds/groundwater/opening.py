@@ -194,8 +194,8 @@ def _outliers(digest: Digest, rows: pd.DataFrame) -> str:
         for sid, value, when in zip(rows["sid"], rows["observed"], digest.when(rows["time"].to_numpy()), strict=True)
     ]
     return (
-        f"Background outliers that can clear a well: {listed(named)}. Such a value is held out of a standard and of "
-        "an open background, but a frozen background keeps it."
+        f"Background outliers that can clear a well: {listed(named)}. Only where one would do so is it held out of a "
+        "standard or an open background. A frozen background keeps it."
     )
 
 

@@ -39,8 +39,14 @@ def section(digest: Digest) -> list[Part]:
         f"meet it, {counts[2]:,} undecided, and {len(rows) - sum(counts):,} with too few results to tell. {RULE}"
     )
     listing = confidence_limits(Listing(digest, _open_questions(digest), MOST_INCREASES).series())
+    complete = rows[rows["met_for_three_years"] & (digest.settings.programme == "corrective-action")]
     return present(
-        Text(opening), listing.table("At an SSL, or undecided", source="assessment.csv"), _derivations(digest, rows)
+        Text(opening),
+        confidence_limits(Listing(digest, digest.in_filing_order(complete), MOST_INCREASES).series(), brief=True).table(
+            "Met for three years", source="assessment.csv"
+        ),
+        listing.table("At an SSL, or undecided", source="assessment.csv"),
+        _derivations(digest, rows),
     )
 
 
@@ -80,6 +86,7 @@ def confidence_limits(listing: Listing, brief: bool = False) -> Listing:
         )
     if listing.digest.settings.programme == "corrective-action":
         listing.time("No result beyond it since", "met_since")
+        listing.each("Met for three years", "met_for_three_years", lambda met: "Yes" if met else "", "text")
     return listing.time("Up to", "end")
 
 
@@ -124,7 +131,7 @@ def _derivations(digest: Digest, rows: pd.DataFrame) -> Table | None:
 def _tolerance_limit(row: dict) -> str:
     if pd.isna(row["tolerance_limit"]):
         return ""
-    values = count(int(row["tolerance_n"]), "value")
+    values = count(int(row["tolerance_n"]), "usable value")
     if pd.notna(row["tolerance_multiplier"]):
         terms = (row[f"tolerance_{name}"] for name in ("mean", "multiplier", "sd", "exponent", "limit"))
         return f"{worked_line(*terms)}, from {values}; 95% coverage"

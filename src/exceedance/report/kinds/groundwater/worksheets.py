@@ -91,6 +91,8 @@ def _worksheet(digest: Digest, row: dict[str, Any]) -> Worksheet:
         row["plan"] not in ("", "none") and f"Retesting {row['plan']}.",
         pd.notna(row["confidence"])
         and f"Confidence {percent(row['confidence'])} over {figure(row['occasions'], 3)} comparisons.",
+        row["without_outliers"]
+        and "An outlier that awaits a ruling is held out, since it would clear a well on this day.",
         row["widening"] > 1 and f"K holds a factor of {row['widening']:.3f} for this site’s own scatter.",
     )
     sides = [(name, sign) for name, sign in (("lower", "−"), ("upper", "+")) if pd.notna(row[name])]

@@ -41,7 +41,7 @@ def headline(digest: Digest) -> Headline:
         verdict = _now(digest)
     return Headline(
         _scope(digest, assessed),
-        sentences(verdict, len(assessed) and _unjudged_since(digest)),
+        sentences(len(assessed) and study.unanswered(digest), verdict, len(assessed) and _unjudged_since(digest)),
         _tone(digest, is_study),
         [text for text in _details(digest, assessed) if text] if len(assessed) else [],
         study.tiles(digest) if is_study else _tiles(digest, assessed),
@@ -91,8 +91,10 @@ def _terms(digest: Digest) -> list[tuple[str, str]]:
 def _tone(digest: Digest, is_study: bool) -> str:
     if len(digest.signals):
         return "alarm"
+    if not digest.not_assessed.all() and study.unanswered(digest):
+        return "watch"
     if is_study:
-        return "watch" if study.has_excess(digest) else "clear"
+        return "watch" if study.needs_a_look(digest) else "clear"
     if not np.isin(digest.states, JUDGED).any():
         return "unknown"
     # Among the groups, some are beyond a limit by chance.
@@ -134,8 +136,7 @@ def _among_groups(digest: Digest) -> str:
     if not len(judged):
         return f"No series could be judged in its latest {period_word(digest)}{common.gaps(digest)}."
     moments = digest.series["state_time"].to_numpy()
-    sids = signals if len(signals) else judged
-    when = at(digest, sids, moments[sids])
+    when = at(digest, judged, moments[judged])
     is_said = digest.lead is not None and _all_deaths(digest, digest.lead).startswith(capital(when))
     opening = "" if is_said else f"{when}, "
     if len(signals):

@@ -10,6 +10,7 @@ from exceedance.report.digest import Digest
 from exceedance.report.listing import interval, judged
 from exceedance.report.numbers import number, percent
 from exceedance.report.words import agree, capital
+from exceedance.text import count
 
 
 def period_word(digest: Digest) -> str:
@@ -72,8 +73,12 @@ def excess_sentence(digest: Digest, total: pd.Series, opening: str = "In all, ")
     if pd.isna(total["excess"]):
         return ""
     ends = interval(*(number(total[f"excess_{end}"], 0, True) for end in ("lower", "upper")))
+    span = digest.span([total["start"], total["end"]], total["sid"])
+    if total.get("missing"):
+        periods = count(total["periods"] + total["missing"], times.PERIODS[digest.frequencies[total["sid"]]])
+        span = f"only {total['periods']:,} of the {periods} in {span} can be counted, and those"
     return capital(
-        f"{opening}{digest.span([total['start'], total['end']], total['sid'])} had {_deaths_beyond(total['excess'])} "
+        f"{opening}{span} had {_deaths_beyond(total['excess'])} "
         f"({number(total['p_score'], 1, True)}%; {percent(digest.settings.level)} limits {ends})."
     )
 

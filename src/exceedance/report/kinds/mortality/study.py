@@ -4,7 +4,7 @@ import pandas as pd
 
 from exceedance.report.digest import Digest
 from exceedance.report.kinds import common
-from exceedance.report.kinds.mortality.sentences import at, excess_sentence, whole_period
+from exceedance.report.kinds.mortality.sentences import at, excess_sentence
 from exceedance.report.listing import Listing, interval
 from exceedance.report.numbers import number, percent
 from exceedance.report.parts import Table, Tile
@@ -17,21 +17,34 @@ MOST_GROUPS = 40
 
 def totals(digest: Digest) -> pd.DataFrame:
     """The totals that were asked for, or else each series' over its monitored period."""
-    asked = digest.deciding(digest.table("totals")).query("window == 'given'")
-    rows = asked if len(asked) else whole_period(digest)
-    return rows[rows["excess"].notna()]
+    rows = digest.deciding(digest.table("totals"))
+    if digest.settings.totals:
+        rows = rows[rows["window"] == "given"]
+    else:
+        # A monitored period within one year has only that year's total.
+        rows = rows[rows["window"].isin(["year", "whole"])].drop_duplicates("sid", keep="last")
+    return rows[rows["excess"].notna() & (rows["periods"] > 0)]
+
+
+def unanswered(digest: Digest) -> str:
+    asked = len(digest.settings.totals or ())
+    lacking = asked - len(totals(digest).drop_duplicates(["start", "end"])) if asked else 0
+    return f"No count can be judged in {count(lacking, 'window')} that a total was asked for." if lacking > 0 else ""
 
 
 def verdict(digest: Digest) -> str:
     rows = totals(digest)
-    own = rows[rows["sid"] == digest.lead]
+    own = rows[rows["sid"] == digest.lead].head(MOST_WINDOWS)
+    raised = _clearly_raised(rows).sort_values("excess", ascending=False, kind="stable")
     if len(own):
         opening = "" if len(digest.series) == 1 else "In all, "
-        stated = [excess_sentence(digest, row, opening) for _, row in own.head(MOST_WINDOWS).iterrows()]
-        return sentences(*stated, _first_alarm(digest, own))
+        stated = [
+            sentences(excess_sentence(digest, row, opening), _first_alarm(digest, row)) for _, row in own.iterrows()
+        ]
+        others = pd.unique(raised["sid"][raised["sid"] != digest.lead])
+        return sentences(*stated, len(others) and f"The excess is clear in {common.named(digest, others)}.")
     if rows.empty:
         return ""
-    raised = _clearly_raised(rows).sort_values("excess", ascending=False, kind="stable")
     largest = (raised if len(raised) else rows.sort_values("excess", ascending=False, kind="stable")).iloc[0]
     series = raised["sid"].nunique()
     return sentences(
@@ -40,10 +53,12 @@ def verdict(digest: Digest) -> str:
     )
 
 
-def has_excess(digest: Digest) -> bool:
+def needs_a_look(digest: Digest) -> bool:
+    """Whether the window has a clear excess, an alarm or a gap."""
     rows = totals(digest)
     own = rows[rows["sid"] == digest.lead]
-    return bool(len(_clearly_raised(own if len(own) else rows)) or _first_alarm(digest, own))
+    has_alarm = any(_first_alarm(digest, row) for _, row in own.iterrows())
+    return bool(len(_clearly_raised(rows)) or has_alarm or own["missing"].any())
 
 
 def tiles(digest: Digest) -> list[Tile]:
@@ -55,7 +70,11 @@ def tiles(digest: Digest) -> list[Tile]:
         tile
         for row in own.to_dict("records")
         for tile in (
-            Tile(number(row["excess"], 0, True), "excess deaths", "watch" if row["excess_lower"] > 0 else "plain"),
+            Tile(
+                number(row["excess"], 0, True),
+                f"excess deaths{', in the periods counted' if row['missing'] else ''}",
+                "watch" if row["excess_lower"] > 0 else "plain",
+            ),
             Tile(
                 interval(*(number(row[f"excess_{end}"], 0, True) for end in ("lower", "upper"))),
                 f"its {percent(digest.settings.level)} limits",
@@ -77,6 +96,7 @@ def groups(digest: Digest) -> Table | None:
     listing = Listing(digest, rows, MOST_GROUPS if is_short else 10).series().number("Excess deaths", "excess", 0, True)
     listing.range(f"{percent(digest.settings.level)} limits", "excess_lower", "excess_upper", 0, True)
     listing.number("Excess", "p_score", 1, True, "%").span("Period")
+    listing.each("Periods not counted", "missing", lambda missing: f"{missing:,}" if missing else "")
     title = "The excess in each group" if is_short else "The largest excesses"
     return listing.table(title, "Limits that include 0 mean no clear excess.", "totals.csv")
 
@@ -85,11 +105,11 @@ def _clearly_raised(rows: pd.DataFrame) -> pd.DataFrame:
     return rows[rows["excess_lower"] > 0]
 
 
-def _first_alarm(digest: Digest, own: pd.DataFrame) -> str:
-    if own.empty or digest.lead is None:
-        return ""
-    rows = digest.rows("limits", digest.lead)
-    raised = rows[rows["alarm"] & rows["time"].between(own["start"].min(), own["end"].max())].head(1)
+def _first_alarm(digest: Digest, total: pd.Series) -> str:
+    rows = digest.rows("limits", total["sid"])
+    raised = rows[rows["alarm"] & rows["time"].between(total["start"], total["end"])].head(1)
     return (
-        f"Within that time, the alarm first sounded {at(digest, [digest.lead], raised['time'])}." if len(raised) else ""
+        f"Within that time, the alarm first sounded {at(digest, [total['sid']], raised['time'])}."
+        if len(raised)
+        else ""
     )
