@@ -2,42 +2,22 @@
 
 import os
 import subprocess
-import sys
-import time
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import yaml
 
 import exceedance
 from benchmarks import script
 from benchmarks.counts import COLUMNS, weekly
+from benchmarks.timing import cpu
 from benchmarks.validation import DATA, plan_of
-from exceedance import steps
-from exceedance.config.load import parse_analysis
 from exceedance.stats import retesting
 
 HERE = Path(__file__).parent
 #: A peer that loops over series is timed on this many, and its time is scaled up to all of them.
 SAMPLE = 10
 FIXED = {"start": 2014, "end": 2018}
-
-
-def cpu(work, repeats=3):
-    """The least CPU time of a few runs, the first of which also pays for imports; and the answer."""
-    spent = []
-    for _ in range(repeats):
-        started = time.process_time()
-        answer = work()
-        spent.append(time.process_time() - started)
-    return min(spent), answer
-
-
-def wall(*words, folder):
-    started = time.perf_counter()
-    subprocess.run([sys.executable, *words], cwd=folder, check=True, capture_output=True)
-    return time.perf_counter() - started
 
 
 def in_r(job, frame, folder):
@@ -57,6 +37,15 @@ def mixed(series, years):
     return weekly(series, years, 10 ** np.random.default_rng(2).uniform(0.5, 3, series), dispersion=2)
 
 
+def yearly_counts(series):
+    """24 years of series of every size, each with a trend that wanders."""
+    random = np.random.default_rng(3)
+    trend = random.normal(-0.005, 0.01, (series, 24)).cumsum(1)
+    frame = pd.MultiIndex.from_product([range(series), range(1996, 2020)], names=["series", "year"])
+    counts = random.poisson(10 ** random.uniform(2, 5, (series, 1)) * np.exp(trend))
+    return frame.to_frame(index=False).assign(deaths=counts.ravel())
+
+
 def deaths(frame, **keys):
     return exceedance.analyse(frame, **{"kind": "mortality", "columns": COLUMNS} | keys).limits
 
@@ -70,17 +59,52 @@ def farrington(folder):
     return peer * 100 / SAMPLE, ours
 
 
-def quasi_poisson(folder, model="quasi-poisson", tolerance=1e-6):
+def against_the_loops(tolerance, **keys):
     frame = mixed(10_000, 6)
-    peer, theirs = cpu(lambda: script.table(frame[: len(frame) // 10]), 1)
-    ours, limits = cpu(lambda: deaths(frame, model=model, baseline=FIXED))
-    assert np.abs(limits["expected"][: len(theirs)] / theirs["expected"] - 1).mean() < tolerance
-    return peer * 10, ours
+    tenth = frame[: len(frame) // 10]
+    plain, theirs = cpu(lambda: script.plain(tenth), 1)
+    lean, the_same = cpu(lambda: script.lean(tenth), 2)
+    ours, limits = cpu(lambda: deaths(frame, **keys))
+    np.testing.assert_allclose(the_same[script.NUMBERS], theirs[script.NUMBERS], rtol=1e-6, atol=1e-6)
+    assert np.abs(limits["expected"][: len(theirs)] / theirs["expected"].to_numpy() - 1).mean() < tolerance
+    return lean * 10, ours, plain * 10
+
+
+def quasi_poisson(folder):
+    return against_the_loops(1e-6, model="quasi-poisson", baseline=FIXED)
 
 
 def calibrated(folder):
     """A different model, so its expected values agree only roughly."""
-    return quasi_poisson(folder, "calibrated", 0.04)
+    return against_the_loops(0.04, baseline=FIXED)
+
+
+def default(folder):
+    """With no baseline given, one is chosen and searched for shocks."""
+    return against_the_loops(0.04)
+
+
+def yearly(folder):
+    """The peer estimates each series' variances, where ours averages over 27 sets of them."""
+    frame = yearly_counts(10_000)
+    keys = {"columns": {"year": "year", "value": "deaths", "by": "series"}, "baseline": {"start": 1996, "end": 2015}}
+    peer, theirs = cpu(lambda: script.local_linear_trends(frame[: len(frame) // 100], last_year=2015), 2)
+    ours, limits = cpu(lambda: deaths(frame, **keys))
+    expected = limits.query("role == 'monitored'")["expected"][: len(theirs)]
+    assert np.abs(expected / theirs["expected"].to_numpy() - 1).mean() < 0.03
+    return peer * 100, ours
+
+
+def weekly_bootstrap(folder, model="quasi-poisson"):
+    """The peer's time is an allowance of 2 ms a series."""
+    frame = mixed(1000, 6)
+    ours, limits = cpu(lambda: deaths(frame, model=model, baseline=FIXED, method="bootstrap"), 2)
+    assert 0.93 < (limits.query("role == 'monitored'")["status"] == "within").mean() < 0.97
+    return 2.0, ours
+
+
+def linear_bootstrap(folder):
+    return weekly_bootstrap(folder, "linear")
 
 
 def multipliers(folder):
@@ -135,50 +159,17 @@ def site(folder):
     return peer, ours
 
 
-def project(folder, frame, **keys):
-    frame.to_csv(folder / "deaths.csv", index=False)
-    analysis = {"kind": "mortality", "input": "deaths.csv", "columns": COLUMNS} | keys
-    (folder / "config.yaml").write_text(yaml.safe_dump({"analyses": {"deaths": analysis}}))
-    return analysis
-
-
-def ingest(folder):
-    settings = parse_analysis(project(folder, mixed(10_000, 10)) | {"input": folder / "deaths.csv"})
-    peer, frame = cpu(lambda: pd.read_csv(folder / "deaths.csv"))
-    ours, blocks = cpu(lambda: steps.ingest(settings))
-    assert sum(block["observations"]["value"].sum() for block in blocks) == frame["deaths"].sum()
-    return peer, ours
-
-
-def whole_run(folder):
-    project(folder, mixed(10_000, 10), model="quasi-poisson", baseline={"start": 2010, "end": 2018})
-    peer = wall(HERE / "script.py", "deaths.csv", "theirs.csv", folder=folder)
-    ours = wall("-m", "exceedance", "run", "--cores", "2", folder=folder)
-    tables = (
-        pd.read_csv(folder / path, nrows=10**5)["expected"]
-        for path in ("theirs.csv", "results/latest/deaths/limits.csv")
-    )
-    np.testing.assert_allclose(*tables, rtol=1e-5)
-    return peer, ours
-
-
-def small_run(folder):
-    (folder / "Snakefile").write_text("rule all:\n    input: 'Snakefile'\n")
-    peer = min(wall("-m", "snakemake", "--cores", "2", folder=folder) for _ in range(3))
-    project(folder, mixed(1, 10))
-    return peer, wall("-m", "exceedance", "run", "--cores", "2", folder=folder)
-
-
 #: Each race, with the least ratio of the peer's time to ours that it should reach.
 RACES = {
     farrington: 100,
-    quasi_poisson: 20,
+    default: 20,
     calibrated: 10,
+    quasi_poisson: 32,
+    yearly: 100,
+    weekly_bootstrap: 1,
+    linear_bootstrap: 1,
     multipliers: 50,
     bootstrap: 200,
     bayesian: 1000,
     site: 20,
-    ingest: 1 / 3,
-    whole_run: 5,
-    small_run: 1 / 5,
 }

@@ -11,7 +11,8 @@ import pyarrow as pa
 from playwright.sync_api import sync_playwright
 from pyarrow import csv
 
-from benchmarks.races import mixed, project
+from benchmarks.races import mixed
+from benchmarks.runs import project
 from exceedance.report import pdf
 
 PIECE = 1000

@@ -80,7 +80,7 @@ def test_a_later_piece_that_is_not_text_is_refused_and_never_skipped(ingest, mon
 def test_lines_are_those_of_the_file(ingest):
     text = 'Title\n\ndate,deaths,note\n2020-01-06,1,"two\nlines"\n\n2020-01-13,2\n2020-01-20,3,x\n'
     assert ingest(text, skip={"note": "X"})["dropped"].to_numpy().tolist() == [
-        ["data.csv", 8, "filtered out by skip: note"]
+        ["data.csv", 8, "filtered out by skip: note", 1]
     ]
 
 

@@ -18,7 +18,7 @@ def registrations(series, mean):
     frame = weekly(series, 9, mean, dispersion=1 + mean / 1500)
     weeks = pd.DatetimeIndex(frame["date"].unique())
     closed = (
-        CLOSED[CLOSED.dayofweek < 5].to_period("W").start_time.value_counts().reindex(weeks, fill_value=0).to_numpy()
+        CLOSED[CLOSED.day_of_week < 5].to_period("W").start_time.value_counts().reindex(weeks, fill_value=0).to_numpy()
     )
     random = np.random.default_rng(2)
     deaths = frame["deaths"].to_numpy().reshape(series, -1)

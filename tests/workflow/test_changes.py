@@ -18,6 +18,7 @@ def test_twelve_weeks_of_a_growing_file(tmp_path):
 
     put("North", weeks[3], 300)
     put("North", weeks[4], 310)
+    put("North", weeks[5], 190)
     put("=South", weeks[11], 290)
     expected = {
         3: [("new signal", "North", weeks[3], "within", "alarm")],
@@ -71,8 +72,8 @@ def test_a_frozen_background_that_moved_is_a_finding(tmp_path, root):
     project.run()
     before, data.loc[2, "result"] = data.loc[2, "result"], 61
     project.write(data, {"site": wells}).run()
-    assert changes(project, "site")[0][::2] == ("background moved", "3", "61")
-    assert float(changes(project, "site")[0][3]) == before
+    moved = next(row for row in changes(project, "site") if row[0] == "background moved")
+    assert (moved[2], float(moved[3]), moved[4]) == ("3", before, "61")
 
 
 def test_previous_rows_are_found_across_batches_and_in_another_order(tmp_path, monkeypatch):

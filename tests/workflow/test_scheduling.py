@@ -48,4 +48,4 @@ def test_the_closing_line_tells_of_a_well_above_its_standard_with_no_increase(pr
     project.write(results, {"site": site | {"standards": {"arsenic": 10}}})
     closing = project.run("--fail-on-signal", status=3).splitlines()[-1]
     assert "no verified increase" in closing
-    assert "1 series is clearly above the protection standard." in closing
+    assert "1 series is at a statistically significant level (SSL) above the protection standard" in closing

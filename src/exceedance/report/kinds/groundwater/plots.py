@@ -83,7 +83,7 @@ def _in_time(digest: Digest, series: pd.DataFrame, columns: dict[str, np.ndarray
         pad.segments("standard", pad.across.low, standards, pad.across.high, standards)
         for limit in limits:
             # Each limit holds from just after the result before it.
-            pad.line("limit", np.append(pad.across.low, own["x"].repeat(2)[:-1]), limit.repeat(2))
+            pad.line("limit", np.append(pad.across.low, own["x"].repeat(2))[:-1], limit.repeat(2))
         pad.line("observed", own["x"], own["observed"])
         kinds = [own["ruled_out"], own["status"] == "above", own["status"] == "below", own["nondetect"]]
         styles = np.select(kinds, ["left-out", "above", "below", "nondetect"], "dot")
