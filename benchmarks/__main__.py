@@ -1,12 +1,11 @@
 """Run the races, or those named: python -m benchmarks [farrington ...]"""
 
-import os
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.timing import Times
-from exceedance.runs.workers import ONE_THREAD
+from exceedance.threads import use_one_thread
 
 
 def row(name, times, target):
@@ -20,7 +19,7 @@ def row(name, times, target):
 
 def main():
     # Before NumPy is loaded, so that both sides get one core.
-    os.environ.update(ONE_THREAD)
+    use_one_thread()
     from benchmarks import races, runs
 
     print("| Race | Peer, s | Ours, s | Ratio | Against the plain loop | Target |\n|---|---|---|---|---|---|")

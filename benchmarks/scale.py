@@ -29,7 +29,10 @@ def write_deaths(series, folder):
 
 
 def run(folder):
-    """The wall time, and the most memory that any one process held, in GB. Linux counts its mapped files too."""
+    """The wall time, the most memory that any one process held, and the most disk beyond what is kept, both in GB.
+
+    Linux counts a process's mapped files as its memory.
+    """
     started = time.perf_counter()
     process = subprocess.Popen(
         [sys.executable, "-m", "exceedance", "run", "--cores", "2"],
@@ -37,9 +40,20 @@ def run(folder):
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
     )
-    _, status, usage = os.wait4(process.pid, 0)
+    most_disk = 0
+    while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
+        most_disk = max(most_disk, disk(folder / "results"))
+        time.sleep(0.5)
+    _, status, usage = ended
     assert status == 0
-    return time.perf_counter() - started, usage.ru_maxrss * 1024 / 1e9
+    spent = time.perf_counter() - started
+    return spent, usage.ru_maxrss * 1024 / 1e9, most_disk - disk(folder / "results/runs", folder / "results/inputs")
+
+
+def disk(*folders):
+    """In GB. A file with several names counts once."""
+    printed = subprocess.run(["du", "-skc", *folders], capture_output=True, text=True).stdout
+    return int(printed.split()[-2]) * 1024 / 1e9
 
 
 def browse(page_file):
@@ -59,8 +73,8 @@ def browse(page_file):
 
 def main():
     print(
-        "| Series | First run, s | Next week's, s | Largest process, GB | report.html, MB | Opens, ms | Filters, ms "
-        "|\n|---|---|---|---|---|---|---|"
+        "| Series | First run, s | Next week's, s | Largest process, GB | Working disk, GB | report.html, MB | "
+        "Opens, ms | Filters, ms |\n|---|---|---|---|---|---|---|---|"
     )
     for series in map(int, sys.argv[1:]):
         with TemporaryDirectory() as name:
@@ -73,7 +87,7 @@ def main():
             (opens, filters) = browse(page)
             print(
                 f"| {series:,} | {first[0]:.0f} | {second[0]:.0f} | {max(first[1], second[1]):.1f} "
-                f"| {page.stat().st_size / 1e6:.1f} | {opens:.0f} | {filters:.0f} |",
+                f"| {max(first[2], second[2]):.1f} | {page.stat().st_size / 1e6:.1f} | {opens:.0f} | {filters:.0f} |",
                 flush=True,
             )
 

@@ -57,7 +57,8 @@ slurmd
 import sys
 from pathlib import Path
 
-from benchmarks.races import mixed, project
+from benchmarks.races import mixed
+from benchmarks.runs import project
 
 for name in ("local", "cluster"):
     project(Path(sys.argv[1], name), mixed(1500, 8))

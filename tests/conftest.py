@@ -39,3 +39,6 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "shared" in item.fixturenames:
             item.add_marker(pytest.mark.shared)
+        # Whole real files and a browser take seconds for each test.
+        if {"shared", "chromium"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.slow)

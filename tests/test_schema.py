@@ -25,12 +25,17 @@ def faults_of(tables, declared, published):
     return {name: each for name, each in found.items() if each}
 
 
+def flag(block, settings):
+    shared = block.pop(steps.SHARED, pd.DataFrame())
+    return steps.flag(block, settings, steps.pool([shared], settings))
+
+
 @pytest.mark.parametrize("name", CASES)
 def test_the_tables_are_as_declared(name):
     settings, frame = CASES[name]
     declared = schema.tables_of(settings.kind)
     [block] = steps.ingest(settings, frame)
-    for step in (steps.baseline, steps.fit, steps.flag):
+    for step in (steps.baseline, steps.fit, flag):
         if settings.is_timed:
             working = declared | {"observations": getattr(schema, settings.kind).OBSERVATIONS}
             assert faults_of(block, working, published=False) == {}, step.__name__

@@ -2,9 +2,7 @@
 
 import shutil
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import BinaryIO
 
 import pandas as pd
 
@@ -50,20 +48,17 @@ def fit(settings: AnyAnalysis, source: Path, target: Path) -> None:
 
 
 def flag(settings: AnyAnalysis, source: Path, target: Path, shared: Sequence[Path] = ()) -> None:
-    tables = (block[steps.SHARED] for path in shared or [_shared_of(source)] for block in read_blocks(path))
-    from_every_shard = [table for table in tables if len(table)]
-    write_blocks(target, (steps.flag(block, settings, from_every_shard) for block in read_blocks(source)))
+    tables = [block[steps.SHARED] for path in shared or [_shared_of(source)] for block in read_blocks(path)]
+    pooled = steps.pool(tables, settings)
+    write_blocks(target, (steps.flag(block, settings, pooled) for block in read_blocks(source)))
 
 
-def tabulate(source: Path, target: Path) -> None:
-    """Write one shard's lines of limits.csv. That is slow, and as a job of its own it runs in parallel."""
-    with atomic_write(target) as partial, partial.open("wb") as lines:
-        _write_lines(source, lines)
-
-
-def _write_lines(source: Path, lines: BinaryIO) -> None:
-    for block in read_blocks(source, wanted={"limits", "keys"}.__contains__):
-        write_csv(with_keys(block["limits"], block["keys"]), lines, header=block["keys"]["sid"].iloc[0] == 0)
+def tabulate(sources: Sequence[Path], target: Path) -> None:
+    """Write limits.csv. A large one takes as long as the report, and so is a job beside it."""
+    blocks = (block for path in sources for block in read_blocks(path, wanted={"limits", "keys"}.__contains__))
+    with atomic_write(target) as partial, partial.open("wb") as file:
+        for number, block in enumerate(blocks):
+            write_csv(with_keys(block["limits"], block["keys"]), file, header=number == 0)
 
 
 def plot(settings: AnyAnalysis, sources: Sequence[Path], target: Path) -> None:
@@ -82,6 +77,7 @@ def report(
     target: Path,
     previous: Path | None = None,
     printed: bool = True,
+    with_limits: bool = True,
 ) -> None:
     """Write an analysis's whole folder. `previous` is the run to compare with, or a changes.csv recorded earlier."""
     from exceedance.report import pdf
@@ -93,31 +89,22 @@ def report(
     changes = changes_since(previous, name, findings) if previous else None
     if changes is not None:
         findings = findings.cautioned(cautions_since(changes, findings.tables["series"]))
-    with atomic_write(target) as folder, ThreadPoolExecutor(1) as background:
+    with atomic_write(target) as folder:
         shutil.copytree(figures, folder / "figures", ignore=shutil.ignore_patterns(".*"))
-        # Joining a large limits.csv is all waiting for the disk.
-        tables = background.submit(_write_tables, findings, changes, sources, folder)
+        _write_tables(findings, changes, folder)
+        if with_limits:
+            tabulate(sources, folder / "limits.csv")
         write(name, findings, project, changes, folder / "figures", folder)
-        tables.result()
         if project.report.pdf and printed:
             pdf.write(folder / "report.html", folder / "report.pdf")
 
 
-def _write_tables(findings: Findings, changes: pd.DataFrame | None, sources: Sequence[Path], folder: Path) -> None:
+def _write_tables(findings: Findings, changes: pd.DataFrame | None, folder: Path) -> None:
     tables = findings.tables | ({} if changes is None else {"changes": changes})
     keys = tables.pop("keys")
     for name, table in tables.items():
         with (folder / f"{name}.csv").open("wb") as file:
             write_csv(with_keys(table, keys), file)
-    with (folder / "limits.csv").open("wb") as file:
-        for source in sources:
-            if not _lines_of(source).exists():
-                _write_lines(source, file)
-                continue
-            with _lines_of(source).open("rb") as lines:
-                shutil.copyfileobj(lines, file, 2**20)
-            # Removed at once, so that the disk never holds the whole table twice.
-            _lines_of(source).unlink()
 
 
 def _findings(settings: AnyAnalysis, sources: Sequence[Path]) -> Findings:
@@ -126,10 +113,6 @@ def _findings(settings: AnyAnalysis, sources: Sequence[Path]) -> Findings:
 
     rest = (block for path in sources for block in read_blocks(path, wanted="limits".__ne__))
     return Findings.gather(settings, rest, limits)
-
-
-def _lines_of(flagged: Path) -> Path:
-    return flagged.with_name(f"{flagged.stem}.limits.csv")
 
 
 def _shared_of(fitted: Path) -> Path:

@@ -21,3 +21,5 @@ class Kind(Generic[S]):
     fit: Callable[[Tables, S], Tables]
     flag: Callable[[Tables, S], Tables]
     conclude: Callable[[Tables, S], Tables]
+    #: From the tables `shared` of every block's fit, stacked, to the tables that each block's flag step needs.
+    pool: Callable[[pd.DataFrame, S], Tables] = lambda shared, settings: {}

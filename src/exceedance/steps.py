@@ -58,19 +58,21 @@ def fit(block: Tables, settings: AnyAnalysis) -> Tables:
     return kind_of(settings).fit(block, settings)
 
 
-def flag(block: Tables, settings: AnyAnalysis, shared: Sequence[pd.DataFrame] = ()) -> Tables:
-    """Compare the observations with their limits. Every table returned is published.
+def pool(shared: Sequence[pd.DataFrame], settings: AnyAnalysis) -> Tables:
+    """What each block's flag step needs to know of the others, from the table SHARED of every block's fit."""
+    return kind_of(settings).pool(stacked(shared), settings) if any(map(len, shared)) else {}
 
-    `shared` are the tables of that name from every block's fit. Without them, this block is the whole analysis.
-    """
-    return kind_of(settings).flag(block | ({SHARED: stacked(shared)} if shared else {}), settings)
+
+def flag(block: Tables, settings: AnyAnalysis, pooled: Tables) -> Tables:
+    """Compare the observations with their limits. Every table returned is published."""
+    return kind_of(settings).flag(block | pooled, settings)
 
 
 def fitted_and_flagged(blocks: list[Tables], settings: AnyAnalysis) -> list[Tables]:
     """The steps after ingest, in memory. The list is emptied as they go."""
     fitted = [fit(baseline(blocks.pop(0), settings), settings) for _ in range(len(blocks))]
-    shared = [block[SHARED] for block in fitted if SHARED in block]
-    return [flag(fitted.pop(0), settings, shared) for _ in range(len(fitted))]
+    pooled = pool([block.pop(SHARED) for block in fitted if SHARED in block], settings)
+    return [flag(fitted.pop(0), settings, pooled) for _ in range(len(fitted))]
 
 
 def conclude(tables: Tables, settings: AnyAnalysis) -> Tables:

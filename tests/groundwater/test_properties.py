@@ -13,7 +13,10 @@ BASELINES = {
     "frozen": {"wells": ["UP-0", "UP-1"], "end": 2014},
     "intrawell": {"end": 2014},
 }
-each_site = pytest.mark.parametrize(("seed", "baseline"), [(seed, name) for seed in range(3) for name in BASELINES])
+each_site = pytest.mark.parametrize(
+    ("seed", "baseline"),
+    [pytest.param(seed, name, marks=[pytest.mark.slow] if seed else []) for seed in range(3) for name in BASELINES],
+)
 
 
 def site(seed):

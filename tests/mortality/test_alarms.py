@@ -9,6 +9,7 @@ from statsmodels.stats.multitest import fdrcorrection
 from benchmarks.alarms import ordinary, share_in_alarm
 from benchmarks.counts import weekly
 from exceedance.mortality.flagging.alarms import in_alarm, shared_evidence
+from exceedance.mortality.panel import PeriodGrid
 from exceedance.stats.scan import Errors, Window, scan
 
 FIXED = {"start": 2014, "end": 2018}
@@ -75,8 +76,13 @@ def test_a_total_is_not_drowned_by_its_strata(analyse):
 
 def test_equal_series_share_the_budget_as_benjamini_and_hochberg_do():
     p = np.random.default_rng(1).uniform(size=200) ** 4
-    tests = pd.DataFrame({"owner": range(200), "frequency": 0, "period": 0, "p": p, "expected": 1.0, "total": False})
-    in_blocks = pd.concat([shared_evidence(tests[:70], 0.025), shared_evidence(tests[70:], 0.025)], ignore_index=True)
+    series = pd.DataFrame({"sid": range(200), "is_total": False})
+    grid = PeriodGrid("weekly", "iso", np.array([0]))
+    blocks = (slice(70), slice(70, None))
+    in_blocks = pd.concat(
+        [shared_evidence(series[rows], grid, p[rows, None], np.ones((200, 1))[rows], 0.025) for rows in blocks],
+        ignore_index=True,
+    )
     assert sorted(in_alarm(in_blocks, 0.025)["owner"]) == np.flatnonzero(fdrcorrection(p, 0.025)[0]).tolist()
 
 

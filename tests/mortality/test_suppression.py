@@ -90,6 +90,7 @@ class Reader:
         return found
 
 
+@pytest.mark.slow
 def test_no_hidden_count_can_be_pinned_from_two_runs(tmp_path):
     first = deaths().query("date < '2019-06-20'")
     second = deaths()
@@ -122,6 +123,7 @@ def test_other_hidden_counts_give_the_same_tables(analyse, model):
         pd.testing.assert_frame_equal(table, theirs[name], check_exact=True)
 
 
+@pytest.mark.slow
 def test_a_run_that_hid_less_is_not_quoted(tmp_path):
     frame, project = deaths(), Project(tmp_path)
     project.write(frame, {"deaths": SETTINGS | {"suppress": None}}).run()

@@ -32,6 +32,7 @@ def told(changes):
     return set(changes[changes["change"].isin(SIGNALS)][["change", "series"]].itertuples(index=False, name=None))
 
 
+@pytest.mark.slow
 def test_twenty_weeks_of_alarms(tmp_path):
     random = np.random.default_rng(4)
     frame = weekly(6, mean=500)
@@ -51,6 +52,7 @@ def test_twenty_weeks_of_alarms(tmp_path):
     assert seen >= {*SIGNALS[:3], "moved baseline"}
 
 
+@pytest.mark.slow
 def test_twenty_events_of_exceedances(tmp_path):
     random = np.random.default_rng(4)
     frame = pd.concat([well([*BACKGROUND, *random.choice([10, 30], 21)], f"MW-{number}") for number in range(5)])

@@ -9,6 +9,8 @@ import pytest
 from exceedance import InputError, analyse
 from tests.workflow.projects import WEEKLY, Project, weekly_deaths
 
+pytestmark = pytest.mark.slow
+
 SITE = {
     "kind": "groundwater",
     "columns": {"well": "well", "constituent": "constituent", "time": "date", "value": "result", "unit": "unit"},

@@ -1,7 +1,10 @@
 import pandas as pd
+import pytest
 
 from exceedance.runs import previous
 from tests.workflow.projects import WEEKLY, Project, weekly_deaths
+
+pytestmark = pytest.mark.slow
 
 
 def changes(project, analysis="deaths"):

@@ -79,6 +79,7 @@ def test_cars(examples):
     np.testing.assert_allclose(rows(examples, "cars", "predicted")[["speed", *LIMITS]], answers, atol=1e-6)
 
 
+@pytest.mark.slow
 def test_the_examples_check_and_verify_and_init_overwrites_nothing(examples):
     assert "norway" in examples.command("check")
     assert "the same bytes" in examples.command("verify", "results/latest")
@@ -86,6 +87,7 @@ def test_the_examples_check_and_verify_and_init_overwrites_nothing(examples):
 
 
 @pytest.mark.parametrize("audience", ["mortality", "groundwater"])
+@pytest.mark.slow
 def test_a_tutorial(tmp_path, root, audience):
     text, project = (root / f"docs/tutorial-{audience}.md").read_text(), Project(tmp_path)
     data = re.search(r"`resources/(.*?)`", text)[1]

@@ -9,6 +9,8 @@ import pytest
 
 from tests.workflow.projects import YEARLY, contents, copy_of_checkout, yearly_deaths
 
+pytestmark = pytest.mark.slow
+
 #: For a longer trial: KILLS=50 pytest -k killed
 KILLS = int(os.environ.get("KILLS", "4"))
 

@@ -5,6 +5,8 @@ import pytest
 
 from tests.workflow.projects import Project, contents, copy_of_checkout, yearly_deaths
 
+pytestmark = pytest.mark.slow
+
 PIP = [sys.executable, "-m", "pip", "--quiet"]
 OFFLINE = ["--no-deps", "--no-index", "--no-build-isolation"]
 

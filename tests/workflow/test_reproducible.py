@@ -1,7 +1,10 @@
 import pandas as pd
+import pytest
 
 import exceedance
 from tests.workflow.projects import ROOT, WEEKLY, YEARLY, Project, contents, weekly_deaths
+
+pytestmark = pytest.mark.slow
 
 
 def test_bytes_do_not_depend_on_shards_cores_engine_folder_locale_or_zone(tmp_path):
@@ -40,3 +43,17 @@ def test_each_script_runs_by_hand(project):
         project.python(ROOT / "scripts" / f"{step}.py", "my.yaml", "deaths", *paths)
     assert (project.folder / "by-hand/limits.csv").read_bytes() == (project.latest / "deaths/limits.csv").read_bytes()
     assert "Choose from deaths" in project.python(ROOT / "scripts/ingest.py", "my.yaml", "other", "x", status=2)
+
+
+def test_analyses_of_one_file_share_its_reading_and_keep_their_own_rows(tmp_path):
+    data = weekly_deaths([f"R{number}" for number in range(6)])
+    analyses = {name: WEEKLY | {"where": {"region": name}} for name in ("R1", "R2", "R3")}
+    project = Project(tmp_path).write(data, analyses)
+    project.run("--", "--until", "ingest")
+    readings = [path for path in project.results.glob(".exceedance/sheets/*/*") if not path.suffix]
+    assert len(readings) == 1
+    project.run()
+    for name in analyses:
+        assert project.table("limits", name)["observed"].tolist() == data["deaths"][data["region"] == name].tolist()
+        assert project.table("dropped", name)["rows"].tolist() == [5 * 280]
+    assert "the same bytes" in project.command("verify", project.latest)

@@ -2,6 +2,8 @@ import pytest
 
 from tests.workflow.projects import YEARLY, yearly_deaths
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_signal_sets_the_exit_status_only_on_request_and_every_time(project):
     project.run("--fail-on-signal")

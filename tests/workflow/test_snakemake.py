@@ -1,6 +1,10 @@
 """The workflow, as a user of Snakemake expects it to behave."""
 
+import pytest
+
 from tests.workflow.projects import ROOT, YEARLY, Project, contents, yearly_deaths
+
+pytestmark = pytest.mark.slow
 
 
 def on_disk(project):

@@ -8,6 +8,8 @@ import pytest
 
 from tests.workflow.projects import YEARLY, contents, copy_of_checkout, yearly_deaths
 
+pytestmark = pytest.mark.slow
+
 
 def last(project, column):
     return project.table()[column].iloc[-1]

@@ -1,6 +1,7 @@
 STEPS = f"{WORK}/steps/{{analysis}}"
 LOGS = f"{WORK}/logs/{{analysis}}"
 ANALYSES = list(PLAN.analyses)
+LARGE = [name for name in ANALYSES if PLAN.analyses[name].shards > 1]
 
 
 wildcard_constraints:
@@ -51,9 +52,8 @@ def every_shard(name):
     return files
 
 
-def lines_of(wildcards):
-    is_large = shards_of(wildcards) > 1
-    return every_shard("flag.{}.limits.csv")(wildcards) if is_large else []
+def limits_option(wildcards):
+    return "--no-limits" if wildcards.analysis in LARGE else "--limits"
 
 
 def previous_run(wildcards):

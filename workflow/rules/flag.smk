@@ -18,21 +18,3 @@ rule flag:
     shell:
         "{params.script} {input.settings:q} {wildcards.analysis:q} {input.limits:q} {output:q}"
         " --shared {input.shared:q} >{log:q} 2>&1"
-
-
-rule tabulate:
-    """Write one shard's lines of limits.csv. With one shard, the report writes them itself."""
-    input:
-        rules.flag.output,
-    output:
-        temp(f"{STEPS}/flag.{{shard}}.limits.csv"),
-    log:
-        f"{LOGS}.tabulate.{{shard}}.log",
-    conda:
-        environment
-    resources:
-        mem_mb=1500,
-    params:
-        script=python("scripts/tabulate.py"),
-    shell:
-        "{params.script} {input:q} {output:q} >{log:q} 2>&1"

@@ -3,6 +3,7 @@ rule publish:
     input:
         config=rules.whole_config.output,
         reports=expand(f"{STEPS}/report", analysis=ANALYSES),
+        limits=expand(f"{STEPS}/limits.csv", analysis=LARGE),
         data=[f"{WORK}/inputs/{digest}" for digest in PLAN.sources],
         # Asked for here too, since Snakemake makes no missing input of a file that exists.
         settings=[
@@ -23,7 +24,7 @@ rule publish:
         previous=previous_run,
         store=lambda wildcards: f"{WORK}/inputs",
     shell:
-        "{params.script} {input.config:q} {params.results:q} {input.reports:q}"
+        "{params.script} {input.config:q} {params.results:q} {input.reports:q} --limits {input.limits:q}"
         " --key {params.key} {params.previous:q} --store {params.store:q} >{log:q} 2>&1"
 
 

@@ -31,8 +31,10 @@ class Column:
             cells = pa.array(np.append(distinct.to_numpy(float), np.nan), from_pandas=True)
         else:
             cells = pa.array([*map(str, distinct.tolist()), ""], pa.string())
-        # An empty cell has the code -1, which is that of the last cell.
-        return cls(name, narrow(np.where(codes < 0, len(distinct), codes), len(cells)), cells).compacted()
+        # An empty cell has the code -1, and takes the last cell.
+        is_empty = codes < 0
+        codes[is_empty] = len(distinct)
+        return cls(name, narrow(codes, len(cells)), cells if is_empty.any() else cells[:-1])
 
     @classmethod
     def constant(cls, name: str, text: str, rows: int) -> "Column":

@@ -42,13 +42,18 @@ def join_split_weeks(rows: Gathered) -> None:
 def refuse_running_totals(rows: Gathered, frequency: np.ndarray) -> None:
     """Yearly counts can rise for decades as a population grows, so they are not suspected."""
     sid = rows["sid"]
-    step = np.diff(rows["value"])
+    value = rows["value"]
     within = sid[1:] == sid[:-1]
-    rises, falls = (np.bincount(sid[1:][within & each], minlength=len(frequency)) for each in (step > 0, step < 0))
+    bounds = np.searchsorted(sid, np.arange(len(frequency) + 1, dtype=sid.dtype))
+    rises, falls = (
+        np.diff(np.searchsorted(np.flatnonzero(within & moved), bounds))
+        for moved in (value[1:] > value[:-1], value[1:] < value[:-1])
+    )
     if not (falls * 4 < rises).any():
         return
+    step = np.diff(value)
     month = rows["time"].astype("datetime64[M]").astype(np.int64) % 12
-    restarts = (rows["value"][1:] < RESTART_SHARE * rows["value"][:-1]) & (month[1:] == 0)
+    restarts = (value[1:] < RESTART_SHARE * value[:-1]) & (month[1:] == 0)
     falls -= np.bincount(sid[1:][within & restarts], minlength=len(frequency))
     # Deaths never come at an even pace.
     even = np.bincount(sid[2:][(step[1:] == step[:-1]) & (step[1:] > 0)], minlength=len(frequency))

@@ -15,7 +15,7 @@ from exceedance.mortality.fitting.backtest import replayed
 from exceedance.mortality.fitting.evidence import evidence
 from exceedance.mortality.fitting.forecast import Forecast, ForecastOptions
 from exceedance.mortality.fitting.totals import CUMULATIVE, Totals
-from exceedance.mortality.flagging.alarms import frequency_code, shared_evidence
+from exceedance.mortality.flagging.alarms import shared_evidence
 from exceedance.mortality.holidays import allowing_for_holidays
 from exceedance.mortality.models import run
 from exceedance.mortality.panel import Batch, batches
@@ -52,7 +52,9 @@ def _by_method(block: Tables, laid_out: list[Batch], method: Method, settings: M
         limits = bounded({name: getattr(forecast, name) for name in LIMITS} | forecast.columns, settings.side)
         alarm_p, alarm_periods = _evidence(batch, forecast, settings)
         if method == settings.method[0]:
-            yield {"shared": _shared(batch, members, alarm_p, forecast.expected, settings)}
+            yield {
+                "shared": shared_evidence(members, batch.grid, alarm_p, forecast.expected, settings.false_alarm_rate)
+            }
         scores = {"z": forecast.z, "alarm_p": alarm_p, "alarm_periods": alarm_periods}
         for name, cells in (limits | scores | totals.cumulative()).items():
             columns.fill(name, batch.rows, batch.gather(cells))
@@ -121,21 +123,6 @@ def _evidence(batch: Batch, forecast: Forecast, settings: Mortality) -> tuple[np
     for muted in forecast.muted.values():
         alarm_p[muted & judged] = 1
     return alarm_p, periods
-
-
-def _shared(
-    batch: Batch, series: pd.DataFrame, alarm_p: np.ndarray, expected: np.ndarray, settings: Mortality
-) -> pd.DataFrame:
-    row, column = np.nonzero(~np.isnan(alarm_p))
-    tests = {
-        "owner": series["sid"].to_numpy()[row],
-        "frequency": frequency_code(batch.grid.frequency),
-        "period": batch.grid.numbers[column],
-        "p": alarm_p[row, column],
-        "expected": np.maximum(expected[row, column], 0),
-        "total": series["is_total"].to_numpy()[row],
-    }
-    return shared_evidence(pd.DataFrame(tests), settings.false_alarm_rate)
 
 
 def _has_season(keys: pd.DataFrame, settings: Mortality) -> np.ndarray | bool:

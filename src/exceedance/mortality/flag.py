@@ -6,7 +6,7 @@ from scipy import special
 
 from exceedance.config.mortality import Mortality
 from exceedance.mortality.fitting.totals import CUMULATIVE, empty_totals
-from exceedance.mortality.flagging.alarms import alarms, described_alarms
+from exceedance.mortality.flagging.alarms import alarms, described_alarms, in_alarm
 from exceedance.mortality.flagging.episodes import episodes
 from exceedance.mortality.flagging.feed import evidence
 from exceedance.mortality.flagging.smoothing import smoothed_p_score
@@ -40,13 +40,17 @@ SHIFTING = "the baseline ends far from its earlier level"
 TOTAL_RATES = ("observed", "expected", "excess", "excess_lower", "excess_upper")
 
 
+def pool(shared: pd.DataFrame, settings: Mortality) -> Tables:
+    return {"alarms": in_alarm(shared, settings.false_alarm_rate)}
+
+
 def flag(block: Tables, settings: Mortality) -> Tables:
     limits = _judged(block["limits"], block["series"], settings)
     deciding = (limits["role"] == "monitored").to_numpy() & (limits["method"] == settings.method[0]).to_numpy()
-    limits["alarm"] = alarms(limits, block["shared"], settings.false_alarm_rate) if "shared" in block else False
+    limits["alarm"] = alarms(limits, block["alarms"], settings.false_alarm_rate) if "alarms" in block else False
     if settings.totals or settings.monitor.end:
         limits["smoothed_p_score"] = smoothed_p_score(limits, block["series"])
-    block = {name: table for name, table in block.items() if name != "shared"}
+    block = {name: table for name, table in block.items() if name != "alarms"}
     totals = block["totals"] if "totals" in block else empty_totals(settings, "population" in limits)
     tables = block | {
         "limits": limits.drop(columns=["incomplete", "undecided", "period", "alarm_periods"]),
@@ -169,10 +173,10 @@ def _verdicts(series: pd.DataFrame, limits: pd.DataFrame, deciding: np.ndarray, 
     # An incomplete latest period must not hide a signal in the last complete one.
     is_latest = np.arange(len(rows)) >= runs.each(runs.last_row(~provisional))
     recent = is_latest & (status != NOT_ASSESSED)
-    in_alarm = runs.last(is_latest & counted["alarm"].to_numpy(), rows, -1)
+    alarm_row = runs.last(is_latest & counted["alarm"].to_numpy(), rows, -1)
     is_beyond = recent & (status == (ABOVE if settings.sign > 0 else BELOW))
     # A state rests on the row in alarm, or else one beyond its limit, or else the last that is finished.
-    choices = [in_alarm, *(runs.last(mask, rows, -1) for mask in (is_beyond, ~counted["unfinished"].to_numpy()))]
+    choices = [alarm_row, *(runs.last(mask, rows, -1) for mask in (is_beyond, ~counted["unfinished"].to_numpy()))]
     strongest = runs.reduce(np.fmax, np.where(recent, settings.sign * counted["z"].to_numpy(), np.nan), np.nan)
     latest = runs.last(np.ones(len(rows), bool), rows, -1)
     now = np.select([each >= 0 for each in choices], choices, latest)
@@ -187,11 +191,11 @@ def _verdicts(series: pd.DataFrame, limits: pd.DataFrame, deciding: np.ndarray, 
     columns = {
         "verdict": np.take(STATUSES, verdict),
         "reason": np.where((reason == "") & (verdict == NOT_ASSESSED), unjudged, reason),
-        "state": np.where(in_alarm >= 0, "alarm", np.take(STATUSES, status_now)),
+        "state": np.where(alarm_row >= 0, "alarm", np.take(STATUSES, status_now)),
         "state_time": picked(limits["time"].to_numpy(), now, NOT_A_TIME),
-        "signal": in_alarm >= 0,
+        "signal": alarm_row >= 0,
         "alarm_p": runs.reduce(np.fmin, np.where(is_latest, counted["alarm_p"], np.nan), np.nan),
-        **described_alarms(limits, in_alarm, series["frequency"]),
+        **described_alarms(limits, alarm_row, series["frequency"]),
         "outside": runs.count(is_beyond) > 0,
         "assessed": assessed,
         "above": above,

@@ -6,7 +6,7 @@ from exceedance.kind import Kind
 from exceedance.mortality.baseline import baseline
 from exceedance.mortality.conclude import conclude
 from exceedance.mortality.fit import fit
-from exceedance.mortality.flag import flag
+from exceedance.mortality.flag import flag, pool
 from exceedance.mortality.prepare import prepare
 
-KIND: Kind[Mortality] = Kind(read, prepare, baseline, fit, flag, conclude)
+KIND: Kind[Mortality] = Kind(read, prepare, baseline, fit, flag, conclude, pool)

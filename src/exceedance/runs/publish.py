@@ -16,13 +16,21 @@ from exceedance.runs.plan import SHEETS, WORK
 from exceedance.storage.atomic import atomic_write, link_or_copy, remove
 
 
-def publish(config: Path, output: Path, reports: Sequence[Path], key: str, previous: Path | None, store: Path) -> None:
+def publish(
+    config: Path,
+    output: Path,
+    reports: Sequence[Path],
+    limits: Sequence[Path],
+    key: str,
+    previous: Path | None,
+    store: Path,
+) -> None:
     """A run that is the newest in the archive already is not archived again."""
     check_latest_is_ours(output)
     runs = list(archive.archived_runs(output).values())
     newest = next((run for run in reversed(runs) if run == previous or archive.is_whole(run)), None)
     if newest is None or archive.manifest_of(newest)["key"] != key:
-        newest = _archive(config, output, reports, key, previous, store)
+        newest = _archive(config, output, reports, limits, key, previous, store)
     latest = output / "latest"
     link = output / f"{WORK}/latest"
     link.parent.mkdir(exist_ok=True)
@@ -60,7 +68,15 @@ def check_latest_is_ours(output: Path) -> None:
         raise InputError(f"{latest} holds something that is not in the archive.\nMove it away, or set another output.")
 
 
-def _archive(config: Path, output: Path, reports: Sequence[Path], key: str, previous: Path | None, store: Path) -> Path:
+def _archive(
+    config: Path,
+    output: Path,
+    reports: Sequence[Path],
+    limits: Sequence[Path],
+    key: str,
+    previous: Path | None,
+    store: Path,
+) -> Path:
     project = load_archived(config, store)
     now = datetime.now(UTC)
     run = output / "runs" / f"{max(archive.archived_runs(output), default=0) + 1:04}_{now:%Y-%m-%d}_{key[:8]}"
@@ -68,6 +84,8 @@ def _archive(config: Path, output: Path, reports: Sequence[Path], key: str, prev
     remove(staged)
     for name, report in zip(project.analyses, reports, strict=True):
         shutil.copytree(report, staged / name, ignore=shutil.ignore_patterns(".*"), copy_function=link_or_copy)
+    for table in limits:
+        link_or_copy(table, staged / table.parent.name / table.name)
     write_index(project, staged)
     shutil.copyfile(config, staged / archive.CONFIG)
 

@@ -1,18 +1,21 @@
 """The circular block bootstrap of one fit, which keeps the serial correlation of its residuals."""
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from exceedance.stats.resampling import KERNEL, SMOOTHING, quantiles
 
 #: Limits are found at this many sizes of the fit's error, and interpolated between them.
 KNOTS = 6
+#: A block is a quarter of a year, unless the baseline would then have fewer than this many.
+BLOCK_YEARS = 1 / 4
+FEWEST_BLOCKS = 8
 
 
 class BlockResamples:
-    """One-step refits to residuals drawn in blocks of `length`, in units of the residuals' `sigma`.
+    """One-step refits to residuals drawn in blocks, in units of the residuals' `sigma`.
 
-    `x` is the design times the root of the working weights, and `unscaled` the inverse of x'x.
+    `x` is the design times the root of the working weights, and `unscaled` the inverse of x'x. Every error is given the
+    shape of the one at the design row `focus`, and a size of its own.
     """
 
     def __init__(
@@ -21,44 +24,77 @@ class BlockResamples:
         unscaled: np.ndarray,
         residuals: np.ndarray,
         df: float,
-        length: int,
+        per_year: float,
+        focus: np.ndarray,
         draws: int,
         stream: np.random.Generator,
     ) -> None:
-        n, size = x.shape
+        n = len(x)
         self.sigma = np.sqrt(residuals @ residuals / df)
         adjusted = residuals / np.sqrt(np.maximum(1 - np.einsum("tp,tp->t", x @ unscaled, x), 1e-3))
         adjusted -= adjusted.mean()
         adjusted /= max(adjusted.std(), 1e-12)
 
-        # What each possible block adds to the score and to the sum of squares, at each place in the baseline.
-        windows = sliding_window_view(np.concatenate([adjusted, adjusted[: length - 1]]), length)
-        sums = np.zeros((draws, size + 1))
-        for first in range(0, n, length):
-            part = x[first : first + length]
-            drawn = windows[:, : len(part)]
-            table = np.column_stack([drawn @ part, np.einsum("bt,bt->b", drawn, drawn)])
-            sums += table.take(stream.integers(n, size=draws), axis=0)
-        self.shifts = sums[:, :size] @ unscaled
-        squares = sums[:, size] - np.einsum("dp,dp->d", self.shifts, sums[:, :size])
+        length = int(np.clip(BLOCK_YEARS * per_year, 1, max(n // FEWEST_BLOCKS, 1)))
+        scores, squares = _drawn_sums(x, adjusted, length, draws, stream)
+        self._shifts = unscaled @ scores
+        squares = squares - np.einsum("pd,pd->d", self._shifts, scores)
         self.inverse_sigma = 1 / np.sqrt(np.maximum(squares / df, 1e-4))
-        self.covariance = self.shifts.T @ self.shifts / draws
+        self._covariance = self._shifts @ self._shifts.T / draws
+        self._shape = self.errors(focus) / self.sd(focus[None])
 
         width = SMOOTHING / np.sqrt(n)
         blur = width * KERNEL.take(stream.integers(len(KERNEL), size=draws))
-        self._noise = (adjusted.take(stream.integers(n, size=draws)) + blur) / np.sqrt(1 + width**2)
+        noise = (adjusted.take(stream.integers(n, size=draws)) + blur) / np.sqrt(1 + width**2)
+        self._noise = noise * self.inverse_sigma
+
+    def sd(self, rows: np.ndarray) -> np.ndarray:
+        """That of the fit's error at each row."""
+        return np.sqrt(np.maximum(np.einsum("tp,tp->t", rows @ self._covariance, rows), 1e-300))
 
     def errors(self, rows: np.ndarray) -> np.ndarray:
-        """The studentised error of each refit at each row: row x draw."""
-        return rows @ self.shifts.T * self.inverse_sigma
+        """The truth less each refit, studentised: row x draw."""
+        return -(rows @ self._shifts) * self.inverse_sigma
 
-    def roots(self, row: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-        """Prediction errors, size x draw, where the fit's error is shaped as at `row` and has each of these sds."""
-        shape = self.errors(row) / np.sqrt(max(row @ self.covariance @ row, 1e-300))
-        return self._noise * self.inverse_sigma - sizes[:, None] * shape
+    def mean_limits(self, sds: np.ndarray, tails: np.ndarray) -> np.ndarray:
+        """Quantiles of the fit's error where it has each of these sds: tail x sd."""
+        return quantiles(self._shape[None].copy(), tails) * sds
 
-    def limits(self, row: np.ndarray, sizes: np.ndarray, spanned: np.ndarray, tails: np.ndarray) -> np.ndarray:
-        """Quantiles of the roots, tail x size. They are found over the range of the sizes in `spanned`."""
-        knots = np.geomspace(np.hypot(1, spanned.min()), np.hypot(1, spanned.max()), KNOTS)
-        quantile_values = quantiles(self.roots(row, np.sqrt(np.maximum(knots**2 - 1, 0))), tails)
-        return np.array([np.interp(np.hypot(1, sizes), knots, each) for each in quantile_values])
+    def roots(self, sds: np.ndarray) -> np.ndarray:
+        """Prediction errors, sd x draw, where the fit's error has each of these sds."""
+        return self._noise + sds[:, None] * self._shape
+
+    def limits(self, sds: np.ndarray, spanned: slice, tails: np.ndarray) -> np.ndarray:
+        """Quantiles of the roots, tail x sd. They are found over the range of the sds that are `spanned`."""
+        total_sds = np.hypot(1, sds)
+        least = total_sds[spanned].min()
+        knots = least * (total_sds[spanned].max() / least) ** np.linspace(0, 1, KNOTS)
+        at_knots = quantiles(self.roots(np.sqrt(np.maximum(knots**2 - 1, 0))), tails)
+        return np.array([np.interp(total_sds, knots, each) for each in at_knots])
+
+    def shares(self, sd: float, edges: np.ndarray) -> np.ndarray:
+        """A histogram of the prediction error where the fit's error has this sd."""
+        roots = np.sort(self.roots(np.array([sd]))[0])
+        return np.diff(np.searchsorted(roots, edges)) / len(roots)
+
+
+def _drawn_sums(
+    x: np.ndarray, residuals: np.ndarray, length: int, draws: int, stream: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each resample r of the residuals, x'r (term x draw) and r'r."""
+    n, size = x.shape
+    blocks = residuals.take(np.arange(n)[:, None] + np.arange(length), mode="wrap").astype(np.float32)
+    squares = np.cumsum(blocks**2, axis=1)
+    # NumPy copies a row quickest where its width is a power of two.
+    width = 2 ** size.bit_length()
+    padded = np.pad(x, [(0, 0), (0, width - size)]).astype(np.float32)
+    sums = np.zeros((draws, width), dtype=np.float32)
+    places = range(0, n, length)
+    for first, drawn in zip(places, stream.integers(n, size=(len(places), draws), dtype=np.uint32), strict=True):
+        # What each possible block would add to the sums, at this place in the baseline.
+        rows = padded[first : first + length]
+        added = blocks[:, : len(rows)] @ rows
+        added[:, size] = squares[:, len(rows) - 1]
+        sums += added.take(drawn, axis=0)
+    by_term = sums.T.astype(float, order="C")
+    return by_term[:size], by_term[size]

@@ -6,11 +6,13 @@ Student's t for the frequentist and the Bayesian method, and is resampled for th
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
+from exceedance.stats.blocks import BlockResamples
 from exceedance.stats.least_squares import Fit, NormalInverseGamma, least_squares
 from exceedance.stats.resampling import Resamples, quantiles
 
@@ -36,11 +38,27 @@ class Prediction:
     shares: np.ndarray
 
 
+class _Errors(NamedTuple):
+    """Quantiles of the studentised error of a new value and of the mean (tail x series x row), and of sigma over s."""
+
+    new: np.ndarray
+    mean: np.ndarray
+    ratio: np.ndarray
+    #: The share of new values in each bin of EDGES.
+    shares: np.ndarray
+
+    @classmethod
+    def unknown(cls, series: int, rows: int) -> "_Errors":
+        shapes = ((2, series, rows), (2, series, rows), (2, series), (series, len(EDGES) - 1))
+        return cls(*(np.full(shape, np.nan) for shape in shapes))
+
+
 class Line:
     """A linear model fitted to the masked values of each series. See `least_squares` for the shapes.
 
     `tails` are the cumulative probabilities of the lower and upper limit, each one number or one per series.
-    `streams` gives the bootstrap a fresh generator for each series.
+    `streams` gives the bootstrap a fresh generator for each series. It draws in blocks where there are several values
+    `per_year`.
     """
 
     def __init__(
@@ -52,6 +70,7 @@ class Line:
         draws: int = 4000,
         streams: Callable[[], Sequence[np.random.Generator]] = tuple,
         prior: NormalInverseGamma | None = None,
+        per_year: float = 1,
     ) -> None:
         self.fit: Fit = least_squares(design, values, mask, prior if method == "bayesian" else None)
         self._design = design
@@ -60,6 +79,7 @@ class Line:
         self._method = method
         self._draws = draws
         self._streams = streams
+        self._per_year = per_year
 
     def predict(
         self,
@@ -83,25 +103,13 @@ class Line:
         expected, leverage = fit.at(rows)
         mean_error, error = fit.sigma[:, None] * np.sqrt([leverage, leverage + 1 / mean_of])
 
-        if self._method == "bootstrap":
-            new, mean = np.full((2, 2, *expected.shape), np.nan)
-            ratio = np.full((2, count), np.nan)
-            shares = np.full((count, len(EDGES) - 1), np.nan)
-            scaled = rows @ fit.basis
-            for i, resamples in self._resamples():
-                noise = resamples.errors(mean_of).mean(0)
-                distinct, back = np.unique(scaled[i], axis=0, return_inverse=True)
-                new[:, i] = resamples.limits(distinct, noise, tails[:, i])[:, back] / np.sqrt(leverage[i] + 1 / mean_of)
-                mean[:, i] = resamples.limits(distinct, 0.0, mean_tails[:, i])[:, back] / np.sqrt(leverage[i])
-                ratio[:, i] = quantiles(resamples.inverse_sigma[None].copy(), mean_tails[:, i])[:, 0]
-                at_focus = resamples.roots(scaled[i, size:][focus[i], None], noise)[0]
-                at_focus /= np.sqrt(leverage[i, size:][focus[i]] + 1 / mean_of)
-                shares[i] = np.diff(np.searchsorted(np.sort(at_focus), EDGES)) / self._draws
+        if self._method != "bootstrap":
+            errors = self._student(tails, mean_tails)
+        elif self._per_year > 1:
+            errors = self._resampled_in_blocks(rows @ fit.basis, leverage, tails, size + focus)
         else:
-            new, mean = (special.stdtrit(fit.df, each)[..., None] for each in (tails, mean_tails))
-            ratio = np.sqrt(fit.df / special.chdtri(fit.df, mean_tails))
-            distinct, back = np.unique(fit.df, return_inverse=True)
-            shares = np.diff(special.stdtr(distinct[:, None], EDGES))[back]
+            errors = self._resampled(rows @ fit.basis, leverage, tails, mean_tails, mean_of, size + focus)
+        new, mean, ratio, shares = errors
 
         means = np.stack([expected, *(expected + mean_error * mean)])
         parameters = np.concatenate([means[..., :size], np.stack([fit.sigma, *(fit.sigma * ratio)])[..., None]], axis=2)
@@ -130,14 +138,70 @@ class Line:
         lower, upper = expected + fit.sigma[:, None] * reach
         return lower, upper
 
+    def _student(self, tails: np.ndarray, mean_tails: np.ndarray) -> _Errors:
+        df = self.fit.df
+        distinct, back = np.unique(df, return_inverse=True)
+        return _Errors(
+            new=special.stdtrit(df, tails)[..., None],
+            mean=special.stdtrit(df, mean_tails)[..., None],
+            ratio=np.sqrt(df / special.chdtri(df, mean_tails)),
+            shares=np.diff(special.stdtr(distinct[:, None], EDGES))[back],
+        )
+
+    def _resampled(
+        self,
+        rows: np.ndarray,
+        leverage: np.ndarray,
+        tails: np.ndarray,
+        mean_tails: np.ndarray,
+        mean_of: int,
+        focus: np.ndarray,
+    ) -> _Errors:
+        errors = _Errors.unknown(*leverage.shape)
+        for i, resamples in self._resamples():
+            noise = resamples.errors(mean_of).mean(0)
+            sds = np.sqrt(leverage[i] + 1 / mean_of)
+            distinct, back = np.unique(rows[i], axis=0, return_inverse=True)
+            errors.new[:, i] = resamples.limits(distinct, noise, tails[:, i])[:, back] / sds
+            errors.mean[:, i] = resamples.limits(distinct, 0.0, mean_tails[:, i])[:, back] / np.sqrt(leverage[i])
+            errors.ratio[:, i] = quantiles(resamples.inverse_sigma[None].copy(), mean_tails[:, i])[:, 0]
+            at_focus = resamples.roots(rows[i, focus[i], None], noise)[0] / sds[focus[i]]
+            errors.shares[i] = np.diff(np.searchsorted(np.sort(at_focus), EDGES)) / self._draws
+        return errors
+
+    def _resampled_in_blocks(
+        self, rows: np.ndarray, leverage: np.ndarray, tails: np.ndarray, focus: np.ndarray
+    ) -> _Errors:
+        """The first rows are those of the coefficients, and the rest are the design's own."""
+        fit = self.fit
+        size = fit.coefficients.shape[1]
+        streams = self._streams()
+        errors = _Errors.unknown(*leverage.shape)
+        for i, x, residuals in self._residuals():
+            drawn = BlockResamples(
+                x, fit.unscaled[i], residuals, fit.df[i], self._per_year, rows[i, focus[i]], self._draws, streams[i]
+            )
+            sds = drawn.sd(rows[i])
+            in_use = np.append(size + np.flatnonzero(self._mask[i]), focus[i])
+            errors.new[:, i] = drawn.limits(sds, slice(in_use.min(), in_use.max() + 1), tails[:, i])
+            errors.mean[:, i] = drawn.mean_limits(sds, tails[:, i])
+            errors.mean[:, i, :size] = quantiles(drawn.errors(rows[i, :size]), tails[:, i])
+            errors.ratio[:, i] = quantiles(drawn.inverse_sigma[None].copy(), tails[:, i])[:, 0]
+            errors.shares[i] = drawn.shares(sds[focus[i]], EDGES * np.sqrt(leverage[i, focus[i]] + 1))
+        return errors._replace(new=errors.new / np.sqrt(leverage + 1), mean=errors.mean / np.sqrt(leverage))
+
     def _per_series(self, tails: ArrayLike) -> np.ndarray:
         return np.broadcast_to(np.reshape(tails, (2, -1)), (2, len(self.fit.n)))
 
     def _resamples(self) -> Iterator[tuple[int, Resamples]]:
-        fit = self.fit
         streams = self._streams()
-        scaled = np.broadcast_to(self._design, (*self._mask.shape, self._design.shape[-1]))
+        for i, x, residuals in self._residuals():
+            yield i, Resamples(x, self.fit.unscaled[i], residuals, self._draws, streams[i])
+
+    def _residuals(self) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
+        """Each series that could be fitted, its design in the fit's basis, and its residuals."""
+        fit = self.fit
+        design = np.broadcast_to(self._design, (*self._mask.shape, self._design.shape[-1]))
         for i in np.flatnonzero(fit.reasons == "").tolist():
-            x = scaled[i, self._mask[i]] @ fit.basis[i]
-            residuals = self._values[i, self._mask[i]] - x @ fit.coefficients[i]
-            yield i, Resamples(x, fit.unscaled[i], residuals, self._draws, streams[i])
+            x = design[i, self._mask[i]] @ fit.basis[i]
+            yield i, x, self._values[i, self._mask[i]] - x @ fit.coefficients[i]

@@ -1,7 +1,7 @@
 """A run of blocks in one file: a compressed Arrow stream for each table, each after its length."""
 
 import struct
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 import pandas as pd
@@ -39,14 +39,12 @@ def write_blocks(path: Path, blocks: Iterable[Tables]) -> None:
                 file.write(sink.getvalue())
 
 
-def read_blocks(
-    path: Path, shard: int = 1, shards: int = 1, wanted: Callable[[str], bool] = bool, columns: Collection[str] = ()
-) -> Iterator[Tables]:
-    """The blocks of one shard, counted from 1, with the tables that are `wanted`, and only any `columns` given."""
+def read_blocks(path: Path, shard: int = 1, shards: int = 1, wanted: Callable[[str], bool] = bool) -> Iterator[Tables]:
+    """The blocks of one shard, counted from 1, with the tables that are `wanted`."""
     blocks = _streams(path)
     first, after = (-(-len(blocks) * each // shards) for each in (shard - 1, shard))
     for block in blocks[first:after]:
-        yield {name: _frame(stream, columns) for name, stream in block.items() if wanted(name)}
+        yield {name: _frame(stream) for name, stream in block.items() if wanted(name)}
 
 
 def _streams(path: Path) -> list[dict[str, pa.Buffer]]:
@@ -62,10 +60,8 @@ def _streams(path: Path) -> list[dict[str, pa.Buffer]]:
     return list(blocks.values())
 
 
-def _frame(stream: pa.Buffer, columns: Collection[str]) -> pd.DataFrame:
-    names = pa.ipc.open_stream(stream).schema.names
-    fields = [place for place, name in enumerate(names) if name in columns or not columns]
-    options = pa.ipc.IpcReadOptions(included_fields=fields, use_threads=False)
+def _frame(stream: pa.Buffer) -> pd.DataFrame:
+    options = pa.ipc.IpcReadOptions(use_threads=False)
     return pa.ipc.open_stream(stream, options=options).read_all().to_pandas(split_blocks=True)
 
 

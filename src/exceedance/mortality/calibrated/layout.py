@@ -27,9 +27,10 @@ class Layout:
         position = grid.time / self.step_years
         position = position - np.floor(position[0]) + 1
         self.step = position.astype(int)
-        self._step_starts = np.flatnonzero(np.diff(self.step, prepend=0))
-        self._step_before = (position - 0.5).astype(int)
-        self._past_step = position - 0.5 - self._step_before
+        steps = np.arange(self.step[-1] + 2)
+        self._to_steps = (self.step[:, None] == steps).astype(float)
+        # Each period lies on the straight line between the middles of two steps.
+        self._from_steps = np.maximum(1 - np.abs(position - (steps[:, None] + 0.5)), 0)
 
     def by_slot(self, values: np.ndarray) -> np.ndarray:
         return values @ self._to_slots
@@ -45,13 +46,7 @@ class Layout:
         return sums.reshape(len(values), -1, self.slots)
 
     def by_step(self, values: np.ndarray) -> np.ndarray:
-        sums = np.zeros((len(values), len(self._step_starts) + 2))
-        sums[:, 1:-1] = np.add.reduceat(values, self._step_starts, axis=1, dtype=float)
-        return sums
+        return values @ self._to_steps
 
     def from_steps(self, values: np.ndarray) -> np.ndarray:
-        values = np.ascontiguousarray(values)
-        rise = np.diff(values, axis=1).take(self._step_before, axis=1)
-        rise *= self._past_step
-        rise += values.take(self._step_before, axis=1)
-        return rise
+        return values @ self._from_steps

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from exceedance.mortality.fitting.evidence import SPIKE_DAYS
+from exceedance.mortality.panel import PeriodGrid
 from exceedance.mortality.stretches import NOT_A_TIME, picked
 from exceedance.periods import PER_YEAR
 
@@ -20,12 +21,34 @@ THE_REST = -1
 RAISED_Z = 1
 
 
-def shared_evidence(tests: pd.DataFrame, rate: float) -> pd.DataFrame:
-    """`tests` has a row for each series and period: its `owner`, `p`, `expected`, and whether it is a `total`."""
-    tests = tests.assign(series=1, total=tests["total"].astype(int))
-    can_alarm = tests["p"] <= rate
-    rest = tests[~can_alarm].groupby(PERIOD, as_index=False)[["series", "total", "expected"]].sum()
-    return pd.concat([tests[can_alarm], rest.assign(owner=THE_REST, p=1.0)], ignore_index=True)
+def shared_evidence(
+    series: pd.DataFrame, grid: PeriodGrid, alarm_p: np.ndarray, expected: np.ndarray, rate: float
+) -> pd.DataFrame:
+    """A row for each cell that could alarm, and one for the rest of each period. Arrays are series x period."""
+    is_total = series["is_total"].to_numpy()
+    expected = np.maximum(expected, 0)
+    row, column = np.nonzero(alarm_p <= rate)
+    could_alarm = {
+        "owner": series["sid"].to_numpy()[row],
+        "period": grid.numbers[column],
+        "p": alarm_p[row, column],
+        "series": 1,
+        "total": is_total[row].astype(int),
+        "expected": expected[row, column],
+    }
+    is_ordinary = alarm_p > rate
+    judged = np.flatnonzero(is_ordinary.any(0))
+    is_ordinary = is_ordinary[:, judged]
+    rest = {
+        "owner": THE_REST,
+        "period": grid.numbers[judged],
+        "p": 1.0,
+        "series": is_ordinary.sum(0),
+        "total": is_ordinary[is_total].sum(0),
+        "expected": np.nansum(expected[:, judged], axis=0, where=is_ordinary),
+    }
+    tests = pd.concat([pd.DataFrame(could_alarm), pd.DataFrame(rest)], ignore_index=True)
+    return tests.assign(frequency=frequency_code(grid.frequency))
 
 
 def in_alarm(shared: pd.DataFrame, rate: float) -> pd.DataFrame:
@@ -43,11 +66,12 @@ def in_alarm(shared: pd.DataFrame, rate: float) -> pd.DataFrame:
     return tests[rank <= last_rejected]
 
 
-def alarms(limits: pd.DataFrame, shared: pd.DataFrame, rate: float) -> np.ndarray:
-    """Which rows of a block's limits are in alarm."""
-    raised = in_alarm(shared, rate)
+def alarms(limits: pd.DataFrame, raised: pd.DataFrame, rate: float) -> np.ndarray:
+    """Which rows of a block's limits are among those `raised` in the whole analysis."""
+    sid = limits["sid"].to_numpy()
+    raised = raised[raised["owner"].between(sid[0], sid[-1])] if len(sid) else raised
     rows = np.flatnonzero(limits["alarm_p"].to_numpy() <= rate)
-    cells = pd.MultiIndex.from_arrays([limits[name].to_numpy()[rows] for name in ("sid", "period")])
+    cells = pd.MultiIndex.from_arrays([sid[rows], limits["period"].to_numpy()[rows]])
     alarm = np.zeros(len(limits), dtype=bool)
     alarm[rows] = cells.isin(pd.MultiIndex.from_frame(raised[["owner", "period"]]))
     return alarm

@@ -19,7 +19,7 @@ def forecast(panel: Panel, options: ForecastOptions) -> Forecast:
     rates = panel.counts / scale
     reasons = unusable(rates, panel.baseline, max(len(terms) + 1, TREND_YEARS * grid.per_year))
     usable = panel.baseline & (reasons == "")[:, None]
-    line = Line(design, rates, usable, options.method, options.draws, options.streams, options.prior)
+    line = Line(design, rates, usable, options.method, options.draws, options.streams, options.prior, grid.per_year)
     fit = line.fit
     prediction = line.predict(design, options.tails, focus=panel.focus)
     limits = (prediction.expected, prediction.lower, prediction.upper, prediction.mean_lower, prediction.mean_upper)

@@ -15,7 +15,6 @@ from exceedance.stats.resampling import quantiles
 
 #: The most variance that a log mean is given, far from its baseline: limits are then 50 times the expected count.
 MAX_LOG_VARIANCE = 4.0
-BLOCK_YEARS = 1 / 4
 BINS = 40
 #: Beyond this normal score, a probability can no longer be told from 1.
 EXTREME = 7.5
@@ -135,29 +134,33 @@ def _resampled(fitted: Fitted, options: ForecastOptions, rows: np.ndarray, edges
     coefficients = np.full((2, *rows.shape[:2]), np.nan)
     dispersion = np.full((2, len(mean)), np.nan)
     shares = np.full((len(mean), BINS), np.nan)
+    at_focus = np.arange(len(mean))[:, None], focus[:, None]
+    edge_scores = special.ndtri(counts.cumulative(edges, mean[at_focus], variance[at_focus]))
     for i in np.flatnonzero(fitted.used.any(1)).tolist():
         used = fitted.used[i]
-        row = x[focus[i]]
         below, up_to = counts.cumulative(np.rint(panel.counts[i, used]) - [[1], [0]], mean[i, used], variance[i, used])
         # A count stands for a span of probabilities, and gets one at random from that span.
         own = np.clip(special.ndtri(below + (up_to - below) * streams[i].random(len(below))), -EXTREME, EXTREME)
-        length = int(np.clip(BLOCK_YEARS * panel.grid.per_year, 1, max(len(own) // 8, 1)))
         weighted = x[used] * np.sqrt(fitted.fit.working[i, used, None])
-        drawn = BlockResamples(weighted, fitted.fit.unscaled[i], own, fitted.df[i], length, options.draws, streams[i])
+        drawn = BlockResamples(
+            weighted,
+            fitted.fit.unscaled[i],
+            own,
+            fitted.df[i],
+            panel.grid.per_year,
+            x[focus[i]],
+            options.draws,
+            streams[i],
+        )
 
         sigma = max(drawn.sigma, 1)
-        error = np.sqrt(np.clip(np.einsum("tp,tp->t", x @ drawn.covariance, x), 1e-300, MAX_LOG_VARIANCE / spread[i]))
-        sizes = error * np.nan_to_num(mean[i] / np.sqrt(fitted.unit[i]))
-        scores[:, i] = sigma * drawn.limits(
-            row, sizes, sizes[extent(panel.baseline[i, None] | panel.monitored[i])], tails
-        )
-        errors = sigma * np.sqrt(spread[i]) * quantiles(-drawn.errors(np.vstack([row, rows[i]])), tails)
-        log_mean[:, i] = errors[:, :1] * error / np.sqrt(max(row @ drawn.covariance @ row, 1e-300))
-        coefficients[:, i] = errors[:, 1:]
+        error = np.minimum(drawn.sd(x), np.sqrt(MAX_LOG_VARIANCE / spread[i]))
+        sds = error * np.nan_to_num(mean[i] / np.sqrt(fitted.unit[i]))
+        scores[:, i] = sigma * drawn.limits(sds, extent(panel.baseline[i, None] | panel.monitored[i]), tails)
+        log_mean[:, i] = sigma * np.sqrt(spread[i]) * drawn.mean_limits(error, tails)
+        coefficients[:, i] = sigma * np.sqrt(spread[i]) * quantiles(drawn.errors(rows[i]), tails)
         dispersion[:, i] = quantiles(drawn.inverse_sigma[None] ** 2, tails)[:, 0]
-        at_edges = special.ndtri(counts.cumulative(edges[i], mean[i, focus[i]], variance[i, focus[i]]))
-        roots = np.sort(sigma * drawn.roots(row, sizes[focus[i], None])[0])
-        shares[i] = np.diff(np.searchsorted(roots, at_edges)) / options.draws
+        shares[i] = drawn.shares(sds[focus[i]], edge_scores[i] / sigma)
     chances = special.ndtr(np.clip(scores, -EXTREME, EXTREME))
     limits = np.array([counts.quantile(each, mean, variance) for each in chances])
     return _Limits(limits, log_mean, coefficients, dispersion, shares)
