@@ -51,8 +51,11 @@ class Samples:
         return np.where(self.nondetect, self.value / 2, self.value)
 
     def where(self, kept: np.ndarray) -> "Samples":
+        if kept.all():
+            return self
+        places = np.flatnonzero(kept)
         parts = (self.owner, self.rows, self.time, self.value, self.nondetect)
-        return Samples(self.count, *(part[kept] for part in parts))
+        return Samples(self.count, *(part[places] for part in parts))
 
     def take(self, numbers: np.ndarray, sizes: np.ndarray | None = None) -> "Samples":
         """The samples of these numbers, which may repeat. With `sizes`, only the first so many values of each."""

@@ -9,9 +9,12 @@ Floats = NDArray[np.float64]
 
 def mann_kendall(times: Floats, values: Floats) -> tuple[Floats, Floats]:
     """The continuity-corrected z and its two-sided p-value, for rows in time order. Either may have ties."""
+    # With a row for each time, every step below works on long runs of memory.
+    by_time = np.ascontiguousarray(values.T)
+    when = np.ascontiguousarray(np.broadcast_to(times, values.shape).T)
     score = np.zeros(len(values))
-    for lag in range(1, values.shape[1]):
-        score += (np.sign(values[:, lag:] - values[:, :-lag]) * (times[:, lag:] > times[:, :-lag])).sum(axis=1)
+    for lag in range(1, len(by_time)):
+        score += (np.sign(by_time[lag:] - by_time[:-lag]) * (when[lag:] > when[:-lag])).sum(axis=0)
     z = (score - np.sign(score)) / np.sqrt(np.maximum(_score_variance(times, values), 1e-300))
     return z, 2 * special.ndtr(-np.abs(z))
 

@@ -1,6 +1,7 @@
 """Background outliers that could clear a well, and that the user has not ruled on."""
 
 import numpy as np
+import pandas as pd
 from scipy import special
 
 from exceedance.groundwater.baseline import rulings
@@ -90,5 +91,6 @@ def stand_apart(samples: Samples, testable: np.ndarray) -> np.ndarray:
 def _fails_grubbs(value: np.ndarray, n: np.ndarray, mean: np.ndarray, squares: np.ndarray) -> np.ndarray:
     """Grubbs's two-sided test, written as the t statistic of one value against the n others."""
     n = np.maximum(n, 2)
-    critical = -special.stdtrit(n - 1, ALPHA / (2 * (n + 1)))
+    places, sizes = pd.factorize(n)
+    critical = -special.stdtrit(sizes - 1, ALPHA / (2 * (sizes + 1)))[places]
     return (value - mean) ** 2 > critical**2 * squares / (n - 1) * (1 + 1 / n)

@@ -69,7 +69,8 @@ def _suspects(site: Site, whole: Samples, is_new: np.ndarray) -> np.ndarray:
     A pooled background often passes its own largest value, so there only an outlier is one.
     """
     testable = is_new & ~whole.nondetect & ~kept_by_ruling(site)[whole.rows]
-    basis = site.series.take(site.heads[whole.owner])
-    is_strict = ((basis["background"] == "") | (basis["nondetect_share"] > MANY_NONDETECTS)).to_numpy()
-    beyond = (whole.value > basis["upper"].to_numpy()) | (whole.value < basis["lower"].to_numpy())
+    basis = site.series[["background", "nondetect_share", "lower", "upper"]].take(site.heads)
+    is_strict = ((basis["background"] == "") | (basis["nondetect_share"] > MANY_NONDETECTS)).to_numpy()[whole.owner]
+    lower, upper = (basis[name].to_numpy()[whole.owner] for name in ("lower", "upper"))
+    beyond = (whole.value > upper) | (whole.value < lower)
     return (testable & beyond & is_strict) | stand_apart(whole, testable)
