@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 import exceedance
+from benchmarks.calibration import cases
 from benchmarks.counts import COLUMNS
 from benchmarks.races import in_r
 
@@ -57,6 +58,16 @@ def series_years(panel):
     return np.concatenate([span for span in spans if span.shape[1] == 9 * 52])
 
 
+def real_weeks_in_alarm(panel):
+    """The share of the weeks of 2010-19 in which any series is in alarm."""
+    columns = {"year": "year", "week": "week", "value": "deaths", "by": ["series"]}
+    weeks = []
+    for year, rows in cases(panel).query("target >= 2010").groupby("target"):
+        limits = exceedance.analyse(rows, kind="mortality", columns=columns, baseline={"end": year - 1}).limits
+        weeks.append(limits.query("role == 'monitored'").groupby("time")["alarm"].any())
+    return pd.concat(weeks).mean()
+
+
 def evidence(counts, folder):
     """For each detector, its seconds, and its evidence in the last 52 weeks."""
     series, week = np.indices(counts.shape).reshape(2, -1)
@@ -80,6 +91,7 @@ def evidence(counts, folder):
 
 
 def race(panel, folder):
+    print(f"Untouched weeks with any alarm: {real_weeks_in_alarm(panel):.1%}")
     counts = series_years(panel)
     untouched = evidence(counts, folder)
     thresholds = {name: np.quantile(np.nanmax(each, axis=1), 1 - FALSE_YEARS) for name, (_, each) in untouched.items()}

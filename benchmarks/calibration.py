@@ -1,26 +1,31 @@
-"""Score the calibrated model on real weekly counts, and choose its constants with whole countries left out.
+"""Score the weekly models on real counts, and choose the calibrated one's constants with whole countries left out.
 
-python -m benchmarks.calibration PANEL.csv [--constants]
+python -m benchmarks.calibration CONFIG.yaml [--horizons | --constants]
 
-The panel has the columns series, year, week and deaths. The first word of a series' name is its country.
+Each analysis in the config supplies its weekly counts. For `--constants`, a series' name must start with its country.
 """
 
 import sys
 from dataclasses import replace
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 import exceedance
-from exceedance import periods
+from exceedance import periods, steps
+from exceedance.config.load import load
 from exceedance.mortality.calibrated.constants import CHOSEN, Constants
 from exceedance.mortality.calibrated.shocks import find_shocks
 from exceedance.mortality.fitting.forecast import ForecastOptions
 from exceedance.mortality.models import calibrated
 from exceedance.mortality.panel import Panel, PeriodGrid
 
-YEARS = range(2008, 2020)
+#: The last year before the pandemic.
+LAST_YEAR = 2019
+MODELS = ("calibrated", "mean", "karlinsky-kobak", "quasi-poisson")
+WINTER_WEEKS = 13
 HISTORY = 8
 FEWEST_DEATHS = 20
 #: Each constant is tried at these multiples of its present value, in this many random combinations.
@@ -28,10 +33,19 @@ MULTIPLES = (0.5, 0.7, 1, 1.4, 2)
 TRIALS = 400
 
 
+def panel_of(settings):
+    """The columns series, year, week and deaths."""
+    tables = steps.prepare(steps.read(settings), settings)
+    rows = tables["observations"].dropna(subset="value")
+    names = tables["keys"].drop(columns="sid").astype(str).agg(" ".join, axis=1).to_numpy()
+    year, week = periods.year_and_place(periods.period_of(rows["time"], "weekly", "iso"), "weekly", "iso")
+    return pd.DataFrame({"series": names[rows["sid"]], "year": year, "week": week, "deaths": rows["value"].to_numpy()})
+
+
 def cases(panel, history=HISTORY, ahead=1):
     """Every series and year with whole years before it, as one frame whose series are named "year series"."""
     parts = []
-    for year in YEARS:
+    for year in range(panel["year"].min() + history + ahead - 1, LAST_YEAR + 1):
         rows = panel[panel["year"].between(year - ahead - history + 1, year)]
         whole = rows[rows["week"] <= 52].groupby("series")["deaths"].agg(["count", "mean"])
         usable = whole.index[(whole["count"] == 52 * (history + ahead)) & (whole["mean"] >= FEWEST_DEATHS)]
@@ -39,8 +53,8 @@ def cases(panel, history=HISTORY, ahead=1):
     return pd.concat(parts)
 
 
-def coverage(panel, history=HISTORY, ahead=1, monthly=False):
-    """The shares of the target years' periods and totals within the default model's limits."""
+def predicted(panel, history=HISTORY, ahead=1, monthly=False, model="calibrated"):
+    """The limits of the target years' periods, and those of their totals."""
     found = []
     for year, rows in cases(panel, history, ahead).groupby("target"):
         columns = {"year": "year", "week": "week"}
@@ -53,9 +67,40 @@ def coverage(panel, history=HISTORY, ahead=1, monthly=False):
             columns=columns | {"value": "deaths", "by": ["series"]},
             baseline={"end": year - ahead},
             monitor={"start": year},
+            model=model,
         )
         found.append((result.limits.query("role == 'monitored'"), result.totals))
-    return tuple((pd.concat(tables)["status"] == "within").mean() for tables in zip(*found, strict=True))
+    return [pd.concat(tables).dropna(subset=["observed", "upper"]) for tables in zip(*found, strict=True)]
+
+
+def within(rows):
+    return (rows["status"] == "within").mean()
+
+
+def interval_score(count, lower, upper):
+    return upper - lower + 40 * (np.maximum(lower - count, 0) + np.maximum(count - upper, 0))
+
+
+def compared(panel):
+    """Each model's coverage, and its mean interval score as a share of a case's deaths."""
+    table = {}
+    for model in MODELS:
+        weeks, totals = predicted(panel, model=model)
+        calendar = weeks["time"].dt.isocalendar()
+        weeks["score"] = interval_score(weeks["observed"], weeks["lower"], weeks["upper"])
+        by_case = weeks.groupby(["series", calendar["year"].to_numpy()])[["score", "observed"]].sum()
+        table[model] = {
+            "cases": len(totals),
+            "weeks within": within(weeks),
+            "in winter": within(weeks[calendar["week"].to_numpy() <= WINTER_WEEKS]),
+            "above": (weeks["status"] == "above").mean(),
+            "weekly score": (by_case["score"] / by_case["observed"]).mean(),
+            "totals within": within(totals),
+            "yearly score": (
+                interval_score(totals["observed"], totals["lower"], totals["upper"]) / totals["observed"]
+            ).mean(),
+        }
+    return pd.DataFrame(table).T
 
 
 def _months(rows):
@@ -69,7 +114,7 @@ def _months(rows):
 
 
 def held_out_scores(panel):
-    """The relative interval scores of the present constants, and of those chosen without each case's own country."""
+    """The scores and coverage of the present constants, and of those chosen without each case's own country."""
     rows = cases(panel).query("week <= 52").sort_values(["target", "series", "year", "week"])
     country = rows["series"].str.split().str[0].to_numpy()[:: 52 * (HISTORY + 1)]
     grid = PeriodGrid("weekly", "iso", np.arange(*periods.first_period([2019 - HISTORY, 2020], "weekly", "iso")))
@@ -83,34 +128,40 @@ def held_out_scores(panel):
     multiples = np.random.default_rng(1).choice(MULTIPLES, (TRIALS, len(CHOSEN)))
     tried = [CHOSEN, *(Constants(*each) for each in (multiples * CHOSEN).round(5).tolist())]
     scores = np.array([_scores(whole, constants) for constants in tried])
-    merit = (scores / scores[0].mean(1, keepdims=True)).sum(1)
+    merit = (scores / scores[0].mean(1, keepdims=True))[:, :2].sum(1)
     best = {name: merit[:, country != name].mean(1).argmin() for name in set(country)}
     held_out = scores[[best[name] for name in country], :, np.arange(len(country))]
     return scores[0].mean(1), held_out.mean(0), tried[merit.mean(1).argmin()]
 
 
 def _scores(panel, constants):
-    """Each case's interval score for its weeks and for its total, over its deaths."""
+    """Each case's interval scores over its deaths, then its coverage: each for its weeks, and for its total."""
     forecast = calibrated.forecast(panel, ForecastOptions(), constants)
     last = panel.monitored
     total = panel.counts.sum(1, where=last)
-
-    def score(count, lower, upper):
-        return upper - lower + 40 * (np.maximum(lower - count, 0) + np.maximum(count - upper, 0))
-
-    weekly = score(panel.counts, forecast.lower, forecast.upper).sum(1, where=last)
-    return weekly / total, score(total, *(each[:, -1] for each in forecast.running_total(last))) / total
+    lower, upper = (each[:, -1] for each in forecast.running_total(last))
+    return (
+        interval_score(panel.counts, forecast.lower, forecast.upper).sum(1, where=last) / total,
+        interval_score(total, lower, upper) / total,
+        ((panel.counts >= forecast.lower) & (panel.counts <= forecast.upper)).mean(1, where=last),
+        (total >= lower) & (total <= upper),
+    )
 
 
 def main():
-    panel = pd.read_csv(sys.argv[1], keep_default_na=False)
-    if "--constants" in sys.argv:
-        present, held_out, best = held_out_scores(panel)
-        print(f"Weekly and yearly score: present {present.round(4)}, held out {held_out.round(4)}\nBest on all: {best}")
-        return
-    for monthly, (history, ahead) in product((False, True), [(8, 1), (3, 1), (8, 3)]):
-        shares = coverage(panel, history, ahead, monthly)
-        print(f"| {'Months' if monthly else 'Weeks'} | {history} | {ahead} | {shares[0]:.1%} | {shares[1]:.1%} |")
+    for name, settings in load(Path(sys.argv[1])).analyses.items():
+        panel = panel_of(settings)
+        print(name)
+        if "--constants" in sys.argv:
+            present, held_out, best = held_out_scores(panel)
+            print(f"Weekly and yearly score, then coverage: present {present.round(4)}, held out {held_out.round(4)}")
+            print(f"Best on all: {best}")
+        elif "--horizons" in sys.argv:
+            for monthly, (history, ahead) in product((False, True), [(8, 1), (3, 1), (8, 3)]):
+                shares = " | ".join(f"{within(rows):.1%}" for rows in predicted(panel, history, ahead, monthly))
+                print(f"| {'Months' if monthly else 'Weeks'} | {history} | {ahead} | {shares} |")
+        else:
+            print(compared(panel).round(3).to_string())
 
 
 if __name__ == "__main__":
