@@ -10,7 +10,7 @@ from exceedance.tables import Tables, key_names
 from exceedance.text import count, folded
 
 CautionKind = Literal[
-    "gone", "stopped", "withdrawn", "unassessed", "collapse", "unit", "stray_date", "background", "late_alarm"
+    "gone", "stopped", "withdrawn", "unassessed", "collapse", "unit", "stray_date", "background", "late_alarm", "filter"
 ]
 MOST_NAMED = 3
 #: Much less than before is assessed where this share of the series can no longer be.
@@ -23,6 +23,7 @@ HOW_TO_RETIRE = "If a series has ended for good, list it under retired."
 ADVICE = {
     "gone": HOW_TO_RETIRE,
     "stopped": HOW_TO_RETIRE,
+    "filter": "Check the spelling under where. Add a new value to where, or to skip if it is rightly left out.",
     "collapse": "If the latest deaths are still being registered, set provisional.",
 }
 

@@ -1,5 +1,6 @@
 """The errors that reach a user as a message and an exit status."""
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -29,6 +30,10 @@ def exiting_on_faults() -> Iterator[None]:
     except (InputError, RunError) as error:
         print(for_terminal(str(error)), file=sys.stderr)
         sys.exit(BAD_INPUT if isinstance(error, InputError) else FAILED)
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python must not try to flush to it again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(FAILED)
     except OSError as error:
         print(f"{error}\nCheck the free space and the permissions, then run again.", file=sys.stderr)
         sys.exit(FAILED)

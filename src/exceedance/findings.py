@@ -32,11 +32,14 @@ class Findings:
         blocks = steps.fitted_and_flagged(steps.ingest(settings, frame), settings)
         return cls.gather(settings, blocks, lambda: (block["limits"] for block in blocks))
 
-    def cautioned(self, more: Iterable[Caution]) -> "Findings":
+    def cautioned(self, more: Iterable[Caution], has_new_data: bool) -> "Findings":
         """With the cautions that only an earlier run can show, one of each kind.
 
-        That run also tells a series that has just stopped from one that is always late, which the data alone cannot.
+        A run on other data also tells a series that has just stopped from one that is always late, which the data alone
+        cannot.
         """
-        known = self.tables["cautions"].query("kind != 'stopped'")
+        known = self.tables["cautions"]
+        if has_new_data:
+            known = known.query("kind != 'stopped'")
         new = caution_table(caution for caution in more if caution.kind not in set(known["kind"]))
         return replace(self, tables=self.tables | {"cautions": pd.concat([new, known], ignore_index=True)})

@@ -84,11 +84,14 @@ def report(
     from exceedance.report.page import write
     from exceedance.runs.absences import cautions_since
     from exceedance.runs.changes import changes_since
+    from exceedance.runs.revisions import ADDED
 
     findings = _findings(project.analyses[name], sources)
     changes = changes_since(previous, name, findings) if previous else None
     if changes is not None:
-        findings = findings.cautioned(cautions_since(changes, findings.tables["series"]))
+        findings = findings.cautioned(
+            cautions_since(changes, findings.tables["series"]), has_new_data=(changes["change"] == ADDED).any()
+        )
     with atomic_write(target) as folder:
         shutil.copytree(figures, folder / "figures", ignore=shutil.ignore_patterns(".*"))
         _write_tables(findings, changes, folder)

@@ -8,6 +8,7 @@ from difflib import get_close_matches
 DIGITS = re.compile(r"(\d{1,18})")
 INVISIBLE = re.compile("[\x00\u200b\ufeff]")
 CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+TOTAL = re.compile(r"(grand |sub-?)?(totals?|totale?n?|totalt|sum|summe|gesamt|i alt|average|mean):?")
 
 
 def decoded(data: bytes) -> str:
@@ -53,3 +54,7 @@ def count(how_many: int, noun: str, plural: str | None = None) -> str:
     """`1 week`, `1,200 weeks`, `2 series`."""
     many = plural or (noun if noun.endswith("series") else f"{noun}s")
     return f"{how_many:,} {noun if how_many == 1 else many}"
+
+
+def is_total(text: str) -> bool:
+    return bool(TOTAL.fullmatch(folded(text)))

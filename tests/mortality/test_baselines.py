@@ -28,7 +28,7 @@ def test_the_default_model_meets_its_targets_on_real_data(shared):
 @pytest.mark.parametrize("keys", [{"monthly": True}, {"ahead": 3}, {"history": 3}])
 def test_it_holds_for_months_far_ahead_and_from_three_years(shared, keys):
     panel = pd.read_csv(shared / "data/mortality/calibration_panel.csv", keep_default_na=False)
-    assert min(calibration.coverage(panel, **keys)) >= 0.9
+    assert min(map(calibration.within, calibration.predicted(panel, **keys))) >= 0.9
 
 
 def test_the_season_is_learnt_and_limits_widen_with_the_years(analyse):

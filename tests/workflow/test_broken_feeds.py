@@ -171,3 +171,11 @@ def test_a_latest_event_that_says_nothing_of_the_usual_series(column, cell):
     frame = wells().astype({"result": object}).query("constituent == 'Boron'")
     frame.loc[frame["date"] == frame["date"].max(), column] = cell
     assert kinds(frame, SITE)
+
+
+def test_a_new_title_does_not_clear_a_caution(tmp_path):
+    data = weekly_deaths(["East", "North", "West"])
+    project = Project(tmp_path).write(data[:-2], {"deaths": WEEKLY})
+    assert "stopped coming" in project.run("--fail-on-signal", status=4)
+    project.write(None, {"deaths": WEEKLY}, title="Another")
+    assert "stopped coming" in project.run("--fail-on-signal", status=4)

@@ -10,6 +10,7 @@ from exceedance.cautions import caution_table
 from exceedance.config.reading import DELAYS, MortalityColumns, MortalityReading, PopulationReading
 from exceedance.ingest import counts
 from exceedance.ingest.column import combinations
+from exceedance.ingest.filters import Filters
 from exceedance.ingest.gather import Gathered
 from exceedance.ingest.numbers import plain_numbers, read_numbers, refuse_unreadable
 from exceedance.ingest.repeated import refuse_repeated
@@ -35,7 +36,8 @@ MAX_COUNT = 1e11
 
 def read(settings: MortalityReading | PopulationReading, frame: pd.DataFrame | None) -> Tables:
     rows = Gathered()
-    for sheet in sheets(settings, frame):
+    filters = Filters(settings)
+    for sheet in sheets(settings, frame, filters):
         rows.add(sheet, _cells(sheet, settings))
     del sheet
     rows.close()
@@ -51,7 +53,7 @@ def read(settings: MortalityReading | PopulationReading, frame: pd.DataFrame | N
     counts.leave_out_yearly_totals(rows)
     tables = {"keys": keys, "series": series}
     if isinstance(settings, MortalityReading):
-        tables["cautions"] = caution_table(leave_out_strays(rows, individuals))
+        tables["cautions"] = caution_table([*filters.cautions(), *leave_out_strays(rows, individuals)])
     rows.sort("time", delay)
     tables |= rows.accounts()
     counts.join_split_weeks(rows)

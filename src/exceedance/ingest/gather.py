@@ -8,7 +8,7 @@ import pandas as pd
 
 from exceedance.errors import InputError
 from exceedance.ingest.column import combinations, narrow
-from exceedance.ingest.reshape import FILTERED
+from exceedance.ingest.filters import FILTERED
 from exceedance.ingest.sheet import Sheet
 from exceedance.tables import Tables
 from exceedance.text import folded, natural

@@ -3,7 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from exceedance.cautions import caution_table
 from exceedance.config.regression import Regression
+from exceedance.ingest.filters import Filters
 from exceedance.ingest.gather import Gathered
 from exceedance.ingest.numbers import read_numbers, refuse_unreadable
 from exceedance.ingest.reshape import sheets
@@ -20,7 +22,8 @@ def read(settings: Regression, frame: pd.DataFrame | None) -> Tables:
     columns = settings.columns
     rows = Gathered()
     names = {"value": columns.value} | {f"x{place}": name for place, name in enumerate(columns.x)}
-    for sheet in sheets(settings, frame):
+    filters = Filters(settings)
+    for sheet in sheets(settings, frame, filters):
         numbers = {role: read_numbers(sheet, sheet[name], settings) for role, name in names.items()}
         sheet.leave_out(~np.any([each.rows(each.bare) for each in numbers.values()], axis=0), NOT_DATA)
         sheet.leave_out(
@@ -36,7 +39,7 @@ def read(settings: Regression, frame: pd.DataFrame | None) -> Tables:
     series = rows.number_series(columns.by)
     rows.take(np.argsort(rows["sid"], kind="stable"))
     tables = {"keys": series, "series": series[["sid"]].assign(reason=""), "observations": rows.observations(*names)}
-    return tables | rows.accounts()
+    return tables | {"cautions": caution_table(filters.cautions())} | rows.accounts()
 
 
 def _is_row_of_sums(sheet: Sheet, columns: list[np.ndarray]) -> np.ndarray:

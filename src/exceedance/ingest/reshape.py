@@ -10,13 +10,14 @@ import pandas as pd
 from exceedance.config.reading import Reading, Split
 from exceedance.errors import InputError
 from exceedance.ingest.column import Column, matching
+from exceedance.ingest.filters import Filters
 from exceedance.ingest.formats import shared
 from exceedance.ingest.formats.cell_formats import UNSAVED
 from exceedance.ingest.formats.files import open_sheets, sheet_of
 from exceedance.ingest.formats.header import Sought
 from exceedance.ingest.sheet import Sheet
 from exceedance.ingest.wide import lengthened
-from exceedance.text import folded
+from exceedance.text import folded, is_total
 
 #: The name of a wide table's cells, where the config gives none.
 VALUE = "value"
@@ -25,35 +26,30 @@ ROW_NUMBER = "row number"
 SHEET_NAME = "sheet"
 #: In the RDB format, the row under the header gives each column's width and type.
 COLUMN_FORMAT = re.compile(r"\d+[sdn]")
-TOTAL = re.compile(r"(grand |sub-?)?(totals?|totale?n?|totalt|sum|summe|gesamt|i alt|average|mean):?")
 FOOTNOTE = re.compile(
     r"(sources?|notes?|footnotes?|copyright|last updated?|extracted|generated)\b|[#*] |©", re.IGNORECASE
 )
-FILTERED = "filtered out by"
 FOOTER_ROWS = 20
 #: A second header is known by repeating the name of one of the first so many columns.
 HEADER_CLUES = 3
 
 
-def sheets(settings: Reading, frame: pd.DataFrame | None = None) -> Iterator[Sheet]:
-    """Each input, ready for its cells to be read."""
+def sheets(settings: Reading, frame: pd.DataFrame | None = None, filters: Filters | None = None) -> Iterator[Sheet]:
+    """Each input, ready for its cells to be read. A caller who gives `filters` can then ask what they met."""
+    filters = filters or Filters(settings)
     if frame is not None:
-        yield _reshaped(sheet_of(frame), settings)
+        yield _reshaped(sheet_of(frame), settings, filters)
     for file in settings.input:
         sought = Sought(settings.headers(), settings.sheet, settings.header, settings.encoding)
         for sheet in shared.once(open_sheets, file, sought):
-            yield _reshaped(sheet, settings)
+            yield _reshaped(sheet, settings, filters)
 
 
 def value_name(settings: Reading) -> str:
     return getattr(settings.columns, "value", None) or VALUE
 
 
-def is_total(text: str) -> bool:
-    return bool(TOTAL.fullmatch(folded(text)))
-
-
-def _reshaped(sheet: Sheet, settings: Reading) -> Sheet:
+def _reshaped(sheet: Sheet, settings: Reading, filters: Filters) -> Sheet:
     sheet.private = getattr(settings, "individuals", False)
     skip_empty_rows(sheet)
     skip_margins(sheet)
@@ -67,14 +63,15 @@ def _reshaped(sheet: Sheet, settings: Reading) -> Sheet:
     if settings.split:
         _split(sheet, settings.split)
     from_headers = set(map(folded, settings.across.name if settings.across else ()))
-    filters = list({**settings.where, **settings.skip})
-    _filter(sheet, settings, [name for name in filters if folded(name) not in from_headers])
+    filters.apply(sheet, [name for name in filters.names if folded(name) not in from_headers])
     if settings.across:
         sheet = lengthened(sheet.rest(), settings, settings.across, value_name(settings))
-        _filter(sheet, settings, [name for name in filters if folded(name) in from_headers])
+        filters.apply(sheet, [name for name in filters.names if folded(name) in from_headers])
     if sheet.title:
         _refuse_unsaved_formulas(sheet, [*settings.columns.names(), value_name(settings)])
-    return sheet.rest()
+    sheet = sheet.rest()
+    filters.note_kept(sheet)
+    return sheet
 
 
 def _refuse_unsaved_formulas(sheet: Sheet, names: list[str]) -> None:
@@ -135,17 +132,3 @@ def _split(sheet: Sheet, split: Split) -> None:
         replace(packed.rewritten(["".join(each[place : place + 1]) for each in parts]), name=name)
         for place, name in enumerate(split.into)
     ]
-
-
-def _filter(sheet: Sheet, settings: Reading, names: list[str]) -> None:
-    for name in names:
-        column = sheet[name]
-        for key, given in (("where", settings.where), ("skip", settings.skip)):
-            if name in given:
-                values = set(map(_comparable, given[name]))
-                listed = np.array([_comparable(text) in values for text in column.words], dtype=bool)[column.codes]
-                sheet.leave_out(listed if key == "skip" else ~listed, f"{FILTERED} {key}: {name}")
-
-
-def _comparable(text: str) -> str:
-    return re.sub(r"^(\d+)\.0+$", r"\1", folded(text))

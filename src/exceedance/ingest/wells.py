@@ -9,6 +9,7 @@ from exceedance.cautions import Caution, caution_table
 from exceedance.config.groundwater import Groundwater
 from exceedance.errors import InputError
 from exceedance.ingest.column import combinations
+from exceedance.ingest.filters import Filters
 from exceedance.ingest.gather import Gathered
 from exceedance.ingest.laboratory import results, units
 from exceedance.ingest.repeated import telling_apart
@@ -30,7 +31,8 @@ def read(settings: Groundwater, frame: pd.DataFrame | None) -> Tables:
     rows = Gathered()
     kinds = set()
     last_without_result = []
-    for sheet in sheets(settings, frame):
+    filters = Filters(settings)
+    for sheet in sheets(settings, frame, filters):
         cells = results.cells(sheet, settings)
         kinds.add(cells["time"].dtype)
         if len(kinds) > 1:
@@ -47,7 +49,9 @@ def read(settings: Groundwater, frame: pd.DataFrame | None) -> Tables:
     if len(rows["sid"]):
         rows.sort("time", "resample")
         _one_per_day(rows, settings, frame)
-    tables["cautions"] = caution_table([*cautions, *stray_samples(rows, pd.factorize(keys["well"])[0])])
+    tables["cautions"] = caution_table(
+        [*filters.cautions(), *cautions, *stray_samples(rows, pd.factorize(keys["well"])[0])]
+    )
     return tables | {"observations": rows.observations(*KEPT)} | rows.accounts()
 
 

@@ -34,9 +34,14 @@ def summarise(blocks: list[Tables], settings: AnyAnalysis) -> str:
     facts += [f"{count:,} {mark}" for mark, count in (marked | {"missing": missing}).items() if count]
     lines = [", ".join(facts) + "."]
     lines += [f"  {file}: {total:,} rows, {used:,} used." for file, total, used, _ in tables["inputs"].to_numpy()]
-    for heading, reasons in (("Left out", tables["dropped"]["reason"]), ("Not assessable", series["reason"])):
-        counts = reasons[reasons != ""].astype("str").value_counts()
-        lines += [f"  {heading}, {count:,}: {reason}." for reason, count in counts.head(MOST_REASONS).items()]
+    # Under suppress the rows are not counted.
+    left_out = tables["dropped"]["rows"].groupby(tables["dropped"]["reason"].astype("str")).sum().astype(int)
+    unassessable = series["reason"][series["reason"] != ""].astype("str").value_counts()
+    for heading, counts in (("Left out", left_out.sort_values(ascending=False)), ("Not assessable", unassessable)):
+        lines += [
+            f"  {heading}{f', {count:,}' if count else ''}: {reason}."
+            for reason, count in counts.head(MOST_REASONS).items()
+        ]
     if settings.is_timed:
         lines += _as_read(tables, rows[0], shows_values=not getattr(settings, "suppress", None))
     return "\n".join(lines)

@@ -13,6 +13,8 @@ from exceedance.report.parts import Facts, Part, Text, present
 from exceedance.report.words import agree, sentence, sentences
 from exceedance.text import count
 
+WIDE_ROWS = " A row that lost only some of its cells is listed here, and also counts as used."
+
 
 def quality(digest: Digest) -> list[Part]:
     series = digest.series
@@ -85,7 +87,11 @@ def exclusions(digest: Digest) -> list[Part]:
         .number("Rows", "size")
         .each("File", "file", str, "name")
         .each("First on line", "min", str)
-        .table("Input rows not used", "The file dropped.csv has their lines.", "dropped.csv"),
+        .table(
+            "Input rows not used",
+            "The file dropped.csv has their lines." + (WIDE_ROWS if digest.settings.across else ""),
+            "dropped.csv",
+        ),
     )
 
 

@@ -16,7 +16,7 @@ from exceedance.findings import Findings
 from exceedance.runs import absences, archive, signals
 from exceedance.runs.archive import CONFIG
 from exceedance.runs.previous import Labels, PreviousRows
-from exceedance.runs.revisions import COLUMNS, changed_rows, listed
+from exceedance.runs.revisions import ADDED, COLUMNS, changed_rows, listed
 from exceedance.storage.csv import as_published, revived
 
 ORDER = (
@@ -35,7 +35,7 @@ ORDER = (
     "changed setting",
     "removed series",
     "new series",
-    "added period",
+    ADDED,
     "revised value",
     "background updated",
     "moved baseline",

@@ -46,9 +46,10 @@ def check_fresh(plan: RunPlan) -> None:
 
 def staleness(plan: RunPlan) -> list[str]:
     """A message for each published analysis whose data is older than its `max_age_days`."""
-    allowed = {name: settings["max_age_days"] for name, settings in plan.resolved["analyses"].items()}
     messages = [
-        _staleness(name, _summary(plan, name)["data_until"], days) for name, days in allowed.items() if days is not None
+        _staleness(name, _summary(plan, name)["data_until"], settings["max_age_days"], settings.get("as_of"))
+        for name, settings in plan.resolved["analyses"].items()
+        if settings["max_age_days"] is not None
     ]
     return list(filter(None, messages))
 
@@ -57,13 +58,14 @@ def _summary(plan: RunPlan, name: str) -> dict[str, Any]:
     return json.loads((plan.latest / name / "summary.json").read_bytes())
 
 
-def _staleness(name: str, newest: str | None, allowed: int) -> str:
+def _staleness(name: str, newest: str | None, allowed: int, as_of: str | None) -> str:
     if newest is None:
         return f"{name}: max_age_days is set, but the data has no dates.\nRemove the setting."
     age = (date.today() - date.fromisoformat(newest)).days
     if age <= allowed:
         return ""
+    remedy = "Remove as_of" if as_of else "Check the feed"
     return (
         f"{name}: the data is stale. It ends on {newest}, {age} days ago, and max_age_days is {allowed}.\n"
-        "Check the feed: the report says nothing about the time since."
+        f"{remedy}: the report says nothing about the time since."
     )

@@ -12,6 +12,7 @@ from exceedance.findings import Findings
 from exceedance.runs.previous import Labels, PreviousRows, compact
 from exceedance.tables import STATUSES
 
+ADDED = "added period"
 COLUMNS = ("change", "series", "time", "before", "after")
 #: A new unit or source revises every value, and nobody reads that list.
 MOST_REVISIONS = 100_000
@@ -71,7 +72,7 @@ def _added_periods(rows: pd.DataFrame, findings: Findings, dated: bool) -> pd.Da
     frequency = series["frequency"].to_numpy(object)[rows["sid"]] if "frequency" in series else ""
     counts = rows.assign(frequency=frequency).groupby(["time", "frequency"]).size().reset_index(name="series")
     names = np.array([f"{number} series" for number in counts["series"]], dtype=object)
-    return listed("added period", names, _times(counts["time"].to_numpy(), dated), after=counts["frequency"])
+    return listed(ADDED, names, _times(counts["time"].to_numpy(), dated), after=counts["frequency"])
 
 
 def _effect_of_moving(both: pd.DataFrame, labels: Labels) -> pd.DataFrame:

@@ -66,7 +66,14 @@ TABLES = {
     ),
     "parameters": Table(
         "Each parameter of each fit",
-        {**METHOD, "parameter": text("Its name"), **each("estimate lower upper", number("With its interval"))},
+        {
+            **METHOD,
+            "parameter": text(
+                "Its name. A slope is per year, or per unit of x. Under `linear` the intercept is at year 0, in "
+                "deaths or their rate. In a count model it is the log mean at the baseline's end"
+            ),
+            **each("estimate lower upper", number("With its interval")),
+        },
     ),
     "predictive": Table(
         "Each bin of the predictive distribution at the last monitored time",

@@ -41,7 +41,8 @@ class BlockResamples:
         squares = squares - np.einsum("pd,pd->d", self._shifts, scores)
         self.inverse_sigma = 1 / np.sqrt(np.maximum(squares / df, 1e-4))
         self._covariance = self._shifts @ self._shifts.T / draws
-        self._shape = self.errors(focus) / self.sd(focus[None])
+        self._unscaled = unscaled
+        self._shape = self.errors(focus[None])[0] / self.sd(focus[None])
 
         width = SMOOTHING / np.sqrt(n)
         blur = width * KERNEL.take(stream.integers(len(KERNEL), size=draws))
@@ -49,12 +50,16 @@ class BlockResamples:
         self._noise = noise * self.inverse_sigma
 
     def sd(self, rows: np.ndarray) -> np.ndarray:
-        """That of the fit's error at each row."""
-        return np.sqrt(np.maximum(np.einsum("tp,tp->t", rows @ self._covariance, rows), 1e-300))
+        """That of the fit's error at each row, and at least what independent errors would give.
+
+        A trend and a season absorb the slow swings of a short baseline, so its few blocks vary too little.
+        """
+        return np.maximum(_sd(rows, self._covariance), _sd(rows, self._unscaled))
 
     def errors(self, rows: np.ndarray) -> np.ndarray:
         """The truth less each refit, studentised: row x draw."""
-        return -(rows @ self._shifts) * self.inverse_sigma
+        widening = self.sd(rows) / _sd(rows, self._covariance)
+        return -((widening[:, None] * rows) @ self._shifts) * self.inverse_sigma
 
     def mean_limits(self, sds: np.ndarray, tails: np.ndarray) -> np.ndarray:
         """Quantiles of the fit's error where it has each of these sds: tail x sd."""
@@ -76,6 +81,10 @@ class BlockResamples:
         """A histogram of the prediction error where the fit's error has this sd."""
         roots = np.sort(self.roots(np.array([sd]))[0])
         return np.diff(np.searchsorted(roots, edges)) / len(roots)
+
+
+def _sd(rows: np.ndarray, covariance: np.ndarray) -> np.ndarray:
+    return np.sqrt(np.maximum(np.einsum("tp,tp->t", rows @ covariance, rows), 1e-300))
 
 
 def _drawn_sums(

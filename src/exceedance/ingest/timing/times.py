@@ -8,13 +8,12 @@ import pyarrow.compute as pc
 
 from exceedance.config.reading import Reading, TimedColumns
 from exceedance.ingest.column import Column, combined
-from exceedance.ingest.reshape import is_total
 from exceedance.ingest.sheet import Sheet
 from exceedance.ingest.timing.date_order import are_eves, as_weeks, order_of, with_separators
 from exceedance.ingest.timing.dates import ROMAN_MONTHS, SERIAL, Kind, parse_time
 from exceedance.ingest.timing.months import in_english
 from exceedance.ingest.timing.seasons import calendar_years
-from exceedance.text import folded
+from exceedance.text import folded, is_total
 
 CLOCK = (
     r"(?i)(?:T|,? +|(\d{4}):)\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]\.?m\.?)? ?(?:[a-z]{1,4})? ?"

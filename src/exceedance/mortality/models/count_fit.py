@@ -14,7 +14,7 @@ from exceedance.stats.serial import Dependence, dependence, student_ratio
 #: With fewer deaths than this, or a log mean as uncertain as this inside the baseline, only a level is fitted.
 FEWEST_DEATHS = 20
 WILDEST_VARIANCE = 1.0
-LEVEL_ONLY = "too few deaths to fit a trend and a season, so the expected rate is constant"
+LEVEL_ONLY = "too few deaths, or too long a gap, to fit a trend and a season, so the expected rate is constant"
 
 
 def count_limits(tails: tuple[float, float]) -> Limits:
