@@ -9,6 +9,7 @@ import numpy as np
 from exceedance.config.base import File
 from exceedance.config.reading import Columns, Reading
 from exceedance.errors import InputError
+from exceedance.ingest.column import Column, matching
 from exceedance.ingest.formats.files import open_sheets
 from exceedance.ingest.formats.header import Sought
 from exceedance.ingest.numbers import plain_numbers
@@ -80,10 +81,11 @@ def standard_of(given: str | File) -> Standard:
     skip_margins(sheet)
     sheet = sheet.rest()
     remedy = "Give a header and two columns: age groups such as 0-4 and 85+, and the people or shares in each."
-    columns = [column for column in sheet.columns if not column.blank().all()]
+    columns = [column for column in sheet.columns if _share_matching(column, r".*\d.*") > 0.5]
     if len(columns) != 2:
-        raise InputError(f"{given.name} has {len(columns)} columns.\n{remedy}")
-    ages, people = columns
+        raise InputError(f"{given.name} has {len(columns)} columns of figures.\n{remedy}")
+    # Of two columns of plain numbers, the first holds single years of age.
+    ages, people = sorted(columns, key=lambda column: _share_matching(column, r"[\d., ]+") > 0.5)
     sheet.refuse(ages.each(lambda text: age_span(text) is None, bool), ages, "is no age group", remedy)
     numbers = plain_numbers(sheet, people.name, Reading(columns=Columns()))
     sheet.refuse(~(numbers > 0), people, "is not a positive number", remedy)
@@ -93,3 +95,7 @@ def standard_of(given: str | File) -> Standard:
         if spans[younger][1] + 1 != spans[older][0]:
             sheet.stop(older, ages, "does not start where the age group before it ends.", remedy)
     return Standard(tuple(spans[row][0] for row in order), tuple(numbers[order]), spans[order[-1]][1])
+
+
+def _share_matching(column: Column, pattern: str) -> float:
+    return float(column.spread(matching(column.texts, pattern)).mean())
