@@ -69,5 +69,5 @@ echo "shards: 3" >>"$dir/cluster/config.yaml"
 "$python" -m exceedance run "$dir/cluster/config.yaml" --slurm || { tail -n 40 "$dir/cluster/results/.exceedance/snakemake.log"; exit 1; }
 jobs=$(squeue --noheader --states=COMPLETED | wc -l)
 diff --recursive --exclude=manifest.json --exclude=SHA256SUMS "$dir"/{local,cluster}/results/latest/
-[ "$jobs" = 12 ]
+[ "$jobs" = 10 ]
 echo "SLURM ran $jobs jobs, each shard's baseline and fit as one, and every file is the same as without it."

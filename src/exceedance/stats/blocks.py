@@ -9,6 +9,8 @@ KNOTS = 6
 #: A block is a quarter of a year, unless the baseline would then have fewer than this many.
 BLOCK_YEARS = 1 / 4
 FEWEST_BLOCKS = 8
+#: Draws need few digits, and are then added and sorted twice as fast.
+SINGLE = np.float32
 
 
 class BlockResamples:
@@ -42,12 +44,12 @@ class BlockResamples:
         self.inverse_sigma = 1 / np.sqrt(np.maximum(squares / df, 1e-4))
         self._covariance = self._shifts @ self._shifts.T / draws
         self._unscaled = unscaled
-        self._shape = self.errors(focus[None])[0] / self.sd(focus[None])
+        self._shape = self.errors(focus[None] / self.sd(focus[None]))[0]
 
         width = SMOOTHING / np.sqrt(n)
         blur = width * KERNEL.take(stream.integers(len(KERNEL), size=draws))
         noise = (adjusted.take(stream.integers(n, size=draws)) + blur) / np.sqrt(1 + width**2)
-        self._noise = noise * self.inverse_sigma
+        self._noise = (noise * self.inverse_sigma).astype(SINGLE)
 
     def sd(self, rows: np.ndarray) -> np.ndarray:
         """That of the fit's error at each row, and at least what independent errors would give.
@@ -59,7 +61,7 @@ class BlockResamples:
     def errors(self, rows: np.ndarray) -> np.ndarray:
         """The truth less each refit, studentised: row x draw."""
         widening = self.sd(rows) / _sd(rows, self._covariance)
-        return -((widening[:, None] * rows) @ self._shifts) * self.inverse_sigma
+        return ((-widening[:, None] * rows) @ self._shifts * self.inverse_sigma).astype(SINGLE)
 
     def mean_limits(self, sds: np.ndarray, tails: np.ndarray) -> np.ndarray:
         """Quantiles of the fit's error where it has each of these sds: tail x sd."""
@@ -67,7 +69,7 @@ class BlockResamples:
 
     def roots(self, sds: np.ndarray) -> np.ndarray:
         """Prediction errors, sd x draw, where the fit's error has each of these sds."""
-        return self._noise + sds[:, None] * self._shape
+        return self._noise + sds[:, None].astype(SINGLE) * self._shape
 
     def limits(self, sds: np.ndarray, spanned: slice, tails: np.ndarray) -> np.ndarray:
         """Quantiles of the roots, tail x sd. They are found over the range of the sds that are `spanned`."""
@@ -92,12 +94,12 @@ def _drawn_sums(
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each resample r of the residuals, x'r (term x draw) and r'r."""
     n, size = x.shape
-    blocks = residuals.take(np.arange(n)[:, None] + np.arange(length), mode="wrap").astype(np.float32)
+    blocks = residuals.take(np.arange(n)[:, None] + np.arange(length), mode="wrap").astype(SINGLE)
     squares = np.cumsum(blocks**2, axis=1)
     # NumPy copies a row quickest where its width is a power of two.
     width = 2 ** size.bit_length()
-    padded = np.pad(x, [(0, 0), (0, width - size)]).astype(np.float32)
-    sums = np.zeros((draws, width), dtype=np.float32)
+    padded = np.pad(x, [(0, 0), (0, width - size)]).astype(SINGLE)
+    sums = np.zeros((draws, width), dtype=SINGLE)
     places = range(0, n, length)
     for first, drawn in zip(places, stream.integers(n, size=(len(places), draws), dtype=np.uint32), strict=True):
         # What each possible block would add to the sums, at this place in the baseline.

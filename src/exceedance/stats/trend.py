@@ -69,8 +69,11 @@ def _score_variance(times: Floats, values: Floats) -> Floats:
 
 def _ties(rising: Floats) -> tuple[Floats, Floats]:
     """The sums of t (t - 1) and of t (t - 1) (t - 2) over runs of t equal values."""
+    is_new = np.diff(rising, axis=1, prepend=np.nan) != 0
+    if is_new.all():
+        return np.zeros(len(rising)), np.zeros(len(rising))
     place = np.arange(rising.shape[1], dtype=float)
-    before = place - np.maximum.accumulate(np.where(np.diff(rising, axis=1, prepend=np.nan) != 0, place, 0), axis=1)
+    before = place - np.maximum.accumulate(np.where(is_new, place, 0), axis=1)
     return 2 * before.sum(axis=1), 3 * (before * (before - 1)).sum(axis=1)
 
 
