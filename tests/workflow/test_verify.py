@@ -32,6 +32,7 @@ def scale_last_limit(project, factor):
     (project.latest / "deaths/limits.csv").write_text("\n".join([*rows[:-1], ",".join(cells), ""]))
 
 
+@pytest.mark.slow
 def test_the_checksums_suit_sha256sum(project):
     if not shutil.which("sha256sum"):
         pytest.skip("sha256sum is not installed")
@@ -39,6 +40,7 @@ def test_the_checksums_suit_sha256sum(project):
     assert checked.stdout.count(b": OK") == len(contents(project.latest)) + 1
 
 
+@pytest.mark.slow
 def test_one_changed_byte_in_any_archived_file_is_named(project):
     rng = random.Random(1)
     for path in [*project.runs()[0].rglob("*"), *project.results.glob("inputs/*")]:
@@ -52,6 +54,7 @@ def test_one_changed_byte_in_any_archived_file_is_named(project):
     assert check_hashes(project.latest) == project.manifest()
 
 
+@pytest.mark.slow
 def test_removed_and_added_files_are_named(project):
     (project.latest / "deaths/totals.csv").rename(project.latest / "extra.csv")
     printed = project.command("verify", "results/latest", status=1)
@@ -59,6 +62,7 @@ def test_removed_and_added_files_are_named(project):
     assert "extra.csv: added" in printed
 
 
+@pytest.mark.slow
 def test_a_forgery_with_fresh_hashes_is_caught_by_recomputing(project):
     scale_last_limit(project, 1 + 1e-12)
     reseal(project.latest)
@@ -70,6 +74,7 @@ def test_a_forgery_with_fresh_hashes_is_caught_by_recomputing(project):
 @pytest.mark.parametrize(
     ("factor", "status", "words"), [(1 + 1e-12, 0, "agree within"), (1.01, 1, "numerical difference")]
 )
+@pytest.mark.slow
 def test_a_difference_under_other_versions_is_not_called_tampering(project, factor, status, words):
     scale_last_limit(project, factor)
     reseal(project.latest, numpy="1.0")
@@ -78,6 +83,7 @@ def test_a_difference_under_other_versions_is_not_called_tampering(project, fact
     assert "numpy was 1.0" in printed
 
 
+@pytest.mark.slow
 def test_an_export_verifies_with_the_project_gone(project):
     project.write(yearly_deaths(last=999)).run()
     project.command("export", "results/latest", "run.zip")
@@ -92,6 +98,7 @@ def test_an_export_verifies_with_the_project_gone(project):
     assert "limits.csv" in project.command("verify", "run.zip", status=1)
 
 
+@pytest.mark.slow
 def test_an_input_is_stored_once_and_is_no_part_of_latest(project):
     project.write(title="Another title").run()
     assert len(project.runs()) == 2
@@ -134,6 +141,7 @@ def name_a_path(run):
 
 @pytest.mark.parametrize("versions", [{"numpy": "1.0"}, {"exceedance": "0.1.0"}])
 @pytest.mark.parametrize("alter", [flip_the_summary, delete_the_totals, drop_the_status, name_a_path])
+@pytest.mark.slow
 def test_other_versions_do_not_excuse_an_altered_run(project, alter, versions):
     alter(project.latest)
     reseal(project.latest, **versions)
@@ -141,6 +149,7 @@ def test_other_versions_do_not_excuse_an_altered_run(project, alter, versions):
         verify(project.latest)
 
 
+@pytest.mark.slow
 def test_an_earlier_release_that_computed_otherwise_is_intact_and_named(project):
     scale_last_limit(project, 1.01)
     reseal(project.latest, exceedance="0.1.0")
@@ -150,6 +159,7 @@ def test_an_earlier_release_that_computed_otherwise_is_intact_and_named(project)
     assert "Verified" not in said
 
 
+@pytest.mark.slow
 def test_a_committed_archive_survives_line_ending_conversion(project, tmp_path):
     git = ["git", "-c", "core.autocrlf=true", "-c", "user.name=test", "-c", "user.email=test@example.org"]
     for words in (["init"], ["add", "results"], ["commit", "-m", "Add a run"], ["clone", ".", tmp_path / "clone"]):
