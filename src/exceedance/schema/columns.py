@@ -20,8 +20,6 @@ class Column:
 class Table:
     rows: str
     columns: dict[str, Column]
-    #: Whether it starts with the series' key.
-    keyed: bool = True
     #: Columns that it has between steps, and that are not published.
     working: dict[str, Column] = field(default_factory=dict)
 

@@ -38,7 +38,6 @@ TABLES = {
             "reason": text("Why"),
             "rows": whole("1, or the count of over 1,000 rows that one filter leaves out. `line` is then the first"),
         },
-        keyed=False,
     ),
     "inputs": Table(
         "Each file",
@@ -47,12 +46,10 @@ TABLES = {
             **each("rows used dropped", whole("Its rows: in all, used, and left out")),
             **only("in a run", {"sha256": text("Its hash")}),
         },
-        keyed=False,
     ),
     "cautions": Table(
         "Each reason why there is no all-clear",
         {"kind": text("See [cautions](operations.md#cautions)"), "sentence": text("In words")},
-        keyed=False,
     ),
     "changes": Table(
         "Each difference from the previous run",
@@ -62,7 +59,6 @@ TABLES = {
             "time": text("The period or event"),
             **each("before after", text("As it was, and as it is")),
         },
-        keyed=False,
     ),
     "parameters": Table(
         "Each parameter of each fit",

@@ -112,7 +112,6 @@ TABLES = {
             "widening": number("Under `calibrated`, the site's factor on K"),
             **each("calibrated_lower calibrated_upper", number("Under another intrawell model, the calibrated limits")),
         },
-        keyed=False,
     ),
     "background_values": Table(
         "Each value of each version of each limit",
@@ -125,7 +124,6 @@ TABLES = {
             "taken_as": number("The value that a nondetect has in the fit"),
             "informative": flag("False for a nondetect whose limit is above every detect"),
         },
-        keyed=False,
     ),
     "updates": Table(
         "Each row of the file of [updates](groundwater.md#updating-a-background)",
@@ -133,7 +131,6 @@ TABLES = {
             **each("well constituent note", text("As in the file")),
             **each("end in_force_after", time("As in the file")),
         },
-        keyed=False,
     ),
     "increases": Table(
         "Each initial exceedance",
@@ -229,7 +226,6 @@ TABLES = {
             **VERDICTS,
             "state": text("The gravest of its series'"),
         },
-        keyed=False,
     ),
     "design": Table(
         "Each constituent",
@@ -241,7 +237,6 @@ TABLES = {
             **POWER,
             "remedy": text("What would fix a shortfall"),
         },
-        keyed=False,
     ),
     "site": Table(
         "The site",
@@ -254,7 +249,6 @@ TABLES = {
             "statement": text("All this in words"),
             **each("event_start latest", time("The first and last day of the latest event, with its resamples")),
         },
-        keyed=False,
     ),
     "power": Table(
         "Each point of each power curve",
@@ -263,6 +257,5 @@ TABLES = {
             "label": text("Its kind of limit"),
             **each("shift power reference", number("The rise in sds, the power, and the EPA reference")),
         },
-        keyed=False,
     ),
 }

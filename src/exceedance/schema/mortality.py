@@ -156,7 +156,6 @@ TABLES = {
             "expected_by_chance": number("How many flags chance would give"),
             "discoveries": number("How many stand at a false discovery rate of 5%"),
         },
-        keyed=False,
     ),
     "exclusions": Table(
         "Each span left out of a baseline",
@@ -194,7 +193,6 @@ TABLES = {
             "interval_score": number("The width plus a penalty for misses, as a share of the deaths"),
             "detectable": number("The least excess flagged 80% of the time, in the median series"),
         },
-        keyed=False,
     ),
     "calibration": Table(
         "Each model and quantile of the backtest",
@@ -203,7 +201,6 @@ TABLES = {
             **each("claimed observed", number("The share of counts that should lie under it, and that did")),
             "periods": whole("How many counts"),
         },
-        keyed=False,
         working={"under": whole("How many lay under it")},
     ),
     "alarm_backtest": Table(
@@ -214,7 +211,6 @@ TABLES = {
             "alarmed": number("The share of them with an alarm"),
             "periods_to_alarm": number("The median wait. Empty where half a year was not enough"),
         },
-        keyed=False,
     ),
     "detectable": Table("Each replayed series", {"detectable": number("The least excess flagged 80% of the time")}),
 }

@@ -1,6 +1,7 @@
 """The two ways in which periods are grouped: by their place in the year, and into the steps of the trend."""
 
 import numpy as np
+from scipy import sparse
 
 from exceedance.mortality.panel import PeriodGrid
 
@@ -27,10 +28,14 @@ class Layout:
         position = grid.time / self.step_years
         position = position - np.floor(position[0]) + 1
         self.step = position.astype(int)
-        steps = np.arange(self.step[-1] + 2)
-        self._to_steps = (self.step[:, None] == steps).astype(float)
+        periods = np.arange(len(position))
+        shape = (self.step[-1] + 2, len(periods))
+        # Sparse, since a dense matrix would grow with the square of the years.
+        self._to_steps = sparse.csr_array((np.ones(len(periods)), (self.step, periods)), shape)
         # Each period lies on the straight line between the middles of two steps.
-        self._from_steps = np.maximum(1 - np.abs(position - (steps[:, None] + 0.5)), 0)
+        before, past = np.divmod(position - 0.5, 1)
+        cells = np.append(before, before + 1).astype(int), np.tile(periods, 2)
+        self._from_steps = sparse.csr_array((np.append(1 - past, past), cells), shape).T.tocsr()
 
     def by_slot(self, values: np.ndarray) -> np.ndarray:
         return values @ self._to_slots
@@ -46,7 +51,7 @@ class Layout:
         return sums.reshape(len(values), -1, self.slots)
 
     def by_step(self, values: np.ndarray) -> np.ndarray:
-        return values @ self._to_steps
+        return (self._to_steps @ values.T).T
 
     def from_steps(self, values: np.ndarray) -> np.ndarray:
-        return values @ self._from_steps
+        return np.ascontiguousarray((self._from_steps @ values.T).T)
