@@ -5,14 +5,10 @@ import numpy as np
 from exceedance.mortality.fitting.forecast import Forecast, ForecastOptions, RunningTotal
 from exceedance.mortality.models.student import student_limits, student_score
 from exceedance.mortality.models.summing import summing
-from exceedance.mortality.models.terms import TREND_YEARS, exposure, seasonal_terms, unusable, years
+from exceedance.mortality.models.terms import TREND_YEARS, exposure, seasonal_terms, unseen_seasons, unusable, years
 from exceedance.mortality.panel import Panel
-from exceedance.stats.least_squares import Fit
 from exceedance.stats.linear import Line
 from exceedance.stats.serial import dependence
-
-#: One baseline count at a time of year gives it a leverage of at most 1. Far over that, it is extrapolated.
-MOST_SEASONAL_LEVERAGE = 2
 
 
 def forecast(panel: Panel, options: ForecastOptions) -> Forecast:
@@ -26,8 +22,7 @@ def forecast(panel: Panel, options: ForecastOptions) -> Forecast:
     line = Line(design, rates, usable, options.method, options.draws, options.streams, options.prior, grid.per_year)
     fit = line.fit
     prediction = line.predict(design, options.tails, focus=panel.focus)
-    if grid.frequency != "yearly":
-        scale = np.where(_is_unseen(fit, design, usable), np.nan, scale)
+    scale = np.where(unseen_seasons(design, usable), np.nan, scale)
     limits = (prediction.expected, prediction.lower, prediction.upper, prediction.mean_lower, prediction.mean_upper)
 
     def independent(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -54,10 +49,3 @@ def forecast(panel: Panel, options: ForecastOptions) -> Forecast:
         parameters=([*terms, "sigma"], prediction.parameters),
         predictive=(prediction.edges * scale[np.arange(len(scale)), panel.focus, None], prediction.shares),
     )
-
-
-def _is_unseen(fit: Fit, design: np.ndarray, usable: np.ndarray) -> np.ndarray:
-    """The periods at a time of year that the baseline says too little of. They get no limits."""
-    rows = np.tile(design, (len(usable), 1, 1))
-    rows[:, :, 1] = (usable @ design[:, 1] / np.maximum(usable.sum(1), 1))[:, None]
-    return fit.at(rows)[1] > MOST_SEASONAL_LEVERAGE

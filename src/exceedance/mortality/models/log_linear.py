@@ -1,5 +1,6 @@
 """Trend, season and population on a log scale, by each method: the quasi-Poisson and negative binomial models."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -48,6 +49,8 @@ def trend_and_season(panel: Panel, season: bool, quadratic: bool = False) -> tup
 
 def log_linear(panel: Panel, options: ForecastOptions, quadratic: bool) -> Forecast:
     fitted, reasons, names, details = trend_and_season(panel, bool(options.season), quadratic)
+    unseen = shared.unseen_seasons(fitted.design.matrix, fitted.used)
+    fitted = replace(fitted, mean=np.where(unseen, np.nan, fitted.mean))
     mean = fitted.mean
     widened = fitted.widened(options.tails[0])[:, None]
     vague = np.minimum(widened * fitted.leverage, MAX_LOG_VARIANCE)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from exceedance.mortality.panel import PER, Panel, PeriodGrid, last_true
+from exceedance.stats.glm import DesignMatrix
 from exceedance.stats.least_squares import FLAT
 
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
@@ -11,6 +12,10 @@ TREND_YEARS = 1.9
 SEASON_SHARE = 0.9
 UNEVEN = ("monthly", "quarterly")
 NO_DEATHS = "the baseline has no deaths"
+#: One baseline count at a time of year gives it a leverage of at most 1. Far over that, it is extrapolated.
+MOST_SEASONAL_LEVERAGE = 2
+#: Lets a season that no count informs be solved for, with a vast leverage.
+RIDGE = 1e-6
 
 
 def harmonic_terms(time: np.ndarray, harmonics: int) -> dict[str, np.ndarray]:
@@ -29,6 +34,16 @@ def seasonal_terms(grid: PeriodGrid, season: bool) -> dict[str, np.ndarray]:
         weekday = (grid.numbers + 3) % 7
         terms |= {name: (weekday == day).astype(float) for day, name in enumerate(WEEKDAYS) if day}
     return terms
+
+
+def unseen_seasons(design: np.ndarray, used: np.ndarray) -> np.ndarray:
+    """The periods at a time of year that the `used` counts say too little of.
+
+    The design's second column is the slope.
+    """
+    seasonal = DesignMatrix(np.delete(design, 1, axis=1))
+    information = seasonal.information(used.astype(float)).T + RIDGE * np.eye(seasonal.size)
+    return seasonal.variance(np.linalg.inv(information)) > MOST_SEASONAL_LEVERAGE
 
 
 def years(grid: PeriodGrid) -> np.ndarray:
