@@ -21,6 +21,7 @@ if not config.get("analyses") and not engine.is_planned():
 PLAN = engine.plan_of(workflow, config)
 WORK = engine.work_folder(PLAN)
 IS_MODULE = engine.is_module(workflow)
+engine.lock_for_module(workflow, PLAN)
 
 
 include: "workflow/rules/common.smk"

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from exceedance.api import Result, analyse
     from exceedance.stats.multipliers import prediction_multiplier, retest_multiplier
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["InputError", "Result", "analyse", "prediction_multiplier", "retest_multiplier"]
 
 # Loaded on first use: every workflow job imports this package, and most need little of it.

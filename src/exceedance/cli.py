@@ -3,11 +3,12 @@
 import os
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from contextlib import redirect_stdout
 from pathlib import Path
 
 from exceedance import __version__
 from exceedance.config.mortality import Mortality
-from exceedance.errors import InputError, exiting_on_faults
+from exceedance.errors import NO_ALL_CLEAR, InputError, exiting_on_faults
 from exceedance.text import for_terminal
 from exceedance.threads import use_one_thread
 
@@ -37,8 +38,14 @@ def run(given: Namespace) -> None:
     from exceedance.runs.launch import launch
     from exceedance.runs.outcome import announce
 
-    plan = launch(given.config, given.cores, given.slurm, given.passed_on)
-    status = announce(plan) if plan else 0
+    plan, has_answered = launch(given.config, given.cores, given.slurm, given.passed_on)
+    status = NO_ALL_CLEAR
+    if plan.is_published():
+        # A graph or a table from Snakemake may be piped to another program.
+        with redirect_stdout(sys.stderr if has_answered else sys.stdout):
+            status = announce(plan)
+    elif given.fail_on_signal:
+        print("No run of this config and data is published, so there is no all-clear.", file=sys.stderr)
     if given.fail_on_signal:
         sys.exit(status)
 

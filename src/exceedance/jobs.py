@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -18,15 +19,7 @@ from exceedance.tables import Tables, with_keys
 
 def ingest(settings: AnyAnalysis, target: Path, shared_sheets: Path | None = None) -> None:
     FOLDER.set(shared_sheets)
-    blocks = steps.ingest(settings)
-    hashes = {file.name: file.sha256 for file in settings.files() if file.sha256}
-    # Guesses at a few hidden counts could be tested against the hash.
-    if hashes and not getattr(settings, "suppress", None):
-        inputs = blocks[0]["inputs"]
-        blocks[0]["inputs"] = inputs.assign(
-            sha256=[hashes.get(name) or hashes.get(name.rpartition(" [")[0], "") for name in inputs["file"]]
-        )
-    write_blocks(target, blocks)
+    write_blocks(target, steps.ingest(settings))
 
 
 def baseline(settings: AnyAnalysis, source: Path, target: Path, shard: int = 1, shards: int = 1) -> None:
@@ -87,6 +80,8 @@ def report(
     from exceedance.runs.revisions import ADDED
 
     findings = _findings(project.analyses[name], sources)
+    if not project.hides_counts:
+        findings = _with_hashes(findings)
     changes = changes_since(previous, name, findings) if previous else None
     if changes is not None:
         findings = findings.cautioned(
@@ -100,6 +95,16 @@ def report(
         write(name, findings, project, changes, folder / "figures", folder)
         if project.report.pdf and printed:
             pdf.write(folder / "report.html", folder / "report.pdf")
+
+
+def _with_hashes(findings: Findings) -> Findings:
+    hashes = {file.name: file.sha256 for file in findings.settings.files() if file.sha256}
+    if not hashes:
+        return findings
+    inputs = findings.tables["inputs"]
+    # A worksheet is listed as "book.xlsx [sheet]".
+    of_rows = [hashes.get(name) or hashes.get(name.rpartition(" [")[0], "") for name in inputs["file"]]
+    return replace(findings, tables=findings.tables | {"inputs": inputs.assign(sha256=of_rows)})
 
 
 def _write_tables(findings: Findings, changes: pd.DataFrame | None, folder: Path) -> None:

@@ -32,13 +32,6 @@ def data_of(wildcards):
     ]
 
 
-def source_of(wildcards):
-    """Its hash says whether it has changed, so its time does not matter."""
-    path = os.path.relpath(PLAN.sources[wildcards.key])
-    # Snakemake would take braces in the path for wildcards.
-    return [] if "{" in path else ancient(path)
-
-
 def shards_of(wildcards):
     return PLAN.analyses[wildcards.analysis].shards
 

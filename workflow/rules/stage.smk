@@ -1,7 +1,8 @@
 rule copy_input:
-    """Jobs read a copy, so that a file saved again mid-run cannot leave results under the wrong key."""
-    input:
-        source_of,
+    """Jobs read a copy, so that a file saved again mid-run cannot leave results under the wrong key.
+
+    The file itself is no input: its hash says whether it has changed, and its time may be wrong.
+    """
     output:
         f"{WORK}/inputs/{{key}}",
     log:
@@ -34,4 +35,4 @@ rule whole_config:
     params:
         config=lambda wildcards: PLAN.resolved,
     run:
-        engine.write_config(params.config, output[0])
+        engine.write_whole_config(params.config, output[0])

@@ -1,5 +1,6 @@
 """Building blocks that every kind of analysis shares."""
 
+import os
 import re
 from collections.abc import Iterator
 from datetime import date
@@ -79,6 +80,14 @@ class Settings(BaseModel):
                 pending += value.values() if isinstance(value, dict) else value
 
 
+def typed_path(given: str | Path) -> Path:
+    """With the home folder for ~. That of an unknown user stays as typed, as in a shell."""
+    text = str(given)
+    if "\0" in text:
+        raise ValueError("a path cannot hold a NUL character")
+    return Path(os.path.expanduser(text))  # noqa: PTH111
+
+
 class File(Settings):
     """A file named in the config. Outputs and messages show `name`, never `path`.
 
@@ -99,7 +108,7 @@ class File(Settings):
             return given
         if context.get("only_stored"):
             raise ValueError("an archived config gives a file's hash, not its path")
-        typed = Path(given).expanduser()
+        typed = typed_path(given)
         folder = context.get("folder", Path.cwd())
         outside = typed.is_absolute() or ".." in typed.parts
         return {"name": typed.name if outside else typed.as_posix(), "path": folder / typed}
@@ -113,6 +122,17 @@ class File(Settings):
     @field_serializer("sha256")
     def _hash_as_read(self, known: str | None, info: SerializationInfo) -> str | None:
         return (info.context or {}).get("hashes", {}).get(self.path, known)
+
+
+def without_hashes(resolved: Any) -> Any:
+    """Settings as written out, with each file by its name alone."""
+    if isinstance(resolved, list):
+        return [without_hashes(each) for each in resolved]
+    if not isinstance(resolved, dict):
+        return resolved
+    if resolved.keys() == {"name", "sha256"}:
+        return resolved["name"]
+    return {key: without_hashes(value) for key, value in resolved.items()}
 
 
 class Window(Settings):

@@ -8,9 +8,11 @@ from typing import Any
 import yaml
 from pydantic import ValidationError
 
+from exceedance.config.base import typed_path
 from exceedance.config.faults import describe
 from exceedance.config.project import KINDS, AnyAnalysis, Project
 from exceedance.errors import InputError
+from exceedance.storage.atomic import atomic_write
 from exceedance.text import decoded
 
 MAX_CONFIG_BYTES = 2**20
@@ -25,6 +27,10 @@ class TextLoader(yaml.SafeLoader):
     yaml_implicit_resolvers = {
         first: [(tag, pattern) for tag, pattern in resolvers if tag in (MERGE, "tag:yaml.org,2002:null")]
         for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
+    }
+    # So does a tag such as !!int.
+    yaml_constructors = yaml.SafeLoader.yaml_constructors | {
+        f"tag:yaml.org,2002:{tag}": yaml.SafeLoader.construct_yaml_str for tag in ("bool", "int", "float", "timestamp")
     }
 
 
@@ -55,17 +61,25 @@ def load_given(
     return project
 
 
-def load_archived(path: Path, store: Path) -> Project:
-    """A run's config may come from anyone, so its files are only ever the stored copies: no path in it is followed."""
+def load_archived(path: Path, store: Path, sealed: Mapping[str, Any] | None = None) -> Project:
+    """A run's config may come from anyone, so its files are only ever the stored copies: no path in it is followed.
+
+    `sealed` is the same config with its files' hashes, where the published one has none.
+    """
     try:
-        return Project.model_validate(_read(path)[0], context={"store": store, "only_stored": True})
+        return Project.model_validate(sealed or _read(path)[0], context={"store": store, "only_stored": True})
     except ValidationError as error:
         raise InputError("\n".join(_located(path.name, {}, *fault) for fault in describe(error, Project))) from None
 
 
+def write_config(config: Mapping[str, Any], path: Path) -> None:
+    with atomic_write(path) as partial:
+        partial.write_text(yaml.safe_dump(config, sort_keys=False, allow_unicode=True), encoding="utf-8")
+
+
 def parse_analysis(given: Mapping[str, Any]) -> AnyAnalysis:
     """Check one analysis's keys."""
-    kind = KINDS.get(given.get("kind", ""))
+    kind = KINDS.get(str(given.get("kind")))
     if kind is None:
         raise InputError(f"kind must be one of {', '.join(KINDS)}.")
     try:
@@ -148,7 +162,7 @@ def _analysis_faults(given: Mapping[str, Any], folder: Path) -> Iterator[tuple[t
         if not inputs:
             yield (*place, "input"), "missing. Name the data file."
         for typed in inputs if isinstance(inputs, list) else [inputs]:
-            if isinstance(typed, str) and not (file := folder / Path(typed).expanduser()).is_file():
+            if isinstance(typed, str) and "\0" not in typed and not (file := folder / typed_path(typed)).is_file():
                 yield (*place, "input"), _missing(file)
 
 

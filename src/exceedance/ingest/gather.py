@@ -71,8 +71,7 @@ class Gathered:
         """Replace the columns key0, key1, ... by `sid`, and return the keys under `names`."""
         unified = [unified_key(self.columns.pop(f"key{place}")) for place in range(len(names))]
         sid, examples = combinations([codes for codes, _ in unified] or [np.zeros(len(self["line"]), dtype=np.int8)])
-        if len(examples) > MAX_SERIES:
-            raise InputError(f"The data has over {MAX_SERIES:,} series.\nCheck the columns that name a series.")
+        refuse_too_many_series(len(examples))
         self.columns["sid"] = sid
         keys = {name: labels.take(codes[examples]) for name, (codes, labels) in zip(names, unified, strict=True)}
         table = pd.DataFrame(keys, index=range(len(examples))).rename(columns={"sid": "sid_key"})
@@ -124,6 +123,11 @@ class Gathered:
 
     def observations(self, *names: str) -> pd.DataFrame:
         return pd.DataFrame({name: self[name] for name in ("sid", *names) if name in self.columns}, copy=False)
+
+
+def refuse_too_many_series(count: int) -> None:
+    if count > MAX_SERIES:
+        raise InputError(f"The data has over {MAX_SERIES:,} series.\nCheck the columns that name a series.")
 
 
 def _as_listed(reason: str, lines: np.ndarray) -> tuple[np.ndarray, int]:

@@ -87,7 +87,7 @@ def page(
             Section("exclusions", "Exclusions", record.exclusions(digest)),
             Section("provenance", "Provenance", record.provenance(digest)),
         ),
-        settings=record.settings_text(digest),
+        settings=record.settings_text(digest, project),
         files=record.files(digest, project) if folder else [],
     )
 

@@ -23,7 +23,6 @@ OFFLINE = (
 )
 #: Chromium writes to these, and the home folder may be read-only.
 OWN_FOLDERS = ("TMPDIR", "XDG_CONFIG_HOME", "XDG_CACHE_HOME")
-SECONDS = 300
 STAMP = re.compile(rb"/(?:CreationDate|ModDate) \(D:[^)]*\)")
 
 
@@ -57,6 +56,7 @@ def _scratch_place() -> Path:
 
 
 def write(page: Path, path: Path) -> None:
+    """It takes as long as it takes: any fixed limit would fail a large report on a busy machine."""
     with tempfile.TemporaryDirectory(dir=_scratch_place(), ignore_cleanup_errors=True) as scratch:
         printed = Path(scratch) / "printed.pdf"
         page = Path(shutil.copy(page, scratch))
@@ -66,10 +66,13 @@ def write(page: Path, path: Path) -> None:
             capture_output=True,
             text=True,
             errors="replace",
-            timeout=SECONDS,
             env=os.environ | {"LANGUAGE": "en", "LC_ALL": "C.UTF-8"} | dict.fromkeys(OWN_FOLDERS, scratch),
         )
         if not printed.is_file():
-            raise RunError(f"Chromium wrote no PDF (exit status {done.returncode}): {done.stderr[-500:]}")
+            last_words = " ".join(done.stderr.strip().splitlines()[-1:])
+            raise RunError(
+                f"Chromium wrote no PDF, and ended with status {done.returncode}. {last_words}\n"
+                "Check the free memory, or set pdf: false and print report.html from any browser."
+            )
         # Blanks of the same length take the place of the time of printing, so that the file's offsets still hold.
         path.write_bytes(STAMP.sub(lambda stamp: b" " * len(stamp[0]), printed.read_bytes()))

@@ -5,6 +5,7 @@ import pandas as pd
 import yaml
 
 from exceedance import __version__
+from exceedance.config.base import without_hashes
 from exceedance.config.project import Project
 from exceedance.report.digest import Digest
 from exceedance.report.listing import Listing
@@ -113,9 +114,11 @@ def provenance(digest: Digest) -> list[Part]:
     ]
 
 
-def settings_text(digest: Digest) -> str:
+def settings_text(digest: Digest, project: Project) -> str:
     """The analysis's settings with the defaults written out, less those that are empty."""
     given = digest.settings.model_dump(mode="json", exclude={"commentary", "title"})
+    if project.hides_counts:
+        given = without_hashes(given)
     return yaml.safe_dump(
         _pruned({"kind": None, "input": None, "columns": None} | given),
         sort_keys=False,

@@ -1,17 +1,27 @@
-"""The archive's format: numbered runs, each with a manifest and checksums, and inputs stored by their hash."""
+"""The archive's format: numbered runs, each with a manifest and checksums, and inputs stored by their hash.
+
+Anyone who has a file's hash can test guesses at its contents. So a run that hides counts publishes no hash of an input,
+and nothing worked out from one. Those go in its seal, a private file that is stored among the inputs. The manifest has
+the seal's own hash, which gives nothing away, since the seal also holds a random number.
+"""
 
 import json
 import re
+import secrets
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+import yaml
+
 from exceedance.runs.keys import file_hash
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 SUMS = "SHA256SUMS"
 CONFIG = "config.yaml"
+#: What a seal takes from the manifest. The previous run's name may end in part of its key.
+SEALED = ("key", "previous", "inputs")
 RUN_NAME = re.compile(r"(\d{4,})_\d{4}-\d\d-\d\d_[0-9a-f]{8}")
 
 
@@ -28,7 +38,34 @@ def store_of(run: Path) -> Path:
 
 
 def manifest_of(run: Path) -> dict[str, Any]:
-    return json.loads((run / MANIFEST).read_bytes())
+    """With what its seal holds. Where the seal is lost, the run has no key, inputs or previous run."""
+    manifest = json.loads((run / MANIFEST).read_bytes())
+    if "seal" not in manifest:
+        return manifest
+    seal = store_of(run) / Path(manifest["seal"]).name
+    if not seal.is_file() or file_hash(seal) != manifest["seal"]:
+        return manifest | {"key": None, "previous": None, "inputs": {}}
+    sealed = json.loads(seal.read_bytes())
+    return manifest | {name: sealed[name] for name in (*SEALED, "config")}
+
+
+def seal_of(manifest: dict[str, Any], config: dict[str, Any]) -> bytes:
+    sealed = {name: manifest[name] for name in SEALED}
+    return json.dumps({"random": secrets.token_hex(), **sealed, "config": config}, indent=1).encode()
+
+
+def config_of(run: Path) -> dict[str, Any]:
+    """The run's config in full, with the hashes of its files unless they are in a seal that is lost."""
+    manifest = manifest_of(run) if (run / MANIFEST).is_file() else {}
+    return manifest.get("config") or yaml.safe_load((run / CONFIG).read_bytes())
+
+
+def stored_files(manifest: dict[str, Any]) -> dict[str, str]:
+    """What a run needs from the folder of inputs, described under each hash."""
+    copies = {digest: f"the copy of {name}" for digest, name in manifest["inputs"].items()}
+    if "seal" in manifest:
+        copies[manifest["seal"]] = "the run's seal"
+    return copies
 
 
 def hashes_in(folder: Path) -> dict[str, str]:

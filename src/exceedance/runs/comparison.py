@@ -1,4 +1,4 @@
-"""Compare an archived run with its recomputation under other versions, where the bytes may rightly differ."""
+"""Compare an archived run with its recomputation on another processor or version, where the bytes may rightly differ."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -6,11 +6,10 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-#: Under other libraries, numbers this close are the same result.
-TOLERANCE = 1e-6
+from exceedance.runs.tolerance import TERMS, are_close
+
 CHUNK_ROWS = 2**18
 #: What every release has written for an analysis of each kind, and the columns that every one gave these tables.
 ALWAYS_WRITTEN = {
@@ -82,7 +81,7 @@ def differences(run: Path, again: Path, is_this_release: bool) -> list[str]:
         was = _summary(folder)
         now = _summary(again / folder.name)
         keys = now if is_this_release else [key for key in CONCLUSIONS if key in was]
-        changed = [key for key in keys if not _agree(was.get(key), now.get(key))]
+        changed = [key for key in keys if not _agree(key, was.get(key), now.get(key))]
         by_file[f"{folder.name}/summary.json"] = f"differs in {', '.join(changed)}" if changed else ""
     return [f"{name}: {text}" for name, text in by_file.items() if text]
 
@@ -94,23 +93,34 @@ def _table_difference(archived: Path, recomputed: Path) -> str:
         for was, now in zip_longest(old, new, fillvalue=pd.DataFrame()):
             if len(was) != len(now) or not set(was) <= set(now):
                 return "other rows or columns"
-            for column in was:
-                unequal = was[column] != now[column]
-                before = was[column][unequal]
-                after = now[column][unequal]
-                first, second = (pd.to_numeric(each, errors="coerce") for each in (before, after))
-                if (far := before.index[~np.isclose(first, second, rtol=TOLERANCE, atol=1e-9)]).size:
-                    return f'row {far[0] + 1}, {column} was "{before[far[0]]}" and is "{after[far[0]]}"'
+            if difference := _cell_difference(was, now):
+                return difference
     return ""
 
 
-def _agree(was: Any, now: Any) -> bool:
+def _cell_difference(was: pd.DataFrame, now: pd.DataFrame) -> str:
+    terms = now.filter(TERMS).apply(_numbers).abs().max(axis=1).fillna(0)
+    for column in was:
+        rows = was.index[was[column] != now[column]]
+        before = was[column][rows]
+        after = now[column][rows]
+        far = rows[~are_close(str(column), _numbers(before), _numbers(after), terms[rows])]
+        if len(far):
+            return f'row {far[0] + 1}, {column} was "{before[far[0]]}" and is "{after[far[0]]}"'
+    return ""
+
+
+def _numbers(cells: pd.Series) -> pd.Series:
+    return pd.to_numeric(cells, errors="coerce").astype(float)
+
+
+def _agree(key: str, was: Any, now: Any) -> bool:
     if isinstance(was, dict) and isinstance(now, dict):
-        return all(_agree(value, now.get(key)) for key, value in was.items())
+        return all(_agree(inner, value, now.get(inner)) for inner, value in was.items())
     if isinstance(was, list) and isinstance(now, list):
-        return len(was) == len(now) and all(map(_agree, was, now))
+        return len(was) == len(now) and all(_agree(key, *pair) for pair in zip(was, now, strict=True))
     if isinstance(was, float) and isinstance(now, int | float):
-        return bool(np.isclose(was, now, rtol=TOLERANCE))
+        return bool(are_close(key, was, now))
     return was == now
 
 

@@ -8,18 +8,16 @@ import threading
 from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
-import yaml
-
-from exceedance.config.load import load, load_given
+from exceedance.config.load import load, load_given, write_config
 from exceedance.errors import InputError, exiting_on_faults
 from exceedance.runs import workers
 from exceedance.runs.archive import SUMS
 from exceedance.runs.keys import file_hash
 from exceedance.runs.outcome import announce, staleness
 from exceedance.runs.plan import SHEETS, WORK, RunPlan, make_plan
-from exceedance.runs.workspace import RECEIPT, lock_output, tidy
+from exceedance.runs.workspace import RECEIPT, claim, lock, tidy
 from exceedance.storage.atomic import atomic_write, remove
 from exceedance.threads import THREAD_VARIABLES
 
@@ -31,7 +29,8 @@ class Launched:
     """What `exceedance run` has done before it starts Snakemake in its own process."""
 
     plan: RunPlan | None = None
-    lock: IO[str] | None = None
+    #: Whether Snakemake found jobs to run. A question, such as -n or --dag, starts none.
+    has_started = False
 
 
 def is_planned() -> bool:
@@ -115,10 +114,18 @@ def receipt(plan: RunPlan, work: str) -> str:
     return f"{RECEIPT}.{last if is_settled else last + 1}"
 
 
+def lock_for_module(workflow: Any, plan: RunPlan) -> None:
+    """A module has no `onstart`, so it takes the lock when it is read. Its jobs read it too, under that lock."""
+    if is_module(workflow) and workflow.is_main_process:
+        with exiting_on_faults():
+            lock(Path(plan.output))
+
+
 def start(plan: RunPlan, work: str) -> None:
     with exiting_on_faults():
-        Launched.lock = Launched.lock or lock_output(plan)
+        claim(plan)
         tidy(plan, Path(work))
+        Launched.has_started = True
         users = Counter(digest for each in plan.analyses.values() for digest in each.inputs)
         for digest in (digest for digest, number in users.items() if number > 1):
             Path(work, SHEETS, digest).mkdir(parents=True)
@@ -150,16 +157,11 @@ def write_settings(config: dict[str, Any], target: str) -> None:
     """Nothing that was made under other settings may remain, whatever its time."""
     for path in list(Path(target).parent.iterdir()):
         remove(path)
-    _write(config, Path(target))
+    write_config(config, Path(target))
 
 
-def write_config(config: dict[str, Any], target: str) -> None:
+def write_whole_config(config: dict[str, Any], target: str) -> None:
     steps = Path(target).parent
     for path in [*steps.glob("config.*"), *steps.glob("*/report")]:
         remove(path)
-    _write(config, Path(target))
-
-
-def _write(config: dict[str, Any], target: Path) -> None:
-    with atomic_write(target) as partial:
-        partial.write_text(yaml.safe_dump(config, sort_keys=False, allow_unicode=True), encoding="utf-8")
+    write_config(config, Path(target))

@@ -25,7 +25,7 @@ def export(run: Path, target: Path) -> None:
     ):
         for name in [archive.MANIFEST, archive.SUMS, *manifest["files"]]:
             bundle.write(run / name, f"runs/{manifest['run']}/{name}")
-        for digest in manifest["inputs"]:
+        for digest in archive.stored_files(manifest):
             bundle.write(archive.store_of(run) / digest, f"inputs/{digest}")
 
 

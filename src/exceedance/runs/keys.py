@@ -51,11 +51,18 @@ def versions() -> dict[str, str]:
 
 
 def processor() -> str:
-    """What decides the last digit of a sum or a logarithm, besides the libraries."""
+    """What decides the last digit of a sum or a logarithm, besides the libraries.
+
+    The linear algebra library picks its own instructions, so the name ends in a hash of some of its results.
+    """
     import numpy as np
 
+    numbers = np.random.default_rng(0).random((61, 301))
+    products = numbers @ numbers.T
+    results = [products, numbers @ numbers[0], np.linalg.inv(products), np.log(numbers), np.exp(numbers)]
+    arithmetic = key_of([each.tolist() for each in results])[:8]
     extensions = np.show_config(mode="dicts")["SIMD Extensions"].get("found", [])
-    return " ".join([platform.system(), platform.machine(), *platform.libc_ver(), *extensions])
+    return " ".join([platform.system(), platform.machine(), *platform.libc_ver(), *extensions, arithmetic])
 
 
 def _files(*folders: Path) -> list[Path]:

@@ -5,10 +5,10 @@ import os
 import re
 import sys
 from collections.abc import Sequence
-from contextlib import ExitStack, chdir, redirect_stderr, suppress
+from contextlib import ExitStack, chdir, redirect_stderr, redirect_stdout, suppress
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TextIO
+from typing import NamedTuple, TextIO
 
 from exceedance.config.load import load
 from exceedance.errors import BAD_INPUT, InputError, RunError
@@ -16,49 +16,52 @@ from exceedance.places import PROJECT
 from exceedance.runs import workers
 from exceedance.runs.engine import Launched
 from exceedance.runs.plan import RunPlan, make_plan
-from exceedance.runs.workspace import lock_output
+from exceedance.runs.workspace import claim
 from exceedance.scripting import BAD_INPUT_HEADING
 
 FINISHED = re.compile(r"Finished jobid: \d+ \(Rule: (\w+)\)")
 COUNTED = re.compile(r"(\d+) of (\d+) steps")
-FAILED_LOG = re.compile(r"log: (.*?\.log) \(check log")
 #: Rules that take no time, and that the line of progress leaves out.
 UNSHOWN = ("all", "copy_input", "settings", "whole_config")
-NOTHING_TO_DO = "Nothing to be done"
 
 
-def launch(config: Path, cores: int, slurm: bool, passed_on: Sequence[str]) -> RunPlan | None:
-    """Bring the results up to date. Returns None where the arguments passed on asked for no whole run, as `-n` does."""
+class Launch(NamedTuple):
+    plan: RunPlan
+    #: Whether Snakemake used standard output, as it does to answer -n or --dag.
+    has_answered: bool = False
+
+
+def launch(config: Path, cores: int, slurm: bool, passed_on: Sequence[str]) -> Launch:
+    """Bring the results up to date, as far as the arguments passed on to Snakemake ask."""
     if slurm and not find_spec("snakemake_executor_plugin_slurm"):
         raise InputError(
             "--slurm needs Snakemake's SLURM plugin.\nInstall it: pip install snakemake-executor-plugin-slurm"
         )
     Launched.plan = plan = make_plan(load(config), config.absolute().parent)
     if not passed_on:
-        Launched.lock = lock_output(plan)
+        claim(plan)
         if plan.is_published():
-            return plan
+            return Launch(plan)
 
     transcript = Transcript(sys.stderr)
     profile = ["--profile", str(PROJECT / "workflow/profiles/slurm")] if slurm else []
     with ExitStack() as stack:
+        answer = stack.enter_context(redirect_stdout(io.StringIO()))
         failures = [] if slurm else stack.enter_context(workers.serving(cores))
         try:
             succeeded = _snakemake(plan, ["--cores", str(cores), *profile, *passed_on], transcript)
         finally:
             transcript.end_line()
     said = transcript.getvalue()
-    if Launched.lock:
+    print(answer.getvalue(), end="")
+    if Launched.has_started or not passed_on:
         with suppress(OSError):
             (plan.work / "snakemake.log").write_text(said, encoding="utf-8")
+    elif succeeded:
+        print(said, file=sys.stderr)
     if not succeeded:
         raise _failure(plan, said, failures)
-    if not Launched.lock:
-        print(said, file=sys.stderr)
-    has_run = Launched.lock is not None or (
-        NOTHING_TO_DO in said and not {"-n", "--dry-run", "--dryrun"} & set(passed_on)
-    )
-    return plan if has_run and plan.is_published() else None
+    return Launch(plan, has_answered=bool(answer.getvalue()))
 
 
 class Transcript(io.StringIO):
@@ -110,7 +113,8 @@ def _snakemake(plan: RunPlan, arguments: list[str], transcript: Transcript) -> b
 def _failure(plan: RunPlan, transcript: str, failures: list[tuple[list[str], str]]) -> Exception:
     """The failed step's own message, or else the engine's."""
     kept = "No run was published, and the last one is untouched."
-    logs = [plan.work / name for name in FAILED_LOG.findall(transcript)]
+    # The logs were cleared when the run started, and a step that goes well writes nothing.
+    logs = sorted(plan.work.glob("logs/*.log"), key=os.path.getmtime, reverse=True) if Launched.has_started else []
     messages = {log: log.read_text(encoding="utf-8", errors="replace").strip() for log in logs if log.is_file()}
     # On a full disk the log is empty, but the worker's answer is known.
     if failures and logs and not any(messages.values()):

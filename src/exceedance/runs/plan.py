@@ -67,7 +67,9 @@ class RunPlan:
 
     def is_published(self) -> bool:
         run = archive.archived_runs(Path(self.output)).get(self.number)
-        return run is not None and run.name.endswith(self.key[:8]) and self.latest.resolve() == run.resolve()
+        if run is None or self.latest.resolve() != run.resolve():
+            return False
+        return archive.manifest_of(run)["key"] == self.key
 
     def save(self, path: Path) -> None:
         path.write_text(json.dumps(asdict(self)), encoding="utf-8")
@@ -84,7 +86,7 @@ def make_plan(project: Project, folder: Path) -> RunPlan:
         file.check_size()
     if project.report.pdf:
         pdf.browser()
-    output = (folder / Path(project.output).expanduser()).resolve()
+    output = (folder / project.output).resolve()
     if output.is_file():
         raise InputError(f"output is {output}, which is a file.\nName a folder.")
 

@@ -1,13 +1,18 @@
 """Archive a finished run and make it the latest. Each is one rename, so no reader ever sees part of a run."""
 
+import hashlib
 import json
 import os
 import shutil
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
-from exceedance.config.load import load_archived
+import yaml
+
+from exceedance.config.base import without_hashes
+from exceedance.config.load import load_archived, write_config
 from exceedance.config.project import Project
 from exceedance.errors import InputError, RunError
 from exceedance.runs import archive
@@ -78,8 +83,6 @@ def _archive(
     store: Path,
 ) -> Path:
     project = load_archived(config, store)
-    now = datetime.now(UTC)
-    run = output / "runs" / f"{max(archive.archived_runs(output), default=0) + 1:04}_{now:%Y-%m-%d}_{key[:8]}"
     staged = output / WORK / "run"
     remove(staged)
     for name, report in zip(project.analyses, reports, strict=True):
@@ -87,12 +90,13 @@ def _archive(
     for table in limits:
         link_or_copy(table, staged / table.parent.name / table.name)
     write_index(project, staged)
-    shutil.copyfile(config, staged / archive.CONFIG)
+    resolved = yaml.safe_load(config.read_bytes())
+    write_config(without_hashes(resolved) if project.hides_counts else resolved, staged / archive.CONFIG)
 
-    hashes = archive.hashes_in(staged)
-    manifest = {
+    now = datetime.now(UTC)
+    manifest: dict[str, Any] = {
         "format_version": archive.FORMAT_VERSION,
-        "run": run.name,
+        "run": "",
         "created": now.isoformat(timespec="seconds"),
         "key": key,
         "previous": previous.name if previous else None,
@@ -100,10 +104,15 @@ def _archive(
         "versions": versions(),
         "processor": processor(),
         "inputs": {file.sha256: file.name for file in project.files()},
-        "files": hashes,
+        "files": archive.hashes_in(staged),
     }
+    if project.hides_counts:
+        manifest = _seal(manifest, resolved, output / "inputs")
+    number = max(archive.archived_runs(output), default=0) + 1
+    manifest["run"] = f"{number:04}_{now:%Y-%m-%d}_{manifest.get('seal', key)[:8]}"
+    run = output / "runs" / manifest["run"]
     (staged / archive.MANIFEST).write_bytes(json.dumps(manifest, indent=1, ensure_ascii=False).encode() + b"\n")
-    sums = archive.sums_text(hashes | {archive.MANIFEST: file_hash(staged / archive.MANIFEST)})
+    sums = archive.sums_text(manifest["files"] | {archive.MANIFEST: file_hash(staged / archive.MANIFEST)})
     (staged / archive.SUMS).write_bytes(sums)
 
     for file in project.files():
@@ -119,6 +128,16 @@ def _archive(
     run.parent.mkdir(exist_ok=True)
     _flush(staged.replace(run).parent)
     return run
+
+
+def _seal(manifest: dict[str, Any], config: dict[str, Any], store: Path) -> dict[str, Any]:
+    """Store the run's seal, and return the manifest that is safe to publish."""
+    seal = archive.seal_of(manifest, config)
+    digest = hashlib.sha256(seal).hexdigest()
+    with atomic_write(store / digest) as partial:
+        partial.write_bytes(seal)
+    _flush(store / digest, store)
+    return {name: value for name, value in manifest.items() if name not in archive.SEALED} | {"seal": digest}
 
 
 def _flush(*paths: Path) -> None:

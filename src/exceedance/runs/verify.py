@@ -4,12 +4,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import yaml
+
 from exceedance import jobs
+from exceedance.config.base import without_hashes
 from exceedance.config.load import load_archived
 from exceedance.config.project import Project
 from exceedance.errors import InputError, RunError
 from exceedance.runs import archive
-from exceedance.runs.comparison import TOLERANCE, contradictions, differences, omissions
+from exceedance.runs.comparison import contradictions, differences, omissions
 from exceedance.runs.keys import file_hash, processor, versions
 from exceedance.runs.publish import write_index
 
@@ -51,14 +54,14 @@ def verify(run: Path) -> str:
     if not unlike:
         return (
             f"Verified {manifest['run']}: {intact}, and the recomputed tables and the summaries' figures agree within "
-            f"{TOLERANCE:g}. Pages, figures, workbooks, PDFs and wording are vouched for by their hashes alone, since "
-            f"the versions differ ({others})."
+            "rounding. Pages, figures, workbooks, PDFs and wording are vouched for by their hashes alone, since the "
+            f"processor or the versions differ ({others})."
         )
     listing = "".join(f"\n  {each}" for each in unlike)
     if is_this_release:
         raise RunError(
-            f"NOT REPRODUCED: {intact}, but there is a numerical difference under other versions ({others}).{listing}\n"
-            "Install the manifest's versions to settle whether the run was altered."
+            f"NOT REPRODUCED: {intact}, but there is a numerical difference beyond rounding.{listing}\n"
+            f"Either the run was altered, or this is due to other versions ({others})."
         )
     return (
         f"{manifest['run']} is intact: {intact}, and its files agree with each other. This release computes otherwise, "
@@ -76,10 +79,10 @@ def check_hashes(run: Path) -> dict[str, Any]:
         manifest = archive.manifest_of(run)
         if manifest["format_version"] > archive.FORMAT_VERSION:
             raise InputError(f"{run} was written by a later release.\nUpgrade to {manifest['versions']['exceedance']}.")
-        for digest, name in manifest["inputs"].items():
+        for digest, what in archive.stored_files(manifest).items():
             stored = archive.store_of(run) / Path(digest).name
             if not (stored.is_file() and file_hash(stored) == digest):
-                altered[f"inputs/{digest} (the copy of {name})"] = "changed" if stored.is_file() else "removed"
+                altered[f"inputs/{digest} ({what})"] = "changed" if stored.is_file() else "removed"
     if altered:
         lines = "\n".join(f"  {name}: {how}" for name, how in altered.items())
         is_converted = (run / archive.SUMS).is_file() and b"\r\n" in (run / archive.SUMS).read_bytes()
@@ -94,9 +97,12 @@ def check_hashes(run: Path) -> dict[str, Any]:
 
 def _project_of(run: Path, manifest: dict[str, Any]) -> Project:
     try:
-        project = load_archived(run / archive.CONFIG, archive.store_of(run))
+        project = load_archived(run / archive.CONFIG, archive.store_of(run), manifest.get("config"))
     except InputError as error:
         raise _altered("the config is not one that a run writes", str(error).splitlines()) from None
+    published = yaml.safe_load((run / archive.CONFIG).read_bytes())
+    if "seal" in manifest and published != without_hashes(manifest["config"]):
+        raise _altered("the config is not the one in the run's seal", [archive.CONFIG])
     if strays := [file.name for file in project.files() if file.sha256 not in manifest["inputs"]]:
         raise _altered("the config names files that are not among the run's inputs", strays)
     if strays := [name for name in project.analyses if f"{name}/summary.json" not in manifest["files"]]:

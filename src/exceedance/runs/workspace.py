@@ -12,24 +12,35 @@ from exceedance.storage.atomic import PARTIAL, atomic_write, remove
 
 RECEIPT = "published"
 KEPT = ("lock", "steps", "inputs", "cache", ".gitignore", ".snakemake")
+#: The open lock files of this process, by their output folders.
+_LOCKS: dict[Path, IO[str]] = {}
 
 
-def lock_output(plan: RunPlan) -> IO[str]:
-    """The lock lasts until its file is closed."""
-    output = Path(plan.output)
-    plan.work.mkdir(parents=True, exist_ok=True)
-    lock = (plan.work / "lock").open("a")
+def lock(output: Path) -> None:
+    """Keep other runs out of this output folder until the process ends."""
+    if output in _LOCKS:
+        return
+    (output / WORK).mkdir(parents=True, exist_ok=True)
+    file = (output / WORK / "lock").open("a")
     try:
         # The system lets go of this lock however the process ends, so there is never one to clear.
-        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
-        lock.close()
+        file.close()
         raise RunError(f"Another run is writing to {output}.\nWait for it to end, or set another output.") from None
+    _LOCKS[output] = file
+
+
+def claim(plan: RunPlan) -> None:
+    """Lock the output folder, and make sure that a run may be published in it."""
+    output = Path(plan.output)
+    if output in _LOCKS:
+        return
+    lock(output)
     check_latest_is_ours(output)
     _guide_git(output)
     for run in plan.altered:
         print(f"Passing over {run}, which has been altered. `exceedance verify` shows how.", file=sys.stderr)
-    return lock
 
 
 def tidy(plan: RunPlan, work: Path) -> None:

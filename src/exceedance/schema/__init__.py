@@ -25,6 +25,13 @@ def tables_of(kind: str) -> dict[str, Table]:
 
 TABLE_NAMES = {name for kind in BY_KIND for name in tables_of(kind)}
 COLUMN_NAMES = {name for kind in BY_KIND for table in tables_of(kind).values() for name in table.columns}
+#: A name has one measure, in whatever table.
+MEASURES = {
+    name: column.measure
+    for kind in BY_KIND
+    for table in tables_of(kind).values()
+    for name, column in table.columns.items()
+}
 
 
 def faults(frame: pd.DataFrame, table: Table, published: bool = True) -> Iterator[str]:

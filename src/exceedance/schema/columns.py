@@ -4,6 +4,8 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 Type = Literal["text", "number", "whole", "flag", "time"]
+#: An amount has a unit. A score has none, and is read against 1. A chance is read against its own size, however small.
+Measure = Literal["amount", "score", "chance"]
 
 
 @dataclass(frozen=True)
@@ -14,6 +16,8 @@ class Column:
     when: str = ""
     #: Whether it could disclose a hidden count. It is then blank on that count's row.
     discloses: bool = True
+    #: It decides how closely a recomputed number must agree.
+    measure: Measure = "amount"
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,14 @@ def text(meaning: str) -> Column:
 
 def number(meaning: str) -> Column:
     return Column("number", meaning)
+
+
+def score(meaning: str) -> Column:
+    return Column("number", meaning, measure="score")
+
+
+def chance(meaning: str) -> Column:
+    return Column("number", meaning, measure="chance")
 
 
 def whole(meaning: str) -> Column:

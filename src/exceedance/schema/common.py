@@ -1,6 +1,6 @@
 """The tables and columns that every kind has."""
 
-from exceedance.schema.columns import Table, each, flag, number, only, safe, text, whole
+from exceedance.schema.columns import Table, chance, each, flag, number, only, safe, text, whole
 
 METHOD = {"method": text("`frequentist`, `bootstrap` or `bayesian`")}
 PREDICTION = {
@@ -44,7 +44,7 @@ TABLES = {
         {
             "file": text("Its name"),
             **each("rows used dropped", whole("Its rows: in all, used, and left out")),
-            **only("in a run", {"sha256": text("Its hash")}),
+            **only("in a run that hides no counts", {"sha256": text("Its hash")}),
         },
     ),
     "cautions": Table(
@@ -73,6 +73,6 @@ TABLES = {
     ),
     "predictive": Table(
         "Each bin of the predictive distribution at the last monitored time",
-        {**METHOD, **each("left right", number("Its edges")), "share": number("Its probability")},
+        {**METHOD, **each("left right", number("Its edges")), "share": chance("Its probability")},
     ),
 }

@@ -1,7 +1,7 @@
 """The tables of a groundwater analysis."""
 
 from exceedance.schema import common
-from exceedance.schema.columns import Table, each, flag, number, text, time, whole
+from exceedance.schema.columns import Table, chance, each, flag, number, score, text, time, whole
 
 MARKS = each("nondetect estimated above_range resample", flag("What the result's marks say, and its use as a resample"))
 POWER = {
@@ -25,7 +25,8 @@ BASIS = {
     **each("baseline_start baseline_end", time("The background's ends")),
     "nondetect_share": number("Its share of nondetects"),
     "nondetect_method": text("How they were treated"),
-    **each("shapiro_w shapiro_p", number("The Shapiro-Wilk test on the model's scale")),
+    "shapiro_w": score("The Shapiro-Wilk statistic on the model's scale"),
+    "shapiro_p": chance("Its p-value"),
     **each("raw_mean raw_sd", number("In the data's unit")),
     "exponent": number("The model's power. 0 is the logarithm"),
     **each("mean sd df", number("On the model's scale")),
@@ -189,7 +190,9 @@ TABLES = {
             "background": BASIS["background"],
             **each("check test", text("What is checked, and how")),
             "n": whole("On how many values"),
-            **each("statistic p_value threshold", number("The test's figures")),
+            "statistic": score("The test's statistic"),
+            "p_value": chance("Its p-value"),
+            "threshold": number("What it is compared with"),
             **each("outcome detail", text("Its result")),
             **each("offered_lower offered_upper", number("The limit that `adjust` would give")),
         },
@@ -199,7 +202,7 @@ TABLES = {
         {
             "n": whole("How many results"),
             **each("slope slope_lower slope_upper", number("The Theil-Sen slope, per year or event")),
-            "p_value": number("Of the Mann-Kendall test"),
+            "p_value": chance("Of the Mann-Kendall test"),
             "direction": text("`increasing`, `decreasing` or `none`"),
         },
     ),
@@ -211,7 +214,7 @@ TABLES = {
         "Each result on a control chart",
         {
             "time": time("When"),
-            **each("z cusum", number("The result's z-score, and the cumulative sum")),
+            **each("z cusum", score("The result's z-score, and the cumulative sum")),
             **each("shewhart_limit cusum_limit", number("Their limits")),
             "signal": flag("Whether either is exceeded"),
         },

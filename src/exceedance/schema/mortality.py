@@ -1,12 +1,12 @@
 """The tables of a mortality analysis."""
 
 from exceedance.schema import common
-from exceedance.schema.columns import Table, each, flag, number, only, safe, text, time, whole
+from exceedance.schema.columns import Table, chance, each, flag, number, only, safe, score, text, time, whole
 
 PEOPLE = "with a population"
 HIDING = "with `suppress`"
 HIDDEN = only(HIDING, {"hidden": safe(whole("How many hidden counts it holds"))})
-P_SCORE = {"p_score": number("The excess as a percentage of the expected")}
+P_SCORE = {"p_score": score("The excess as a percentage of the expected")}
 EXCESS = {"excess": number("Observed less expected"), **P_SCORE}
 EXCESS_LIMITS = each("excess_lower excess_upper", safe(number("The limits of the excess")))
 SPAN = each("start end", time("Its ends"))
@@ -43,16 +43,17 @@ TABLES = {
             "provisional": safe(flag("Whether deaths may still be added")),
             "unfinished": flag("Whether it is provisional and not corrected"),
             "alarm": flag("Whether the series is in [alarm](alarm.md)"),
-            "alarm_p": number(
+            "alarm_p": chance(
                 "The chance in ordinary times of evidence this strong, from this period and earlier ones"
             ),
             **only("with `holidays`", {"holiday_factor": safe(number("What holidays multiply the expected count by"))}),
-            "z": number("How unusual the count is, on a standard normal scale"),
+            "z": score("How unusual the count is, on a standard normal scale"),
             **EXCESS,
             **each(
-                "cumulative_excess cumulative_excess_lower cumulative_excess_upper cumulative_p_score cumulative_z",
+                "cumulative_excess cumulative_excess_lower cumulative_excess_upper",
                 number("The same, added up through the monitored period"),
             ),
+            **each("cumulative_p_score cumulative_z", score("The scores of that sum")),
             **only(PEOPLE, {"population": safe(number("People"))}),
             **only(PEOPLE, each("observed_rate excess_rate cumulative_excess_rate", number(PER))),
             **only(
@@ -60,7 +61,7 @@ TABLES = {
             ),
             **only(
                 "with `totals` or `monitor.end`",
-                {"smoothed_p_score": number("The P-score, as a triangular moving average")},
+                {"smoothed_p_score": score("The P-score, as a triangular moving average")},
             ),
             **only("with a delay", {"reported": number("The count so far")}),
             **only("with a delay or `suppress`", BOUNDS),
@@ -87,10 +88,11 @@ TABLES = {
             "state": text("Now: `alarm`, `above`, `below`, `within`, `not_assessed` or `stopped`"),
             "state_time": time("The period that the state is about"),
             "latest_status": text("That count's status"),
-            **each("latest_observed latest_expected latest_z", number("Its figures")),
+            **each("latest_observed latest_expected", number("Its deaths")),
+            "latest_z": score("Its z-score"),
             "latest_provisional": flag("Whether it is provisional"),
             "outside": flag("Whether its latest count is beyond its limit, alarm or no alarm"),
-            "alarm_p": number("The latest, as in limits.csv"),
+            "alarm_p": chance("The latest, as in limits.csv"),
             "alarm_kind": text("`spike` or `sustained`, where it has a signal"),
             **each("alarm_start alarm_end", time("The first and last period of that rise")),
             "alarm_excess": number("Its excess deaths so far"),
@@ -98,9 +100,9 @@ TABLES = {
             **each("assessed above below", whole("How many monitored periods were judged, and with what result")),
             **EXCESS,
             **EXCESS_LIMITS,
-            "z": number("The z-score of the whole period's excess"),
+            "z": score("The z-score of the whole period's excess"),
             "excess_end": time("The last period in that excess"),
-            **each("p_value q_value", number("The chance of a latest count so high, and its false discovery rate")),
+            **each("p_value q_value", chance("The chance of a latest count so high, and its false discovery rate")),
             **only("under some models", each("sigma residual_variance dispersion theta", number("The fitted scatter"))),
             **only("with deaths of unknown date", {"unplaced": number("How many")}),
             **HIDDEN,
@@ -122,7 +124,7 @@ TABLES = {
             **EXCESS,
             **EXCESS_LIMITS,
             "sd": safe(number("That of the normal distribution with the same limits")),
-            "z": number("The z-score"),
+            "z": score("The z-score"),
             **each("periods missing provisional", safe(whole("How many periods it has, lacks, and has provisionally"))),
             "status": text("As in limits.csv"),
             **only(PEOPLE, {"population": safe(number("People, on average"))}),
@@ -141,7 +143,7 @@ TABLES = {
             "expected": safe(number("Those expected")),
             **EXCESS,
             "peak": time("Its most unusual period"),
-            "peak_z": number("That period's z-score"),
+            "peak_z": score("That period's z-score"),
             "ongoing": flag(
                 "Whether it reaches the newest data: no complete period has ended it, and its series goes on"
             ),

@@ -2,15 +2,13 @@
 
 import numpy as np
 
-from exceedance.stats.resampling import KERNEL, SMOOTHING, quantiles
+from exceedance.stats.resampling import KERNEL, SINGLE, SMOOTHING, quantiles
 
 #: Limits are found at this many sizes of the fit's error, and interpolated between them.
 KNOTS = 6
 #: A block is a quarter of a year, unless the baseline would then have fewer than this many.
 BLOCK_YEARS = 1 / 4
 FEWEST_BLOCKS = 8
-#: Draws need few digits, and are then added and sorted twice as fast.
-SINGLE = np.float32
 
 
 class BlockResamples:
@@ -94,11 +92,11 @@ def _drawn_sums(
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each resample r of the residuals, x'r (term x draw) and r'r."""
     n, size = x.shape
-    blocks = residuals.take(np.arange(n)[:, None] + np.arange(length), mode="wrap").astype(SINGLE)
+    blocks = residuals.take(np.arange(n)[:, None] + np.arange(length), mode="wrap")
     squares = np.cumsum(blocks**2, axis=1)
     # NumPy copies a row quickest where its width is a power of two.
     width = 2 ** size.bit_length()
-    padded = np.pad(x, [(0, 0), (0, width - size)]).astype(SINGLE)
+    padded = np.pad(x, [(0, 0), (0, width - size)])
     sums = np.zeros((draws, width), dtype=SINGLE)
     places = range(0, n, length)
     for first, drawn in zip(places, stream.integers(n, size=(len(places), draws), dtype=np.uint32), strict=True):
@@ -106,6 +104,6 @@ def _drawn_sums(
         rows = padded[first : first + length]
         added = blocks[:, : len(rows)] @ rows
         added[:, size] = squares[:, len(rows) - 1]
-        sums += added.take(drawn, axis=0)
+        sums += added.astype(SINGLE).take(drawn, axis=0)
     by_term = sums.T.astype(float, order="C")
     return by_term[:size], by_term[size]

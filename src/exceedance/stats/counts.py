@@ -73,7 +73,9 @@ def score(count: ArrayLike, mean: ArrayLike, variance: ArrayLike) -> np.ndarray:
     size = mean / overdispersion
     y = np.maximum(count, 0.5)
     shift = np.log1p((y - mean) / (mean + size))
-    natural = np.log(y / mean) - shift
+    # This is log(y / mean) - shift. So written, it keeps its digits where the count is near its mean.
+    odds = size * np.abs(y - mean) / (np.minimum(y, mean) * (np.maximum(y, mean) + size))
+    natural = np.copysign(np.log1p(odds), y - mean)
     w = np.copysign(np.sqrt(np.maximum(2 * (y * natural - size * shift), 0)), natural)
     u = natural * np.sqrt(y + y * y / size)
     with np.errstate(divide="ignore", invalid="ignore"):

@@ -10,6 +10,9 @@ KERNEL = special.ndtri((np.arange(256) + 0.5) / 256)
 SMOOTHING = 3.0
 #: The fewest draws beyond a limit that place it with any precision.
 TAIL_DRAWS = 10
+#: Draws need few digits, and are sorted twice as fast in single precision. A matrix product is always taken in double
+#: precision and then rounded, since each processor adds its terms in an order of its own.
+SINGLE = np.float32
 
 
 class Resamples:
@@ -26,7 +29,7 @@ class Resamples:
         adjusted -= adjusted.mean()
         width = SMOOTHING / np.sqrt(n) * np.sqrt(residuals @ residuals / (n - size))
         pool = (adjusted[:, None] + width * KERNEL).ravel()
-        self._pool = (pool / pool.std()).astype(np.float32)
+        self._pool = (pool / pool.std()).astype(SINGLE)
         self._draws = draws
         self._stream = stream
 
@@ -34,14 +37,14 @@ class Resamples:
         squares = np.zeros(draws)
         step = max(CHUNK // draws, 1)
         for first in range(0, n, step):
-            part = x[first : first + step].astype(np.float32)
-            errors = self.errors(len(part))
+            part = x[first : first + step]
+            errors = self.errors(len(part)).astype(float)
             moments += part.T @ errors
             squares += np.einsum("td,td->d", errors, errors)
         shifts = unscaled @ moments
         variance = (squares - np.einsum("pd,pd->d", shifts, moments)) / (n - size)
-        self.inverse_sigma = (1 / np.sqrt(np.maximum(variance, 1e-12))).astype(np.float32)
-        self._shifts = shifts.astype(np.float32)
+        self.inverse_sigma = (1 / np.sqrt(np.maximum(variance, 1e-12))).astype(SINGLE)
+        self._shifts = shifts
 
     def errors(self, count: int) -> np.ndarray:
         """New errors, count x draw."""
@@ -49,11 +52,11 @@ class Resamples:
 
     def roots(self, rows: np.ndarray, noise: np.ndarray | float) -> np.ndarray:
         """The error of each refit at each row, given the new noise, over the refit's own sigma."""
-        return (noise - rows.astype(np.float32) @ self._shifts) * self.inverse_sigma
+        return (noise - (rows @ self._shifts).astype(SINGLE)) * self.inverse_sigma
 
     def limits(self, rows: np.ndarray, noise: np.ndarray | float, tails: np.ndarray) -> np.ndarray:
         """Quantiles of the roots, tail x row."""
-        noise = np.broadcast_to(np.float32(noise), (len(rows), self._draws))
+        noise = np.broadcast_to(SINGLE(noise), (len(rows), self._draws))
         step = max(CHUNK // self._draws, 1)
         ends = np.empty((2, len(rows)))
         for first in range(0, len(rows), step):

@@ -12,6 +12,8 @@ from exceedance.mortality.panel import Batch
 from exceedance.mortality.preparing.strata import weights
 from exceedance.stats.groups import ratio
 
+ROUNDING = 1e-9
+
 
 def reconciled(forecast: Forecast, batch: Batch, sids: np.ndarray, parts: pd.DataFrame, tail: float) -> Forecast:
     """Move each total onto the sum of its parts' expected values.
@@ -48,7 +50,9 @@ def reconciled(forecast: Forecast, batch: Batch, sids: np.ndarray, parts: pd.Dat
     adjusted = replace(
         forecast, expected=expected, running_total=running_total, columns=columns, errors=errors, **moved
     )
-    return _rescored(adjusted, panel.counts, scale != 1, tail)
+    # A straight line's total is the sum of its parts already, but for rounding that varies with the processor.
+    has_moved = np.abs(scale - 1) > ROUNDING
+    return _rescored(adjusted, panel.counts, has_moved, tail)
 
 
 def allowing_for_delay(forecast: Forecast, batch: Batch, tail: float) -> Forecast:
