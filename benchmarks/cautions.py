@@ -1,59 +1,74 @@
 """How often a healthy feed raises a caution: python -m benchmarks.cautions CONFIG.yaml
 
-Each analysis is run as of each of its latest periods or sampling events, as a scheduler would have run it.
+Each analysis is run on its last issues in turn, each compared with those before, as a scheduler would have run it. In
+an earlier issue of deaths, every series is as far behind the others as it is in the file. Each caution is printed.
 """
 
 import sys
-from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
+import pandas as pd
 
-from exceedance import steps
+from exceedance import periods, steps
 from exceedance.config.load import load
 from exceedance.config.project import AnyAnalysis
-from exceedance.errors import InputError
+from exceedance.errors import NO_ALL_CLEAR, InputError
 from exceedance.findings import Findings
-from exceedance.steps import read
 from exceedance.tables import Tables, split
+from tests.workflow.feeds import Archive, status_of
 
-RUNS = 40
+ISSUES = 40
 #: Samples further apart than this belong to different events.
 EVENT_DAYS = 14
 
 
-def moments(tables: Tables, settings: AnyAnalysis) -> np.ndarray:
-    times = np.unique(tables["observations"].dropna(subset="value")["time"])
-    if times.dtype.kind == "M" and settings.kind == "groundwater":
+def issues_of_results(rows: pd.DataFrame) -> Iterator[pd.DataFrame]:
+    times = np.unique(rows["time"])
+    if times.dtype.kind == "M":
         times = times[np.append(np.diff(times) > np.timedelta64(EVENT_DAYS, "D"), True)]
-    elif settings.kind == "mortality" and len(times) > 1000:
-        times = times[::-1][::7][::-1]
-    return times[-RUNS:]
+    return (rows[rows["time"] <= time] for time in times[-ISSUES:])
 
 
-def replay(settings: AnyAnalysis) -> list[tuple[set[str], bool]]:
-    """For each run that has something to monitor, its kinds of caution and whether it has a signal."""
-    tables = read(settings)
-    found: list[tuple[set[str], bool]] = []
-    for moment in moments(tables, settings):
-        rows = tables["observations"]
-        known = tables | {"observations": rows[rows["time"] <= moment].reset_index(drop=True)}
+def issues_of_deaths(rows: pd.DataFrame, series: pd.DataFrame) -> Iterator[pd.DataFrame]:
+    """A week apart, or a period where every series' periods are longer."""
+    if "released" in rows:
+        return (rows[rows["released"] <= date] for date in np.unique(rows["released"])[-ISSUES:])
+    days = max(365.25 / series["frequency"].map(periods.PER_YEAR).max(), 7)
+    last_counted = rows["time"].where(rows["value"].notna()).groupby(rows["sid"]).transform("max")
+    days_to_the_end = (last_counted - rows["time"]).dt.days
+    return (rows[days_to_the_end > (back - 0.5) * days] for back in reversed(range(ISSUES)))
+
+
+def findings_of(tables: Tables, settings: AnyAnalysis) -> Findings:
+    blocks = steps.fitted_and_flagged(split(steps.prepare(tables, settings)), settings)
+    return Findings.gather(settings, blocks, lambda: (block["limits"] for block in blocks))
+
+
+def replay(settings: AnyAnalysis, folder: Path) -> Iterator[Findings]:
+    """From the first issue that has something to monitor."""
+    tables = steps.read(settings)
+    rows = tables["observations"]
+    archive = Archive(folder)
+    for known in issues_of_deaths(rows, tables["series"]) if settings.kind == "mortality" else issues_of_results(rows):
         try:
-            blocks = steps.fitted_and_flagged(split(steps.prepare(known, settings)), settings)
+            findings = findings_of(tables | {"observations": known.reset_index(drop=True)}, settings)
         except InputError:
             continue
-        results = Findings.gather(settings, blocks, lambda: iter(())).tables
-        if found or (results["series"]["verdict"] != "not_assessed").any():
-            found.append((set(results["cautions"]["kind"]), results["series"]["signal"].any()))
-    return found
+        if archive.last or (findings.tables["series"]["verdict"] != "not_assessed").any():
+            yield archive.add(findings)
 
 
 if __name__ == "__main__":
     runs = []
     for name, settings in load(Path(sys.argv[1])).analyses.items():
         quick = settings.model_copy(update={"backtest": False}) if settings.kind == "mortality" else settings
-        runs += (own := replay(quick))
-        kinds = Counter(kind for each, _ in own for kind in each)
-        print(f"{name}: {sum(bool(each) for each, _ in own)} of {len(own)} runs {dict(kinds) or ''}", flush=True)
-    cautioned = [has_signal for kinds, has_signal in runs if kinds]
-    print(f"Of {len(runs)} runs, {len(cautioned)} have a caution, and {cautioned.count(False)} of those exit 4.")
+        with TemporaryDirectory() as scratch:
+            for findings in replay(quick, Path(scratch)):
+                runs.append((name, bool(findings.cautions), status_of(findings) == NO_ALL_CLEAR))
+                for sentence in findings.tables["cautions"]["sentence"]:
+                    print(f"{name}, {str(findings.tables['series']['latest'].max())[:10]}: {sentence}", flush=True)
+    table = pd.DataFrame(runs, columns=["analysis", "cautions", "exit 4"]).assign(runs=1).set_index("analysis")
+    print(pd.concat([table.groupby(level=0, sort=False).sum(), table.sum().to_frame("all").T]))

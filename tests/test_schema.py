@@ -53,6 +53,7 @@ def test_a_stray_or_missing_column_is_a_fault():
     assert list(schema.faults(frame, schema.common.TABLES["cautions"])) == [
         "kind holds int64",
         "sentense is not declared",
+        "code is missing",
         "sentence is missing",
     ]
 

@@ -1,40 +1,66 @@
-"""Reasons why a run gives no all-clear, even where it has no signal."""
+"""Reasons why a run gives no all-clear, even where it has no signal.
 
+Each is an answer to one of three questions about the feed. The words are in report/templates/cautions.txt.
+"""
+
+import json
 from collections.abc import Iterable, Sequence
-from typing import Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from exceedance.tables import Tables, key_names
-from exceedance.text import count, folded
+from exceedance.text import folded
 
-CautionKind = Literal[
-    "gone", "stopped", "withdrawn", "unassessed", "collapse", "unit", "stray_date", "background", "late_alarm", "filter"
-]
-MOST_NAMED = 3
-#: Much less than before is assessed where this share of the series can no longer be.
-LOST_SHARE = 0.25
-#: Where this many series have stopped already, and none is retired, the feed is ragged by nature. It is then
-#: news only that most of the rest stop.
-RAGGED = 3
-HOW_TO_RETIRE = "If a series has ended for good, list it under retired."
-#: What to change in the config. It goes to the terminal, and not into a report.
-ADVICE = {
-    "gone": HOW_TO_RETIRE,
-    "stopped": HOW_TO_RETIRE,
-    "filter": "Check the spelling under where. Add a new value to where, or to skip if it is rightly left out.",
-    "collapse": "If the latest deaths are still being registered, set provisional.",
+#: For each question, the codes of what can be found.
+QUESTIONS = {
+    # Is every line accounted for, as data or as a note that was there before?
+    "unread": ("new_notes", "nothing_new", "stray_date", "renamed_value"),
+    # Did the new data bring what the last few issues brought?
+    "missing": ("gone", "late", "gaps", "withdrawn", "unjudged", "nothing_judged", "absent_value"),
+    # Is it plausible as a whole, across series and against the history already seen?
+    "implausible": ("low", "high", "made_up", "repeated", "rewritten", "background"),
 }
+KIND_OF = {code: kind for kind, codes in QUESTIONS.items() for code in codes}
+MOST_NAMED = 3
+#: Where a few series are lost in every issue, it is news only that this share of them is.
+LOST_SHARE = 0.25
 
 
 class Caution(NamedTuple):
-    kind: CautionKind
-    sentence: str
+    code: str
+    #: The names and numbers that its sentence needs.
+    facts: dict[str, Any]
+
+
+def about(code: str, names: Sequence[str] | np.ndarray, **facts: Any) -> list[Caution]:
+    """A caution about the series of these names, or none if there are none."""
+    if not len(names):
+        return []
+    return [Caution(code, {"count": len(names), "names": list(names[:MOST_NAMED]), **facts})]
+
+
+def about_series(code: str, tables: Tables, chosen: np.ndarray, **facts: Any) -> list[Caution]:
+    return about(code, series_names(tables["keys"][chosen]), **facts)
+
+
+def unjudged(tables: Tables, judged: np.ndarray, no_longer: np.ndarray) -> list[Caution]:
+    """`judged` marks the series whose latest value was assessed, and `no_longer` those with only earlier ones."""
+    if not judged.any():
+        return [Caution("nothing_judged", {})]
+    is_much = no_longer.sum() >= LOST_SHARE * (judged | no_longer).sum()
+    return about_series("unjudged", tables, no_longer) if is_much else []
 
 
 def caution_table(cautions: Iterable[Caution]) -> pd.DataFrame:
-    return pd.DataFrame(list(cautions), columns=list(Caution._fields), dtype="str")
+    """As they pass from step to step."""
+    rows = [(code, json.dumps(facts)) for code, facts in cautions]
+    return pd.DataFrame(rows, columns=list(Caution._fields), dtype="str")
+
+
+def cautions_in(tables: Tables) -> list[Caution]:
+    return [Caution(code, json.loads(facts)) for code, facts in tables["cautions"].itertuples(index=False)]
 
 
 def series_names(keys: pd.DataFrame) -> np.ndarray:
@@ -50,41 +76,6 @@ def are_retired(names: Sequence[str] | np.ndarray, retired: Sequence[str]) -> np
 
 def retired_series(keys: pd.DataFrame, retired: Sequence[str]) -> np.ndarray:
     return are_retired(series_names(keys), retired) if retired else np.zeros(len(keys), dtype=bool)
-
-
-def listed_series(names: Sequence[str] | np.ndarray) -> str:
-    """`2 series (MW-1, Zinc; MW-2, Zinc)`."""
-    shown = "; ".join(names[:MOST_NAMED]) + ("; ..." if len(names) > MOST_NAMED else "")
-    return f"{count(len(names), 'series')} ({shown})" if shown else "the series"
-
-
-def about(tables: Tables, chosen: np.ndarray) -> str:
-    return listed_series(series_names(tables["keys"][chosen]))
-
-
-def is_news(newly_stopped: int, series: pd.DataFrame) -> bool:
-    """Whether it deserves a caution that so many of these series have just stopped."""
-    stopped = series["stopped"] & ~series["retired"]
-    earlier = int(stopped.sum()) - newly_stopped
-    live = int((~series["stopped"]).sum())
-    return newly_stopped > 0 and (earlier < RAGGED or newly_stopped >= live)
-
-
-def stopped(names: Sequence[str] | np.ndarray) -> Caution:
-    return Caution("stopped", f"Data has stopped coming for {listed_series(names)}.")
-
-
-def lost(names: Sequence[str] | np.ndarray) -> Caution:
-    return Caution(
-        "unassessed", f"The latest data cannot be assessed in {listed_series(names)}, though earlier data could."
-    )
-
-
-NOTHING_ASSESSED = Caution("unassessed", "Nothing in the latest data could be assessed.")
-
-
-def raised_on_reading(tables: Tables) -> list[Caution]:
-    return [Caution(*row) for row in tables["cautions"].itertuples(index=False)]
 
 
 def _parts(name: str) -> set[str]:

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from exceedance import steps
-from exceedance.cautions import Caution, caution_table
+from exceedance.cautions import Caution, cautions_in
 from exceedance.config.project import AnyAnalysis
+from exceedance.report.phrases import cautions_in_words
 from exceedance.tables import Tables, joined
 
 
@@ -17,6 +18,7 @@ class Findings:
 
     settings: AnyAnalysis
     tables: Tables
+    cautions: list[Caution]
     limits_in_blocks: Callable[[], Iterator[pd.DataFrame]]
 
     @classmethod
@@ -24,7 +26,8 @@ class Findings:
         cls, settings: AnyAnalysis, blocks: Iterable[Tables], limits_in_blocks: Callable[[], Iterator[pd.DataFrame]]
     ) -> "Findings":
         small = joined({name: table for name, table in block.items() if name != "limits"} for block in blocks)
-        return cls(settings, steps.conclude(small, settings), limits_in_blocks)
+        tables = steps.conclude(small, settings)
+        return cls(settings, tables, [], limits_in_blocks).with_cautions(cautions_in(tables))
 
     @classmethod
     def compute(cls, settings: AnyAnalysis, frame: pd.DataFrame | None = None) -> "Findings":
@@ -32,14 +35,5 @@ class Findings:
         blocks = steps.fitted_and_flagged(steps.ingest(settings, frame), settings)
         return cls.gather(settings, blocks, lambda: (block["limits"] for block in blocks))
 
-    def cautioned(self, more: Iterable[Caution], has_new_data: bool) -> "Findings":
-        """With the cautions that only an earlier run can show, one of each kind.
-
-        A run on other data also tells a series that has just stopped from one that is always late, which the data alone
-        cannot.
-        """
-        known = self.tables["cautions"]
-        if has_new_data:
-            known = known.query("kind != 'stopped'")
-        new = caution_table(caution for caution in more if caution.kind not in set(known["kind"]))
-        return replace(self, tables=self.tables | {"cautions": pd.concat([new, known], ignore_index=True)})
+    def with_cautions(self, cautions: list[Caution]) -> "Findings":
+        return replace(self, tables=self.tables | {"cautions": cautions_in_words(cautions)}, cautions=cautions)

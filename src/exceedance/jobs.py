@@ -75,18 +75,15 @@ def report(
     """Write an analysis's whole folder. `previous` is the run to compare with, or a changes.csv recorded earlier."""
     from exceedance.report import pdf
     from exceedance.report.page import write
-    from exceedance.runs.absences import cautions_since
     from exceedance.runs.changes import changes_since
-    from exceedance.runs.revisions import ADDED
+    from exceedance.runs.feed import with_cautions_since
 
     findings = _findings(project.analyses[name], sources)
     if not project.hides_counts:
         findings = _with_hashes(findings)
     changes = changes_since(previous, name, findings) if previous else None
     if changes is not None:
-        findings = findings.cautioned(
-            cautions_since(changes, findings.tables["series"]), has_new_data=(changes["change"] == ADDED).any()
-        )
+        findings = with_cautions_since(findings, changes)
     with atomic_write(target) as folder:
         shutil.copytree(figures, folder / "figures", ignore=shutil.ignore_patterns(".*"))
         _write_tables(findings, changes, folder)

@@ -4,8 +4,10 @@ import pandas as pd
 import pytest
 
 from exceedance import steps
+from exceedance.cautions import cautions_in
 from exceedance.config.load import parse_analysis
 from exceedance.init.summary import summarise
+from exceedance.report.phrases import cautions_in_words
 
 WEEKS = pd.date_range("2015-01-05", periods=300, freq="7D")
 
@@ -16,7 +18,8 @@ def deaths(weeks=WEEKS, **keys):
 
 
 def cautions(ingest, *frames, **keys):
-    return ingest(*(frame.to_csv(index=False) for frame in frames), **keys)["cautions"]["sentence"].tolist()
+    tables = ingest(*(frame.to_csv(index=False) for frame in frames), **keys)
+    return cautions_in_words(cautions_in(tables))["sentence"].tolist()
 
 
 def test_a_misspelt_value_is_named_until_it_is_corrected_or_retired(ingest):

@@ -161,3 +161,10 @@ def test_marks_held_only_in_a_number_format(ingest):
     found = ingest(book(rows, formats | {f"A{row}": "000" for row in range(2, 8)}), wells=True)["observations"]
     assert found["nondetect"].tolist() == [True, True, True, False, True, False]
     assert set(found["well"]) == {"002"}
+
+
+def test_too_many_series_are_refused_before_their_names_are_sorted(ingest, monkeypatch):
+    monkeypatch.setattr("exceedance.ingest.gather.MAX_SERIES", 2)
+    monkeypatch.delattr("exceedance.ingest.gather.unified_key")
+    with pytest.raises(InputError, match="over 2 series"):
+        ingest("date,deaths,place\n" + "".join(f"2020-01-06,1,{place}\n" for place in "abc"), columns={"by": "place"})

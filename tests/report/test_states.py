@@ -89,15 +89,14 @@ def test_every_card_and_tile_agrees_with_the_tables(shared, opened, tmp_path, na
             ]
 
 
-def test_a_stopped_series_is_neither_in_alarm_now_nor_ongoing():
+def test_an_alarm_stands_while_its_series_lags_and_ends_once_it_has_long_stopped():
     frame = weekly(3, mean=1000)
     frame = scaled(frame, (frame["series"] != "S0") & (frame["date"] > "2019-02"), 1.5)
     last = frame["series"].map({"S0": "2020", "S1": "2019-06", "S2": "2019-12"})
     result = deaths(frame[frame["date"] < pd.to_datetime(last, format="ISO8601")])
-    assert result.series["state"].tolist() == ["within", "stopped", "stopped"]
-    assert not result.series["signal"].any()
-    assert not result.tables["episodes"]["ongoing"].any()
-    assert result.verdict.startswith("Caution: In alarm when last heard, but now late: 1 series (S2).")
+    assert result.series["state"].tolist() == ["within", "stopped", "alarm"]
+    assert result.series["signal"].tolist() == [False, False, True]
+    assert set(result.tables["episodes"].query("ongoing")["series"]) == {"S2"}
 
 
 def test_one_high_week_long_ago_is_no_state_now():

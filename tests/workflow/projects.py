@@ -15,6 +15,8 @@ import yaml
 from exceedance import jobs
 
 ROOT = Path(__file__).parents[2]
+#: These make NumPy and its linear algebra use the instructions of a processor of 2008.
+OLDER_PROCESSOR = {"OPENBLAS_CORETYPE": "Nehalem", "NPY_DISABLE_CPU_FEATURES": "X86_V3 X86_V4 AVX512_ICL AVX512_SPR"}
 YEARLY = {
     "kind": "mortality",
     "input": "deaths.csv",
@@ -37,9 +39,13 @@ def yearly_deaths(last=850):
 
 
 def weekly_deaths(regions, weeks=280):
-    """Poisson counts around 200, but flat from 2020, so that only what a test plants is a signal."""
+    """Poisson counts around 200, but calmer from 2020, so that only what a test plants is a signal.
+
+    More weeks leave the earlier ones as they were.
+    """
     days = pd.date_range("2014-12-29", periods=weeks, freq="7D")
-    counts = np.where(days < "2019-12-30", np.random.default_rng(1).poisson(200, (len(regions), weeks)), 200)
+    noise = np.array([np.random.default_rng([1, *name.encode()]).poisson(200, weeks) - 200 for name in regions])
+    counts = 200 + np.where(days < "2019-12-30", noise, noise // 2)
     week = np.tile(days.strftime("%Y-%m-%d"), len(regions))
     return pd.DataFrame({"region": np.repeat(regions, weeks), "week": week, "deaths": counts.ravel()})
 

@@ -25,7 +25,7 @@ def wells():
         [["MW-1", "MW-2", "MW-3"], ["Boron", "Zinc"], pd.date_range("2015-01-15", periods=18, freq="91D")],
         names=["well", "constituent", "date"],
     )
-    frame = index.to_frame(index=False).assign(result=10 + np.arange(len(index)) * 7 % 5 / 5, unit="mg/L")
+    frame = index.to_frame(index=False).assign(result=np.random.default_rng(2).uniform(10, 11, len(index)), unit="mg/L")
     frame.loc[[15, 16, 17], "result"] = 60
     return frame
 
@@ -36,8 +36,8 @@ def deaths():
     return frame
 
 
-def kinds(frame, keys):
-    return analyse(frame, **keys).tables["cautions"]["kind"].tolist()
+def codes(frame, keys):
+    return analyse(frame, **keys).tables["cautions"]["code"].tolist()
 
 
 def cautions_of(project):
@@ -45,7 +45,7 @@ def cautions_of(project):
 
 
 def test_a_healthy_feed_has_no_caution():
-    assert kinds(wells(), SITE) == kinds(deaths(), DEATHS) == []
+    assert codes(wells(), SITE) == codes(deaths(), DEATHS) == []
 
 
 @pytest.mark.parametrize("years", [1, 27])
@@ -58,7 +58,7 @@ def test_a_date_typed_late_is_named_and_the_signal_stands(years):
         result = analyse(frame, **keys)
         assert result.series.sort_values("rank")["signal"].iloc[0]
         assert not result.series["stopped"].any()
-        assert f"line {line}" in result.tables["cautions"].set_index("kind")["sentence"]["stray_date"]
+        assert f"line {line}" in result.tables["cautions"].set_index("code")["sentence"]["stray_date"]
 
 
 def test_a_stray_date_does_not_make_a_stale_feed_fresh(tmp_path):
@@ -80,27 +80,27 @@ def test_a_year_typed_centuries_early_is_refused():
 def test_a_whole_event_in_another_unit(unit, events):
     frame = wells()
     frame.loc[frame["date"].isin(frame["date"].unique()[-events:]), "unit"] = unit
-    assert "unit" in kinds(frame, SITE)
+    assert codes(frame, SITE) == ["low" if unit == "ug/L" else "nothing_judged"]
 
 
 def test_a_true_change_of_unit_is_no_caution():
     frame = wells()
     last = frame["date"] == frame["date"].max()
     frame.loc[last, ["result", "unit"]] = frame[last].assign(result=frame["result"] * 1000, unit="ug/L")
-    assert kinds(frame, SITE) == []
+    assert codes(frame, SITE) == []
 
 
 def test_small_counts_that_collapse_together():
     frame = weekly_deaths([f"R{number}" for number in range(40)])
     frame["deaths"] = np.where(frame["week"] == frame["week"].max(), 0, np.random.default_rng(1).poisson(3, len(frame)))
-    assert kinds(frame, DEATHS) == ["collapse"]
-    assert kinds(frame, DEATHS | {"provisional": 1}) == []
+    assert codes(frame, DEATHS) == ["low"]
+    assert codes(frame, DEATHS | {"provisional": 1}) == []
 
 
 def test_a_series_that_stops_is_a_caution_until_it_is_retired():
     frame = deaths().drop([278, 279])
-    assert kinds(frame, DEATHS) == ["stopped"]
-    assert kinds(frame, DEATHS | {"retired": "north"}) == []
+    assert codes(frame, DEATHS) == ["late"]
+    assert codes(frame, DEATHS | {"retired": "north"}) == []
 
 
 def test_a_file_cut_in_its_last_number(tmp_path):
@@ -108,14 +108,14 @@ def test_a_file_cut_in_its_last_number(tmp_path):
     assert (
         project.run("--fail-on-signal", status=4).splitlines()[-1].startswith("Caution: The last count is implausibly")
     )
-    assert [each["kind"] for each in cautions_of(project)] == ["collapse"]
+    assert [each["code"] for each in cautions_of(project)] == ["low"]
     project.run()
 
 
 def test_nothing_assessed_is_no_all_clear(tmp_path):
     project = Project(tmp_path).write(deaths().query("week > '2019-11'"), {"deaths": WEEKLY})
     project.run("--fail-on-signal", status=4)
-    assert json.loads((project.latest / "summary.json").read_text())["cautions"][0]["kind"] == "unassessed"
+    assert json.loads((project.latest / "summary.json").read_text())["cautions"][0]["kind"] == "missing"
 
 
 def test_a_series_that_has_gone_is_named_in_every_run_until_it_is_retired(tmp_path):
@@ -140,7 +140,7 @@ def test_a_well_that_stops_on_an_increase_is_named_in_every_run(tmp_path):
         frame = pd.concat([frame, later.assign(date=later["date"] + pd.Timedelta(days=364 * years))]).drop_duplicates(
             ["well", "constituent", "date"]
         )
-        assert "stopped coming" in project.write(frame, analyses).run("--fail-on-signal", status=4)
+        assert "newest data is missing" in project.write(frame, analyses).run("--fail-on-signal", status=4)
 
 
 def test_escape_codes_in_a_name_do_not_reach_the_terminal(tmp_path):
@@ -154,7 +154,7 @@ def test_an_older_copy_of_the_file_resolves_nothing(tmp_path):
     project = Project(tmp_path).write(deaths(), {"deaths": WEEKLY})
     project.run()
     project.write(deaths().query("week < '2020-03'"), {"deaths": WEEKLY}).run("--fail-on-signal", status=4)
-    assert [each["kind"] for each in cautions_of(project)] == ["withdrawn"]
+    assert [each["code"] for each in cautions_of(project)] == ["withdrawn"]
 
 
 def test_a_series_that_is_always_late_is_no_caution_once_that_is_known(tmp_path):
@@ -170,12 +170,51 @@ def test_a_series_that_is_always_late_is_no_caution_once_that_is_known(tmp_path)
 def test_a_latest_event_that_says_nothing_of_the_usual_series(column, cell):
     frame = wells().astype({"result": object}).query("constituent == 'Boron'")
     frame.loc[frame["date"] == frame["date"].max(), column] = cell
-    assert kinds(frame, SITE)
+    assert codes(frame, SITE)
 
 
 def test_a_new_title_does_not_clear_a_caution(tmp_path):
     data = weekly_deaths(["East", "North", "West"])
     project = Project(tmp_path).write(data[:-2], {"deaths": WEEKLY})
-    assert "stopped coming" in project.run("--fail-on-signal", status=4)
+    assert "newest data is missing" in project.run("--fail-on-signal", status=4)
     project.write(None, {"deaths": WEEKLY}, title="Another")
-    assert "stopped coming" in project.run("--fail-on-signal", status=4)
+    assert "newest data is missing" in project.run("--fail-on-signal", status=4)
+
+
+@pytest.fixture
+def layout(root):
+    return lambda name: pd.read_csv(root / f"tests/data/layouts/{name}.csv")
+
+
+ONE_SERIES = {"kind": "mortality", "columns": {"time": "week", "value": "deaths"}}
+
+
+def test_zeros_from_before_reporting_began_are_no_baseline(layout):
+    result = analyse(layout("leading_zeros"), **ONE_SERIES, baseline={"end": 2018})
+    monitored = result.limits.query("role == 'monitored'")
+    assert monitored["expected"].mean() == pytest.approx(396, rel=0.03)
+    assert monitored["alarm"].sum() <= 2
+    assert "zeros from before reporting began" in set(result.tables["exclusions"]["reason"])
+
+
+def test_a_cause_that_is_new_since_the_baseline_alarms(layout):
+    frame = layout("leading_zeros")
+    frame["deaths"] = frame["deaths"].mask(frame["week"] < "2019-06", 0)
+    assert analyse(frame, **ONE_SERIES, baseline={"end": 2018}).series["signal"].all()
+
+
+def test_a_week_that_is_reported_with_the_next_is_no_spike(layout):
+    frame = layout("catch_up")
+    result = analyse(frame, **ONE_SERIES, baseline={"end": 2019})
+    assert "together hold 697 deaths against 706 expected" in result.verdict
+    assert not result.series["signal"].any()
+    frame.loc[frame.index[-1], "deaths"] = 1000
+    assert analyse(frame, **ONE_SERIES, baseline={"end": 2019}).series["signal"].all()
+
+
+def test_deaths_registered_before_they_occur_are_refused(layout):
+    frame = layout("negative_delay")
+    keys = {"kind": "mortality", "columns": {"time": "week", "value": "deaths", "registered": "registered"}}
+    with pytest.raises(InputError, match=f"line {len(frame) + 1}: the deaths are registered on 2019-11-08"):
+        analyse(frame, **keys)
+    assert len(analyse(frame[:-1], **keys).series) == 1

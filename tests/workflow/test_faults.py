@@ -88,6 +88,55 @@ def test_bad_input_gets_one_message_and_costs_no_report(project, change, message
     assert contents(project.latest) == before
 
 
+def test_an_input_whose_time_is_in_the_future(either):
+    either.write(yearly_deaths(last=999))
+    os.utime(either.folder / "deaths.csv", (time.time() + 3 * 3600,) * 2)
+    assert "above the expected range" in either.run()
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("input: ~nobody-at-all/x.csv", "there is no file"),
+        ('input: "a\\0b.csv"', "NUL"),
+        ("draws: !!int many", "draws"),
+        ("kind: [mortality]", "kind must be one of"),
+    ],
+)
+def test_an_odd_config_gets_one_message(project, line, message):
+    keys = {key: value for key, value in YEARLY.items() if not line.startswith(key)}
+    (project.folder / "my.yaml").write_text(f"analyses:\n  deaths:\n    <<: {keys}\n    {line}\n")
+    printed = project.run(status=2)
+    assert message in printed
+    assert len(printed.splitlines()) == 1
+
+
+def test_an_accented_folder_in_an_ascii_locale(project, tmp_path):
+    project = project.copy(tmp_path / "décès").write(yearly_deaths(last=999), title="Décès")
+    project.environment = {"LC_ALL": "POSIX", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    assert "above the expected range" in project.run()
+    assert project.command("verify", "results/latest").startswith("Verified")
+
+
+def test_sparse_running_totals_with_periods_ahead(project):
+    weeks = [f"{year}-W{week:02}" for year in range(2015, 2020) for week in range(1, 52, 3)]
+    rows = "".join(f"{week},{100 * place + place % 7}\n" for place, week in enumerate(weeks))
+    keys = {"columns": {"time": "week", "value": "deaths"}, "cumulative": True, "monitor": {"end": 2021}}
+    project.write(f"week,deaths\n{rows}", {"deaths": {"kind": "mortality", "input": "deaths.csv", **keys}})
+    assert "Traceback" not in project.start(*project.run_words()).communicate()[0]
+    assert len(project.runs()) == 2
+
+
+def test_a_browser_that_prints_nothing_is_one_message(project, tmp_path):
+    browser = tmp_path / "chromium"
+    browser.write_text("#!/bin/sh\necho out of memory >&2\nexit 9\n")
+    browser.chmod(0o755)
+    project.environment = {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
+    printed = project.write(report={"pdf": True}).run(status=1)
+    assert "Chromium wrote no PDF, and ended with status 9. out of memory" in printed
+    assert "Traceback" not in printed
+
+
 def test_an_internal_failure_is_told_apart_and_costs_no_report(project, tmp_path):
     project.checkout, before = copy_of_checkout(tmp_path / "checkout"), contents(project.latest)
     (project.checkout / "src/exceedance/report/page.py").write_text("raise KeyError('a bug')")

@@ -1,5 +1,8 @@
 """The workflow, as a user of Snakemake expects it to behave."""
 
+import signal
+import time
+
 import pytest
 
 from tests.workflow.projects import ROOT, YEARLY, Project, contents, yearly_deaths
@@ -86,6 +89,30 @@ def test_a_module_keeps_a_folder_that_is_not_its_own_and_fails_on_stale_data(tmp
     notes.unlink()
     assert "the data is stale" in snakemake(project, status=1)
     assert not (tmp_path / "last.txt").exists()
+
+
+def test_the_command_is_refused_while_an_importing_workflow_runs(tmp_path):
+    project = importing(tmp_path)
+    running = project.start("-m", "snakemake", "--cores", "2")
+    while running.poll() is None and not any(project.results.glob(".exceedance/logs/*.ingest.log")):
+        time.sleep(0.01)
+    running.send_signal(signal.SIGSTOP)
+    try:
+        assert "Another run is writing to" in project.run(status=1)
+    finally:
+        running.send_signal(signal.SIGCONT)
+    printed = running.communicate()[0]
+    assert running.returncode == 0, printed
+
+
+def test_the_status_is_that_of_the_published_run_whatever_snakemake_prints(project):
+    quietly = ("--fail-on-signal", "--", "--quiet", "all")
+    project.write(yearly_deaths(last=999))
+    assert "no all-clear" in project.run("--fail-on-signal", "--", "-n", status=4)
+    for _ in range(2):
+        assert "above the expected range" in project.run(*quietly, status=3)
+    project.write(analyses={"deaths": YEARLY | {"columns": {"year": "year", "value": "death"}}})
+    assert 'no column "death"' in project.run(*quietly, status=2)
 
 
 def test_settings_after_the_dashes_are_refused_rather_than_ignored(project):

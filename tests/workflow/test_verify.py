@@ -1,5 +1,7 @@
 import json
+import platform
 import random
+import re
 import shutil
 import subprocess
 
@@ -10,8 +12,9 @@ import yaml
 from exceedance.errors import RunError
 from exceedance.runs import archive
 from exceedance.runs.keys import file_hash
+from exceedance.runs.tolerance import are_close
 from exceedance.runs.verify import check_hashes, verify
-from tests.workflow.projects import Project, contents, yearly_deaths
+from tests.workflow.projects import OLDER_PROCESSOR, Project, contents, yearly_deaths
 
 
 def reseal(run, **versions):
@@ -72,7 +75,7 @@ def test_a_forgery_with_fresh_hashes_is_caught_by_recomputing(project):
 
 
 @pytest.mark.parametrize(
-    ("factor", "status", "words"), [(1 + 1e-12, 0, "agree within"), (1.01, 1, "numerical difference")]
+    ("factor", "status", "words"), [(1 + 1e-9, 0, "agree within"), (1.001, 1, "numerical difference")]
 )
 @pytest.mark.slow
 def test_a_difference_under_other_versions_is_not_called_tampering(project, factor, status, words):
@@ -108,13 +111,47 @@ def test_an_input_is_stored_once_and_is_no_part_of_latest(project):
         assert str(project.folder.parent) not in path.read_text(errors="ignore")
 
 
-def test_a_run_archived_in_format_1_opens_verifies_and_is_compared_with(tmp_path, root):
-    archived, project = root / "tests/data/run_format_1.zip", Project(tmp_path)
-    assert project.command("verify", archived).startswith("Verified")
-    shutil.unpack_archive(archived, project.results)
+@pytest.mark.parametrize("name", ["run_format_1.zip", "run_release_0.2.0.zip"])
+def test_a_run_of_an_earlier_release_is_intact(tmp_path, root, name):
+    said = Project(tmp_path).command("verify", root / "tests/data" / name)
+    assert re.match(r"Verified|\S+ is intact", said)
+
+
+def test_a_run_archived_in_format_1_is_compared_with(tmp_path, root):
+    project = Project(tmp_path)
+    shutil.unpack_archive(root / "tests/data/run_format_1.zip", project.results)
     project.write(yearly_deaths(last=999)).run()
     assert len(project.runs()) == 2
     assert {"new signal", "revised value"} <= set(project.table("changes")["change"])
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="the older instructions are those of x86")
+def test_an_older_processor_verifies_the_examples_and_catches_an_altered_one(examples, tmp_path):
+    auditor = examples.copy(tmp_path)
+    auditor.environment = OLDER_PROCESSOR
+    assert auditor.command("verify", "results/latest").startswith("Verified")
+    for name, column, change in (("denmark", "upper", 1.001), ("site", "upper", 1.001), ("cars", "status", "above")):
+        path = auditor.latest / name / "limits.csv"
+        table = pd.read_csv(path, dtype=str, keep_default_na=False)
+        cell = table[column].iloc[-1]
+        table.loc[table.index[-1], column] = change if column == "status" else repr(float(cell) * change)
+        table.to_csv(path, index=False)
+    reseal(auditor.latest)
+    printed = auditor.command("verify", "results/latest", status=1)
+    assert all(f"{name}/limits.csv" in printed for name in ("denmark", "site", "cars"))
+
+
+@pytest.mark.parametrize(
+    ("column", "was", "near", "far"),
+    [
+        ("upper", 3e-11, 3.000001e-11, 3.003e-11),
+        ("z", 0.05464999, 0.05465014, 0.0547),
+        ("alarm_p", 1e-9, 1.00001e-9, 1.01e-9),
+    ],
+)
+def test_each_quantity_has_its_own_tolerance(column, was, near, far):
+    assert are_close(column, was, [near, far], terms=was).tolist() == [True, False]
 
 
 def flip_the_summary(run):

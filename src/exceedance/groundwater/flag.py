@@ -10,17 +10,16 @@ import numpy as np
 import pandas as pd
 
 from exceedance.config.groundwater import Groundwater
+from exceedance.groundwater.flagging import feed
 from exceedance.groundwater.flagging.assessment import assess
 from exceedance.groundwater.flagging.comparison import UNSEEN, Results, compare, results
 from exceedance.groundwater.flagging.control_charts import control_charts
 from exceedance.groundwater.flagging.demonstrations import explained
-from exceedance.groundwater.flagging.feed import jumps, newcomers
 from exceedance.groundwater.flagging.retests import AWAITING, SAME_EVENT_DAYS, Retests, follow
 from exceedance.groundwater.flagging.states import OUTCOMES, latest_event, result_outcomes, with_states
 from exceedance.groundwater.flagging.trends import trends
 from exceedance.groundwater.flagging.update import update_checks
 from exceedance.groundwater.flagging.verdicts import (
-    newly_stopped,
     series_verdicts,
     shown_increases,
     stopped_series,
@@ -54,13 +53,7 @@ def flag(block: Tables, settings: Groundwater) -> Tables:
     series = series_verdicts(site, retests, increases, status != NOT_ASSESSED, np.asarray(notes == UNSEEN), stopped)
     event_start = latest_event(site, stopped)
     series = with_states(site, series, increases, event_start)
-    before_last = site.record.where(site.so_far).last(2).end_rows()[0]
-    series = series.assign(
-        **newcomers(site),
-        jump=jumps(site),
-        newly_stopped=newly_stopped(site, stopped),
-        was_exceeding=np.append(status == ABOVE, False)[before_last],
-    )
+    series = series.assign(**feed.measure(site, retests.resamples))
 
     would_clear = site.samples(site.column("cleared") & site.has_role("monitored")).sizes > 0
     if assessed := assess(site):

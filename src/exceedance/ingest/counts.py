@@ -6,7 +6,7 @@ import pandas as pd
 from exceedance.errors import InputError
 from exceedance.ingest.gather import Gathered
 from exceedance.ingest.timing.dates import Kind
-from exceedance.periods import period_of, year_and_place
+from exceedance.periods import DAY, PER_YEAR, period_of, year_and_place
 
 #: A year's row is its total where it is this many times the usual count of the shorter periods. Quarters give 4.
 YEAR_TO_PART = 2
@@ -62,6 +62,20 @@ def refuse_running_totals(rows: Gathered, frequency: np.ndarray) -> None:
         raise InputError(
             f"{rows.place(int(np.searchsorted(sid, running.argmax())))}: from here on the counts only rise, so they "
             "look like running totals.\nSet cumulative: true if they are, and cumulative: false if they are not."
+        )
+
+
+def refuse_negative_delays(rows: Gathered, frequency: np.ndarray) -> None:
+    """Either date may stand for any day of its period, so a registration may come up to one period early."""
+    registrations = np.sort(pd.unique(rows["registered"]))
+    spacing = np.median(np.diff(registrations)) / DAY if len(registrations) > 1 else 1
+    period_days = np.array([np.ceil(366 / PER_YEAR.get(each, 1)) for each in frequency])
+    days_early = (rows["time"] - rows["registered"]) / DAY
+    if (impossible := days_early >= np.maximum(period_days, spacing)[rows["sid"]]).any():
+        row = int(impossible.argmax())
+        raise InputError(
+            f"{rows.place(row)}: the deaths are registered on {str(rows['registered'][row])[:10]}, "
+            f"{days_early[row]:.0f} days before they occur.\nCorrect one of the dates."
         )
 
 

@@ -15,11 +15,11 @@ from exceedance.ingest.gather import Gathered
 from exceedance.ingest.numbers import plain_numbers, read_numbers, refuse_unreadable
 from exceedance.ingest.repeated import refuse_repeated
 from exceedance.ingest.reshape import sheets, value_name
-from exceedance.ingest.sheet import Sheet
+from exceedance.ingest.sheet import NOT_DATA, Sheet
 from exceedance.ingest.timing.dates import Kind
 from exceedance.ingest.timing.frequency import frequencies, refuse_changed_spacing
 from exceedance.ingest.timing.strays import leave_out_strays
-from exceedance.ingest.timing.times import HOW_TO_WRITE, NOT_DATA, Times, keep_timed, read_dates, read_times
+from exceedance.ingest.timing.times import HOW_TO_WRITE, Times, keep_timed, read_dates, read_times
 from exceedance.tables import Tables
 from exceedance.text import folded
 
@@ -61,6 +61,8 @@ def read(settings: MortalityReading | PopulationReading, frame: pd.DataFrame | N
         _count_individuals(rows, delay)
     refuse_repeated(rows, delay, settings, frame)
     series["frequency"] = frequency = frequencies(rows, len(keys), settings)
+    if delay == "registered":
+        counts.refuse_negative_delays(rows, frequency)
     if isinstance(settings, MortalityReading) and not individuals:
         if settings.cumulative:
             counts.undo_running_totals(rows, frequency, settings.calendar)

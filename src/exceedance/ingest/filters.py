@@ -16,7 +16,7 @@ from exceedance.ingest.column import Column
 from exceedance.ingest.sheet import Sheet
 from exceedance.ingest.timing.dates import Kind
 from exceedance.ingest.timing.times import read_times
-from exceedance.text import folded, quoted
+from exceedance.text import folded
 
 FILTERED = "filtered out by"
 
@@ -62,12 +62,10 @@ class Filters:
                 if _comparable(value) not in self._kept_values[name] and not is_retired
             ]
             if absent:
-                yield Caution("filter", f"The analysis is to cover {name} {quoted(absent)}, but no such row is left.")
+                yield Caution("absent_value", {"column": name, "values": absent})
         for (name, value), times in self._first_times.items():
             if self._last_kept and min(times) > max(self._last_kept):
-                yield Caution(
-                    "filter", f"The newest rows are left out, since they have a new {name}: {quoted([value])}."
-                )
+                yield Caution("renamed_value", {"column": name, "value": value})
                 return
 
     def _note_times(self, sheet: Sheet, unwanted: dict[str, np.ndarray], rows: np.ndarray) -> None:

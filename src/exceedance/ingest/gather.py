@@ -1,5 +1,6 @@
 """Join the sheets' rows into series, and account for every line."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -69,9 +70,10 @@ class Gathered:
 
     def number_series(self, names: Sequence[str]) -> pd.DataFrame:
         """Replace the columns key0, key1, ... by `sid`, and return the keys under `names`."""
-        unified = [unified_key(self.columns.pop(f"key{place}")) for place in range(len(names))]
+        spelled = [self.columns.pop(f"key{place}") for place in range(len(names))]
+        _refuse_too_many_series(spelled)
+        unified = [unified_key(key) for key in spelled]
         sid, examples = combinations([codes for codes, _ in unified] or [np.zeros(len(self["line"]), dtype=np.int8)])
-        refuse_too_many_series(len(examples))
         self.columns["sid"] = sid
         keys = {name: labels.take(codes[examples]) for name, (codes, labels) in zip(names, unified, strict=True)}
         table = pd.DataFrame(keys, index=range(len(examples))).rename(columns={"sid": "sid_key"})
@@ -125,8 +127,12 @@ class Gathered:
         return pd.DataFrame({name: self[name] for name in ("sid", *names) if name in self.columns}, copy=False)
 
 
-def refuse_too_many_series(count: int) -> None:
-    if count > MAX_SERIES:
+def _refuse_too_many_series(keys: list[pd.Categorical]) -> None:
+    """Each spelling counts, since to match and sort millions of names takes half a minute."""
+    if math.prod(len(key.categories) for key in keys) <= MAX_SERIES:
+        return
+    _, examples = combinations([key.codes for key in keys])
+    if len(examples) > MAX_SERIES:
         raise InputError(f"The data has over {MAX_SERIES:,} series.\nCheck the columns that name a series.")
 
 

@@ -9,8 +9,7 @@ from exceedance.ingest.filters import Filters
 from exceedance.ingest.gather import Gathered
 from exceedance.ingest.numbers import read_numbers, refuse_unreadable
 from exceedance.ingest.reshape import sheets
-from exceedance.ingest.sheet import Sheet
-from exceedance.ingest.timing.times import NOT_DATA
+from exceedance.ingest.sheet import NOT_DATA, Sheet
 from exceedance.tables import Tables
 
 #: With fewer rows, the last could equal their sum by chance.

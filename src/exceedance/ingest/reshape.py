@@ -15,7 +15,7 @@ from exceedance.ingest.formats import shared
 from exceedance.ingest.formats.cell_formats import UNSAVED
 from exceedance.ingest.formats.files import open_sheets, sheet_of
 from exceedance.ingest.formats.header import Sought
-from exceedance.ingest.sheet import Sheet
+from exceedance.ingest.sheet import COMMENT, FOOTNOTE, Sheet
 from exceedance.ingest.wide import lengthened
 from exceedance.text import folded, is_total
 
@@ -26,7 +26,7 @@ ROW_NUMBER = "row number"
 SHEET_NAME = "sheet"
 #: In the RDB format, the row under the header gives each column's width and type.
 COLUMN_FORMAT = re.compile(r"\d+[sdn]")
-FOOTNOTE = re.compile(
+FOOTNOTE_OPENING = re.compile(
     r"(sources?|notes?|footnotes?|copyright|last updated?|extracted|generated)\b|[#*] |©", re.IGNORECASE
 )
 FOOTER_ROWS = 20
@@ -96,9 +96,10 @@ def skip_margins(sheet: Sheet) -> None:
     if len(sheet.columns) > 1 and all(COLUMN_FORMAT.fullmatch(column.text(0)) for column in sheet.columns):
         sheet.leave_out(np.arange(len(sheet.lines)) == 0, "a row of column formats")
     if sheet.columns and not sheet.columns[0].is_numeric:
-        sheet.leave_out(sheet.columns[0].spread(matching(sheet.columns[0].texts, r"# \D.*|#")), "a comment")
+        sheet.leave_out(sheet.columns[0].spread(matching(sheet.columns[0].texts, r"# \D.*|#")), COMMENT)
     _skip_footer(sheet)
     _refuse_other_headers(sheet)
+    _skip_repeated_headers(sheet)
 
 
 def _refuse_other_headers(sheet: Sheet) -> None:
@@ -113,16 +114,27 @@ def _refuse_other_headers(sheet: Sheet) -> None:
                 sheet.stop(row, differing[0], "stands in a second header, which differs from the first.", remedy)
 
 
+def _skip_repeated_headers(sheet: Sheet) -> None:
+    """As where each week's export is added to the end of one file."""
+    repeats = sheet.kept.copy()
+    for column in sheet.columns:
+        if column.is_numeric or not repeats.any():
+            return
+        if column.is_headed:
+            repeats &= column.spread(matching(column.texts, re.escape(column.name)))
+    sheet.leave_out(repeats, "the header again")
+
+
 def _skip_footer(sheet: Sheet) -> None:
     """A row at the foot that opens with a word such as Total or Source, which that column has nowhere else."""
     foot = np.arange(max(len(sheet.lines) - FOOTER_ROWS, 0), len(sheet.lines))
     worded = [column for column in sheet.columns[:3] if not column.is_numeric]
     for row in foot[sheet.kept[foot]].tolist():
         column = next((each for each in worded if each.text(row)), None)
-        if column is None or not (is_total(text := column.text(row)) or FOOTNOTE.match(text)):
+        if column is None or not (is_total(text := column.text(row)) or FOOTNOTE_OPENING.match(text)):
             continue
         if (alone := column.codes == column.codes[row]).sum() == 1:
-            sheet.leave_out(alone, "a row of totals" if is_total(text) else "a note below the table")
+            sheet.leave_out(alone, "a row of totals" if is_total(text) else FOOTNOTE)
 
 
 def _split(sheet: Sheet, split: Split) -> None:

@@ -11,6 +11,13 @@ from exceedance.ingest.column import Column
 from exceedance.ingest.formats.header import places_of
 from exceedance.text import likely, quoted
 
+#: Why a line is left out that holds no data at all. More of them than in the last issue may be data that was misread.
+NOT_DATA = "not a row of data: a note, a heading or units"
+COMMENT = "a comment"
+FOOTNOTE = "a note below the table"
+EMPTY = "no value, and no known time"
+NOTES = (NOT_DATA, COMMENT, FOOTNOTE, EMPTY)
+
 
 class SeveralSheets(InputError):
     """`titles` are the sheets, or the files in a zip file, that could hold the data, the fullest first."""

@@ -61,9 +61,7 @@ def _empty_event(times_without_result: list[Any], last_result: Any) -> list[Caut
     later = [time for time in times_without_result if time > last_result + same_event]
     if not later:
         return []
-    return [
-        Caution("unassessed", f"The latest event ({str(max(later))[:10].removesuffix('.0')}) has no usable result.")
-    ]
+    return [Caution("nothing_judged", {"event": str(max(later))[:10].removesuffix(".0")})]
 
 
 def _coordinates(rows: Gathered, keys: pd.DataFrame, settings: Groundwater) -> Tables:

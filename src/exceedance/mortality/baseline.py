@@ -28,6 +28,11 @@ PREDICTED = ROLES.index("predicted")
 MOST_YEARS_AHEAD = 5
 OUTSIDE = "outside the baseline and the monitored period"
 PROVISIONAL = "provisional"
+UNREPORTED = "zeros from before reporting began"
+#: A series was not yet reported where it opens with zeros, and then averages this many deaths over so many periods.
+#: Chance then gives a zero once in 20,000 periods.
+REPORTED_MEAN = 10
+REPORTED_PERIODS = 8
 #: Publishers call counts provisional for years. Only the newest can still be short of many deaths.
 INCOMPLETE_YEARS = 0.25
 BY_CALENDAR = "left out by the calendar: "
@@ -143,12 +148,13 @@ def _with_roles(series: pd.DataFrame, rows: pd.DataFrame, settings: Mortality) -
     exclusion = _first_window(series, rows, given.exclude, settings)
     shock = _first_window(series, rows, given.shocks, settings)
     in_shock = (shock >= 0) & (_first_window(series, rows, given.keep, settings) < 0)
-    usable = windowed & counted & ~incomplete & (exclusion < 0)
+    unreported = _leading_zeros(runs, rows["value"].to_numpy(), windowed)
+    usable = windowed & counted & ~incomplete & (exclusion < 0) & ~unreported
     needed = np.where(per_year == 1, MODELS[settings.chosen_model].fewest_yearly, TREND_YEARS * per_year)
     shock_kept = (runs.count(usable & ~in_shock) < needed) & (runs.count(usable & in_shock) > 0)
     in_shock &= ~runs.each(shock_kept)
 
-    held_out = (exclusion >= 0) | in_shock | incomplete
+    held_out = (exclusion >= 0) | in_shock | incomplete | unreported
     role = np.select([monitored, windowed & ~held_out], [MONITORED, BASELINE], EXCLUDED).astype(np.int8)
     if settings.monitor.end:
         role[monitored & (number > runs.each(latest))] = PREDICTED
@@ -158,6 +164,7 @@ def _with_roles(series: pd.DataFrame, rows: pd.DataFrame, settings: Mortality) -
             hit = (index == place) & (in_shock if prefix else True)
             why[prefix + span.reason] = why.get(prefix + span.reason, False) | hit
     why[PROVISIONAL] = incomplete
+    why[UNREPORTED] = unreported
     notes = list(dict.fromkeys([*NOTES, *why]))
     note = np.select(list(why.values()), np.array([notes.index(each) for each in why], dtype=np.int16), 0)
     note[monitored] = 0
@@ -169,6 +176,19 @@ def _with_roles(series: pd.DataFrame, rows: pd.DataFrame, settings: Mortality) -
         unfinished=incomplete & rows.get("uncorrected", np.True_),
     )
     return series.assign(shock_kept=shock_kept, shifting=False), rows
+
+
+def _leading_zeros(runs: Runs, counts: np.ndarray, windowed: np.ndarray) -> np.ndarray:
+    """The rows before reporting began. Where the first deaths come only after the baseline, they are news."""
+    opens_with_zero = runs.first(~np.isnan(counts), counts, np.nan) == 0
+    if not opens_with_zero.any():
+        return np.zeros(len(counts), dtype=bool)
+    row = np.arange(len(counts))
+    first_death = runs.each(runs.first(counts > 0, row, -1))
+    is_opening = (row >= first_death) & (row < first_death + REPORTED_PERIODS) & windowed
+    is_reported = runs.count(is_opening & (counts > 0)) == REPORTED_PERIODS
+    is_reported &= runs.reduce(np.add, np.where(is_opening, counts, 0), 0.0) >= REPORTED_MEAN * REPORTED_PERIODS
+    return runs.each(opens_with_zero & is_reported) & (row < first_death)
 
 
 def _first_window(

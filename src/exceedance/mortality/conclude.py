@@ -3,32 +3,28 @@
 import numpy as np
 import pandas as pd
 
-from exceedance import periods
-from exceedance.cautions import Caution, about, caution_table, retired_series
+from exceedance.cautions import Caution, about_series, caution_table, cautions_in, retired_series, unjudged
 from exceedance.config.mortality import Mortality
 from exceedance.mortality.fitting.backtest import pooled
-from exceedance.mortality.flagging.feed import EVIDENCE, feed_cautions
+from exceedance.mortality.flagging import plausibility
+from exceedance.mortality.flagging.delivery import grace_of, is_current, late_series, periods_behind
 from exceedance.stats.sides import tails_of
 from exceedance.tables import Tables
 
 FALSE_DISCOVERY_RATE = 0.05
-#: A series has stopped when it lacks more than this many of the periods that others have.
-GRACE = {"daily": 7, "weekly": 1, "monthly": 1, "quarterly": 1, "yearly": 1}
-#: An alarm in a series that has been silent for longer than this is history, and calls for no caution.
-STALE_DAYS = 92
 
 
 def conclude(tables: Tables, settings: Mortality) -> Tables:
     series = tables["series"]
     # A column that only one model gives is absent from the blocks without that model.
     series = series.fillna(dict.fromkeys(series.select_dtypes("str"), ""))
-    overdue = _periods_overdue(series)
+    stopped = periods_behind(series["latest"].to_numpy(), series) > grace_of(series)
     retired = retired_series(tables["keys"], settings.retired)
-    series = series.assign(q_value=q_values(series["p_value"].to_numpy()), stopped=overdue > 0, retired=retired)
+    series = series.assign(q_value=q_values(series["p_value"].to_numpy()), stopped=stopped, retired=retired)
     # A series that covers the whole monitored period has a state in it, even if it stopped afterwards.
     is_cut_short = series["stopped"] & ~(series["latest"] > series["monitor_end"])
-    is_recent = series["latest"].max() - series["latest"] < pd.Timedelta(days=STALE_DAYS)
-    late_alarms = (is_cut_short & is_recent & series["signal"] & ~retired).to_numpy()
+    # Some series always lag, and their alarms would otherwise never be heard.
+    is_cut_short &= ~(series["signal"] & is_current(series) & ~retired)
     series = series.assign(
         state=series["state"].mask(is_cut_short, "stopped"),
         state_time=np.where(is_cut_short, series["latest"], series["state_time"]),
@@ -36,18 +32,28 @@ def conclude(tables: Tables, settings: Mortality) -> Tables:
         outside=series["outside"] & ~is_cut_short,
         recent=series["recent"].mask(is_cut_short, 0),
     )
-    has_ended = (series["stopped"] | (series["latest"] > series["monitor_end"])).to_numpy()
+    has_ended = (is_cut_short | (series["latest"] > series["monitor_end"])).to_numpy()
     episodes = tables["episodes"]
     tables = tables | {"episodes": episodes.assign(ongoing=episodes["ongoing"] & ~has_ended[episodes["sid"]])}
 
-    raised = list(feed_cautions(tables | {"series": series}, newly_stopped=overdue == 1))
-    if late_alarms.any():
-        raised.insert(
-            0, Caution("late_alarm", f"In alarm when last heard, but now late: {about(tables, late_alarms)}.")
-        )
-    cautions = caution_table(raised)
-    ranked = series.drop(columns=["recent", *EVIDENCE]).assign(rank=_ranks(series, settings))
+    cautions = caution_table(_cautions(tables | {"series": series}))
+    del tables["recent"]
+    ranked = series.drop(columns=["recent", *plausibility.EVIDENCE]).assign(rank=_ranks(series, settings))
     return pooled(tables | {"series": ranked, "chance": _chance(series, settings), "cautions": cautions}, settings)
+
+
+def _cautions(tables: Tables) -> list[Caution]:
+    series = tables["series"]
+    watched = is_current(series) & ~series["retired"].to_numpy()
+    live = watched & ~series["stopped"].to_numpy()
+    judged = live & series["is_judged"].to_numpy()
+    no_longer = live & ~judged & (series["assessed"] > 0).to_numpy()
+    return [
+        *cautions_in(tables),
+        *unjudged(tables, judged, no_longer),
+        *about_series("late", tables, late_series(series)),
+        *plausibility.cautions(tables, watched),
+    ]
 
 
 def q_values(p_values: np.ndarray) -> np.ndarray:
@@ -60,21 +66,6 @@ def q_values(p_values: np.ndarray) -> np.ndarray:
 
         q[tested] = fdrcorrection(p_values[tested])[1]
     return q
-
-
-def _periods_overdue(series: pd.DataFrame) -> np.ndarray:
-    """How many periods each series lacks beyond its grace."""
-    latest = series["latest"].to_numpy()
-    overdue = np.zeros(len(series), dtype=int)
-    for frequency, grace in GRACE.items():
-        if (alike := (series["frequency"] == frequency).to_numpy() & ~np.isnat(latest)).any():
-            calendar = series["calendar"].to_numpy()[alike]
-            newest = periods.period_of(latest[~np.isnat(latest)].max(), frequency, calendar[0])
-            iso, mmwr = (periods.period_of(latest[alike], frequency, each) for each in ("iso", "mmwr"))
-            own = np.where(calendar == "iso", iso, mmwr)
-            # The period that holds the newest date of a finer series is not over yet.
-            overdue[alike] = max(own.max(), newest - 1) - grace - own
-    return overdue
 
 
 def _ranks(series: pd.DataFrame, settings: Mortality) -> np.ndarray:

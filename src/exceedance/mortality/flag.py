@@ -6,9 +6,9 @@ from scipy import special
 
 from exceedance.config.mortality import Mortality
 from exceedance.mortality.fitting.totals import CUMULATIVE, empty_totals
+from exceedance.mortality.flagging import plausibility
 from exceedance.mortality.flagging.alarms import alarms, described_alarms, in_alarm
 from exceedance.mortality.flagging.episodes import episodes
-from exceedance.mortality.flagging.feed import evidence
 from exceedance.mortality.flagging.smoothing import smoothed_p_score
 from exceedance.mortality.panel import PER
 from exceedance.mortality.preparing.calendars import with_own_dates
@@ -52,9 +52,11 @@ def flag(block: Tables, settings: Mortality) -> Tables:
         limits["smoothed_p_score"] = smoothed_p_score(limits, block["series"])
     block = {name: table for name, table in block.items() if name != "alarms"}
     totals = block["totals"] if "totals" in block else empty_totals(settings, "population" in limits)
+    evidence, recent = plausibility.measure(block["series"], limits, deciding & limits["observed"].notna().to_numpy())
     tables = block | {
+        "recent": recent,
         "limits": limits.drop(columns=["incomplete", "undecided", "period", "alarm_periods"]),
-        "series": _verdicts(block["series"], limits, deciding, settings),
+        "series": _verdicts(block["series"], limits, deciding, settings).assign(**evidence),
         "totals": _judged_totals(totals),
         "episodes": episodes(limits, deciding),
     }
@@ -208,7 +210,6 @@ def _verdicts(series: pd.DataFrame, limits: pd.DataFrame, deciding: np.ndarray, 
         **{name: picked(limits[f"cumulative_{name}"].to_numpy(), last_summed, np.nan) for name in CUMULATIVE},
         "excess_end": picked(limits["time"].to_numpy(), last_summed, NOT_A_TIME),
         "caution": _cautions(series, settings),
-        **evidence(series, limits, deciding & limits["observed"].notna().to_numpy()),
     }
     front = series[["sid", "frequency", "model", "n", "baseline_start", "baseline_end", "why"]]
     return pd.DataFrame(

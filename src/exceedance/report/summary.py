@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from exceedance import periods
-from exceedance.cautions import ADVICE
 from exceedance.report.digest import Digest
 from exceedance.report.kinds import account_of
 from exceedance.report.parts import Headline
+from exceedance.report.phrases import phrase
 
 FORMAT = 1
 MOST_LISTED = 1000
@@ -60,8 +60,8 @@ def summarise(digest: Digest, title: str, headline: Headline, changes: pd.DataFr
 
 def _advice(digest: Digest) -> list[str]:
     """What to change in the config. The command prints it."""
-    kinds = set(digest.tables["cautions"]["kind"]) - (set() if "frequency" in digest.series else {"collapse"})
-    of_cautions = dict.fromkeys(text for kind, text in ADVICE.items() if kind in kinds)
+    advised = (phrase("cautions.txt", "advice", code=code, facts=facts) for code, facts in digest.findings.cautions)
+    of_cautions = dict.fromkeys(filter(None, advised))
     return [*of_cautions, *account_of(digest.settings).advice(digest)]
 
 

@@ -6,19 +6,24 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from exceedance import cautions
-from exceedance.cautions import Caution, are_retired
+from exceedance.cautions import are_retired
+from exceedance.findings import Findings
+from exceedance.mortality.flagging.delivery import late_series
+from exceedance.runs.previous import Labels
 from exceedance.runs.revisions import listed
-from exceedance.storage.csv import revived
+from exceedance.storage.csv import as_published, revived
 
 REMOVED = "removed series"
 STILL_ABSENT = "still absent"
 STOPPED = "stopped series"
+LATE = "late series"
+NEW_GAP = "new gap"
 UNASSESSED = "no longer assessed"
 WITHDRAWN = "latest value withdrawn"
 #: In the column `after`: a series that left the data, and that neither a setting nor `retired` accounts for.
 ABSENT = "absent"
-WHOLE_WELL = "the whole well has stopped"
+#: Likewise: a series that can no longer be judged, and has lost part of its baseline.
+SHRUNK = "a shorter baseline"
 #: In the column `before`.
 SIGNAL = "signal"
 #: A change to any of these may remove series by design.
@@ -60,37 +65,16 @@ def still_absent(
     yield changes[had_stopped & lacking_from(reporting) & ~lacking_from(present)]
 
 
-def cautions_since(changes: pd.DataFrame, series: pd.DataFrame) -> Iterator[Caution]:
-    def names(*kinds: str) -> pd.DataFrame:
-        return changes[changes["change"].isin(kinds)].sort_values(
-            "before", key=lambda each: each != SIGNAL, kind="stable"
-        )
-
-    gone = names(REMOVED, STILL_ABSENT).query("after == @ABSENT")
-    if len(gone):
-        signals = int((gone["before"] == SIGNAL).sum())
-        with_signal = f", {signals:,} with a signal" if signals else ""
-        listing = cautions.listed_series(gone["series"].tolist())
-        yield Caution("gone", f"Gone from the data: {listing}{with_signal}.")
-    stopped = names(STOPPED)
-    is_grave = SIGNAL in set(stopped["before"]) or WHOLE_WELL in set(stopped["after"])
-    if is_grave or (len(stopped) and cautions.is_news(len(stopped), series)):
-        yield cautions.stopped(stopped["series"].tolist())
-    assessed_now = int((series["verdict"] != "not_assessed").sum())
-
-    def is_much(rows: pd.DataFrame, whole: int) -> bool:
-        return SIGNAL in set(rows["before"]) or len(rows) >= max(cautions.LOST_SHARE * whole, 1)
-
-    lost = names(UNASSESSED)
-    if is_much(lost, assessed_now + len(lost)):
-        yield cautions.lost(lost["series"].tolist())
-    withdrawn = names(WITHDRAWN)
-    if is_much(withdrawn, len(series)):
-        listing = cautions.listed_series(withdrawn["series"].tolist())
-        yield Caution(
-            "withdrawn", f"The data ends earlier than it did in {listing}. Check that the file is the newest."
-        )
-    moved = names("background moved")["series"].unique()
-    if len(moved) and names("changed setting").empty:
-        listing = cautions.listed_series(moved.tolist())
-        yield Caution("background", f"A frozen background has changed in {listing}. Check the dates of new results.")
+def late(issues: list[Path], findings: Findings, labels: Labels) -> pd.DataFrame:
+    """The series of deaths that are further behind than they were in these issues, which come newest first."""
+    series = findings.tables["series"]
+    latest_then = []
+    for issue in reversed(issues):
+        header = pd.read_csv(issue / "series.csv", nrows=0).columns
+        if labels.match(series, header):
+            read = [*header[: labels.width], "latest"]
+            old = pd.read_csv(issue / "series.csv", usecols=read, dtype=str, keep_default_na=False)
+            latest = pd.to_datetime(old["latest"]).set_axis(labels.sids_of(old.iloc[:, : labels.width]))
+            latest_then.append(latest.drop(-1, errors="ignore").reindex(series["sid"]).to_numpy("datetime64[s]"))
+    is_late = late_series(series, latest_then)
+    return listed(LATE, labels.text[is_late], as_published(series[["latest"]])["latest"][is_late])

@@ -8,6 +8,7 @@ the seal's own hash, which gives nothing away, since the seal also holds a rando
 import json
 import re
 import secrets
+from collections.abc import Set
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -68,8 +69,9 @@ def stored_files(manifest: dict[str, Any]) -> dict[str, str]:
     return copies
 
 
-def hashes_in(folder: Path) -> dict[str, str]:
-    paths = sorted((path for path in folder.rglob("*") if path.is_file()), key=Path.as_posix)
+def hashes_in(folder: Path, only: Set[str] = frozenset()) -> dict[str, str]:
+    found = [folder / name for name in only] or folder.rglob("*")
+    paths = sorted((path for path in found if path.is_file()), key=Path.as_posix)
     with ThreadPoolExecutor(4) as pool:
         return dict(
             zip((path.relative_to(folder).as_posix() for path in paths), pool.map(file_hash, paths), strict=True)
@@ -80,12 +82,12 @@ def sums_text(hashes: dict[str, str]) -> bytes:
     return "".join(f"{digest}  {name}\n" for name, digest in sorted(hashes.items())).encode()
 
 
-def alterations(run: Path) -> dict[str, str]:
-    """Each file that is not as it was archived, and how: `changed`, `removed` or `added`.
+def alterations(run: Path, only: Set[str] = frozenset()) -> dict[str, str]:
+    """Each file, or each of those named, that is not as it was archived, and how: `changed`, `removed` or `added`.
 
     SHA256SUMS vouches for the manifest, and the manifest for every other file.
     """
-    hashes = hashes_in(run)
+    hashes = hashes_in(run, only and only | {MANIFEST, SUMS})
     if absent := {name: "removed" for name in (MANIFEST, SUMS) if name not in hashes}:
         return absent
     sums = (run / SUMS).read_bytes()
@@ -93,12 +95,12 @@ def alterations(run: Path) -> dict[str, str]:
         return {MANIFEST: f"changed, or else its line in {SUMS} was"}
     listed = manifest_of(run)["files"] | {MANIFEST: hashes[MANIFEST]}
     altered = {} if sums == sums_text(listed) else {SUMS: "changed"}
-    for name in sorted((listed.keys() | hashes.keys()) - {SUMS}):
+    for name in sorted(only or (listed.keys() | hashes.keys()) - {SUMS}):
         if listed.get(name) != hashes.get(name):
             altered[name] = "added" if name not in listed else "removed" if name not in hashes else "changed"
     return altered
 
 
-def is_whole(run: Path) -> bool:
+def is_whole(run: Path, only: Set[str] = frozenset()) -> bool:
     """A stray file, as a file manager leaves, takes nothing from a run."""
-    return set(alterations(run).values()) <= {"added"}
+    return set(alterations(run, only).values()) <= {"added"}

@@ -8,15 +8,23 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import yaml
 
 from exceedance.config.groundwater import Groundwater
-from exceedance.config.load import as_resolved_today
+from exceedance.config.mortality import Mortality
 from exceedance.findings import Findings
-from exceedance.runs import absences, archive, signals
-from exceedance.runs.archive import CONFIG
+from exceedance.runs import absences, accounts, signals
+from exceedance.runs.issues import earlier_issues, settings_in
 from exceedance.runs.previous import Labels, PreviousRows
-from exceedance.runs.revisions import ADDED, COLUMNS, changed_rows, listed
+from exceedance.runs.revisions import (
+    ADDED,
+    BACKGROUND_MOVED,
+    COLUMNS,
+    NEW_ROW,
+    NOTHING_NEW,
+    REWRITTEN,
+    changed_rows,
+    listed,
+)
 from exceedance.storage.csv import as_published, revived
 
 ORDER = (
@@ -26,9 +34,14 @@ ORDER = (
     signals.CONTINUING,
     absences.STILL_ABSENT,
     absences.STOPPED,
+    absences.LATE,
+    absences.NEW_GAP,
     absences.UNASSESSED,
     absences.WITHDRAWN,
-    "background moved",
+    accounts.MORE_NOTES,
+    NOTHING_NEW,
+    REWRITTEN,
+    BACKGROUND_MOVED,
     signals.RESOLVED,
     "ended level",
     signals.REDETERMINED,
@@ -42,8 +55,6 @@ ORDER = (
     "changed status",
     "changed limit",
 )
-#: The search for a run on other data goes back this far.
-MOST_RERUNS = 50
 
 
 def changes_since(previous: Path, name: str, findings: Findings) -> pd.DataFrame | None:
@@ -54,28 +65,26 @@ def changes_since(previous: Path, name: str, findings: Findings) -> pd.DataFrame
     if previous.is_file():
         return pd.read_csv(previous, dtype=str, keep_default_na=False).apply(revived)
     after = findings.settings.model_dump(mode="json")
-    previous = _last_on_other_data(previous, name, after)
-    if (before := _settings_in(previous, name, after["kind"])) is None:
+    issues = earlier_issues(previous, name, after)
+    # Where every run had this data, the comparison is with the one before.
+    previous = issues[0] if issues else previous
+    if (before := settings_in(previous, name, after["kind"])) is None:
         return None
-    parts = [_changed_settings(before, after)]
-    old = pd.read_csv(previous / name / "series.csv", dtype=str, keep_default_na=False)
     labels = Labels(findings.tables["keys"])
+    parts = [_changed_settings(before, after), *accounts.more_notes(previous / name, findings)]
+    if isinstance(findings.settings, Mortality):
+        parts.append(absences.late([issue / name for issue in issues], findings, labels))
+    old = pd.read_csv(previous / name / "series.csv", dtype=str, keep_default_na=False)
     if labels.match(findings.tables["series"], old.columns):
         by_design = any(before.get(key) != after.get(key) for key in absences.SELECTING_KEYS)
         parts += _changed_cover(old, findings, labels, by_design)
-        reporting = labels.text[~findings.tables["series"]["stopped"].to_numpy()]
+        reporting = labels.text[_is_reporting(old, findings, labels)]
         recorded = previous / name / "changes.csv"
         parts += absences.still_absent(recorded, reporting, labels.text, findings.settings.retired)
-    if labels.match(findings.tables["series"], old.columns) and _hid_as_much(before, old, findings):
-        parts += _changed_series(previous / name, old, findings, labels)
-        if findings.settings.is_timed:
-            with TemporaryFile() as scratch:
-                parts += changed_rows(
-                    PreviousRows(previous / name / "limits.csv", labels, scratch),
-                    findings,
-                    labels,
-                    _moved(old, findings, labels),
-                )
+        if _hid_as_much(before, old, findings):
+            parts += _changed_series(previous / name, old, findings, labels)
+            if findings.settings.is_timed:
+                parts += _changed_values(previous / name, old, findings, labels, by_design)
     changes = pd.concat(parts, ignore_index=True)
     changes = changes[
         (changes["change"] == "changed setting") | ~changes.duplicated(["change", "series", "time", "after"])
@@ -83,28 +92,24 @@ def changes_since(previous: Path, name: str, findings: Findings) -> pd.DataFrame
     return changes.sort_values("change", key=lambda each: each.map(ORDER.index), kind="stable", ignore_index=True)
 
 
-def _settings_in(run: Path, name: str, kind: str) -> dict[str, Any] | None:
-    given = yaml.safe_load((run / CONFIG).read_bytes())["analyses"].get(name)
-    return as_resolved_today(given) if given and given["kind"] == kind else None
-
-
-def _last_on_other_data(previous: Path, name: str, settings: dict[str, Any]) -> Path:
-    """So that a rerun with new wording keeps the week's news. Where every run had this data, it is the previous one."""
-
-    def data_of(given: dict[str, Any]) -> tuple[list[str], str | None]:
-        return [file["sha256"] for file in given["input"]], given.get("as_of")
-
-    run = previous
-    for _ in range(MOST_RERUNS):
-        if (before := _settings_in(run, name, settings["kind"])) is None:
-            break
-        if data_of(before) != data_of(settings):
-            return run if run == previous or archive.is_whole(run) else previous
-        earlier = archive.manifest_of(run)["previous"] if (run / archive.MANIFEST).is_file() else None
-        if not earlier or not (run.with_name(earlier) / CONFIG).is_file():
-            break
-        run = run.with_name(earlier)
-    return previous
+def _changed_values(
+    previous: Path, old: pd.DataFrame, findings: Findings, labels: Labels, by_design: bool
+) -> Iterator[pd.DataFrame]:
+    """With `by_design`, a setting has changed which rows are read, so that other values are no fault of the feed."""
+    sids, was, now = _paired(old, findings, labels)
+    # A site's results are given in their commonest unit, which a new event can change.
+    same_unit = (was["unit"] == now["unit"]).to_numpy() if "unit" in now else np.ones(len(sids), dtype=bool)
+    comparable = sids[same_unit & (not by_design)]
+    has_new_series = len(sids) < len(findings.tables["series"])
+    expects_news = not (by_design or has_new_series)
+    with TemporaryFile() as scratch:
+        rows = PreviousRows(previous / "limits.csv", labels, scratch)
+        found = pd.concat(changed_rows(rows, findings, labels, _moved(old, findings, labels), comparable))
+    is_new_row = found["change"] == NEW_ROW
+    yield found[~is_new_row]
+    has_grown = is_new_row.any() or accounts.has_grown(previous, findings)
+    if expects_news and has_grown and not (found["change"] == ADDED).any():
+        yield listed(NOTHING_NEW, np.array([""]))
 
 
 def _hid_as_much(before: dict[str, Any], old: pd.DataFrame, findings: Findings) -> bool:
@@ -158,17 +163,31 @@ def _changed_cover(old: pd.DataFrame, findings: Findings, labels: Labels, by_des
     is_watched = (old["stopped"] != "true").to_numpy() & ~new["retired"].to_numpy()
     stopped = new["stopped"].to_numpy()
     lost = (old["verdict"] != "not_assessed").to_numpy() & (new["verdict"] == "not_assessed").to_numpy()
-    with_its_well = np.zeros(len(new), dtype=bool)
     if isinstance(findings.settings, Groundwater):
         lost |= had_signal & (new["latest_verdict"] == "not_assessed").to_numpy()
-        by_well = series["stopped"].groupby(findings.tables["keys"]["well"])
-        with_its_well = by_well.transform("all").to_numpy()[new["sid"]]
+    is_silent = ~_is_reporting(old, findings, labels)[new["sid"]]
+    left_on_a_signal = is_silent & had_signal & ~new["signal"].to_numpy() & ~new["retired"].to_numpy()
     before = np.where(had_signal, absences.SIGNAL, "")
-    after = np.where(with_its_well, absences.WHOLE_WELL, "")
-    for change, rows in ((absences.STOPPED, is_watched & stopped), (absences.UNASSESSED, is_watched & lost & ~stopped)):
-        yield listed(change, names[rows], before=before[rows], after=after[rows])
+    has_stopped = (is_watched & stopped) | left_on_a_signal
+    yield listed(absences.STOPPED, names[has_stopped], before=np.where(left_on_a_signal, before, "")[has_stopped])
+    shrunk = np.where(new["n"].to_numpy() < old["n"].to_numpy(float), absences.SHRUNK, "")
+    is_lost = is_watched & lost & ~stopped
+    yield listed(absences.UNASSESSED, names[is_lost], before=before[is_lost], after=shrunk[is_lost])
+    if "recent_gaps" in old:
+        has_new_gap = is_watched & (old["recent_gaps"] == "0").to_numpy() & (new["recent_gaps"] > 0).to_numpy()
+        yield listed(absences.NEW_GAP, names[has_new_gap])
     withdrawn = is_watched & _ends_earlier(old["latest"], new["latest"])
     yield listed(absences.WITHDRAWN, names[withdrawn], old["latest"][withdrawn], before[withdrawn])
+
+
+def _is_reporting(old: pd.DataFrame, findings: Findings, labels: Labels) -> np.ndarray:
+    """Which series are up to date or, however far behind, have brought a newer value."""
+    series = findings.tables["series"]
+    is_reporting = ~series["stopped"].to_numpy()
+    if findings.settings.is_timed:
+        sids, was, now = _paired(old, findings, labels)
+        is_reporting[sids] |= (was["latest"] != now["latest"]).to_numpy()
+    return is_reporting
 
 
 def _ends_earlier(published: pd.Series, latest: pd.Series) -> np.ndarray:
@@ -218,7 +237,7 @@ def _changed_series(previous: Path, old: pd.DataFrame, findings: Findings, label
         updated = new["version"] != old.get("version", "1")
         yield where("background updated", updated, was, now)
         is_frozen = findings.settings.baseline.end is not None
-        yield where("background moved" if is_frozen else "changed limit", (was != now) & ~updated, was, now)
+        yield where(BACKGROUND_MOVED if is_frozen else "changed limit", (was != now) & ~updated, was, now)
     yield from signals.of_series(old, new, names, np.isin(sids, told))
     arrived = series[~series["sid"].isin(sids) & series["signal"] & ~series["sid"].isin(told)]
     now = as_published(arrived[["state_time", "state"]])

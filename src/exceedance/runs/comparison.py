@@ -1,4 +1,4 @@
-"""Compare an archived run with its recomputation on another processor or version, where the bytes may rightly differ."""
+"""Compare an archived run with its recomputation on another processor or version, where bytes may differ."""
 
 import json
 from collections.abc import Iterator, Mapping

@@ -13,11 +13,23 @@ from exceedance.runs.previous import Labels, PreviousRows, compact
 from exceedance.tables import STATUSES
 
 ADDED = "added period"
+#: A period is listed that was not before, with or without a value.
+NEW_ROW = "new row"
+NOTHING_NEW = "no new value"
+REWRITTEN = "rewritten history"
+BACKGROUND_MOVED = "background moved"
 COLUMNS = ("change", "series", "time", "before", "after")
 #: A new unit or source revises every value, and nobody reads that list.
 MOST_REVISIONS = 100_000
 #: Limits are compared to six digits, as they are shown.
 LIMIT_TOLERANCE = 1e-6
+#: A series' history is rewritten where this share of its settled values, and at least so many, are gone or have moved
+#: by this share of themselves.
+REWRITTEN_SHARE = 0.1
+FEWEST_REWRITTEN = 3
+LARGE_REVISION = 0.1
+#: Counts of deaths are revised as a matter of course for this many days.
+SETTLING_DAYS = 183
 
 
 def listed(change: str, series: np.ndarray, time: Any = "", before: Any = "", after: Any = "") -> pd.DataFrame:
@@ -27,8 +39,12 @@ def listed(change: str, series: np.ndarray, time: Any = "", before: Any = "", af
     return pd.DataFrame(dict(zip(COLUMNS, cells, strict=True)), dtype=str)
 
 
-def changed_rows(old: PreviousRows, findings: Findings, labels: Labels, moved: np.ndarray) -> Iterator[pd.DataFrame]:
-    """`moved` are the series whose baselines have other ends."""
+def changed_rows(
+    old: PreviousRows, findings: Findings, labels: Labels, moved: np.ndarray, comparable: np.ndarray
+) -> Iterator[pd.DataFrame]:
+    """`moved` are the series whose baselines have other ends, and `comparable` those whose past should stand."""
+    yield listed(ADDED, np.array([]))
+    settling = SETTLING_DAYS if findings.settings.kind == "mortality" else 0
     revisions = 0
     added = []
     dated = findings.tables["series"]["latest"].dtype.kind == "M"
@@ -50,6 +66,10 @@ def changed_rows(old: PreviousRows, findings: Findings, labels: Labels, moved: n
                 (both["time"] > last_known) & (both["observed"].notna() | both["suppressed"].eq(True)), ["sid", "time"]
             ]
         )
+        is_new_row = (both["time"] > last_known) & both["role_was"].isna()
+        if (is_new_row & (both["role"] != ROLES.index("predicted"))).any():
+            yield listed(NEW_ROW, np.array([""]))
+        yield _rewritten(both[(both["time"] <= last_known - settling) & both["sid"].isin(comparable)], labels)
         yield _effect_of_moving(both[both["sid"].isin(moved)], labels)
         for change, rows, before, after in _differences(both, findings):
             if change == "revised value":
@@ -73,6 +93,16 @@ def _added_periods(rows: pd.DataFrame, findings: Findings, dated: bool) -> pd.Da
     counts = rows.assign(frequency=frequency).groupby(["time", "frequency"]).size().reset_index(name="series")
     names = np.array([f"{number} series" for number in counts["series"]], dtype=object)
     return listed(ADDED, names, _times(counts["time"].to_numpy(), dated), after=counts["frequency"])
+
+
+def _rewritten(settled: pd.DataFrame, labels: Labels) -> pd.DataFrame:
+    """`after` is how many values. A feed may drop its oldest periods, and a hidden count cannot be compared."""
+    has_begun = settled["observed"].notna().groupby(settled["sid"]).cummax()
+    compared = settled[has_begun & settled["observed_was"].notna() & settled["suppressed"].ne(True)]
+    stands = np.isclose(compared["observed"], compared["observed_was"], rtol=LARGE_REVISION, atol=0)
+    moves = pd.Series(~stands).groupby(compared["sid"].to_numpy()).agg(["sum", "mean"])
+    moves = moves[(moves["sum"] >= FEWEST_REWRITTEN) & (moves["mean"] > REWRITTEN_SHARE)]
+    return listed(REWRITTEN, labels.text[moves.index], after=moves["sum"])
 
 
 def _effect_of_moving(both: pd.DataFrame, labels: Labels) -> pd.DataFrame:
@@ -100,7 +130,7 @@ def _differences(both: pd.DataFrame, findings: Findings) -> Iterator[tuple[str, 
     yield "revised value", rows, np.where(rows["suppressed_was"].eq(True), "hidden", before), after
     if isinstance(findings.settings, Groundwater):
         background = (rows[["role", "role_was"]] == ROLES.index("baseline")).any(axis=1).to_numpy()
-        yield "background moved", rows[background], before[background], after[background]
+        yield BACKGROUND_MOVED, rows[background], before[background], after[background]
 
     same = [np.isclose(both[side], both[f"{side}_was"], LIMIT_TOLERANCE, 0, True) for side in ("lower", "upper")]
     rows = both[monitored & monitored_was & ~(same[0] & same[1]) & both["suppressed"].ne(True)]

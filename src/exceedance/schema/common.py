@@ -49,7 +49,12 @@ TABLES = {
     ),
     "cautions": Table(
         "Each reason why there is no all-clear",
-        {"kind": text("See [cautions](operations.md#cautions)"), "sentence": text("In words")},
+        {
+            "kind": text("`unread`, `missing` or `implausible`: see [cautions](operations.md#cautions)"),
+            "code": text("What was found"),
+            "sentence": text("In words"),
+        },
+        working={"facts": text("The names and numbers that the sentence needs, as JSON")},
     ),
     "changes": Table(
         "Each difference from the previous run",

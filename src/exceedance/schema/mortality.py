@@ -85,6 +85,7 @@ TABLES = {
             **common.RETIRED,
             **each("baseline_start baseline_end monitor_start monitor_end", time("The windows as used")),
             "latest": time("The time of its last count"),
+            "recent_gaps": whole("How many of the 52 periods before that have no count"),
             "state": text("Now: `alarm`, `above`, `below`, `within`, `not_assessed` or `stopped`"),
             "state_time": time("The period that the state is about"),
             "latest_status": text("That count's status"),

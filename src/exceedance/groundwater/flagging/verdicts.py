@@ -10,8 +10,6 @@ from exceedance.groundwater.site import Site
 
 #: A series has stopped when the site has gone on for this many of its usual gaps: it has missed two events.
 SILENT_GAPS = 1.5
-#: The wells of one event are sampled within about two weeks.
-EVENT_YEARS = 14 / 365.25
 
 
 def shown_increases(site: Site, retests: Retests, stopped: np.ndarray) -> pd.DataFrame:
@@ -126,9 +124,3 @@ def stopped_series(site: Site, now: float) -> np.ndarray:
     silence = now - np.append(site.time, np.nan)[_last_rows(site)]
     between_events = 1 / events_per_year(site, np.array([now]))[0] if site.dated else 1
     return silence > SILENT_GAPS * np.fmax(site.usual_gap, between_events)
-
-
-def newly_stopped(site: Site, stopped: np.ndarray) -> np.ndarray:
-    """The series that have stopped, and had not before the latest event."""
-    earlier = site.time[site.time < site.now - (EVENT_YEARS if site.dated else 0)]
-    return stopped & ~stopped_series(site, earlier.max()) if stopped.any() and len(earlier) else stopped

@@ -25,6 +25,7 @@ PIECE_BYTES = 2**27
 BLOCK_BYTES = 2**22
 HEAD_BYTES = 2**21
 COMMENT = "#"
+NUMBER = re.compile(r"<?\d+([.,]\d+)?")
 LINE_END = r"\r\n|\r|\n"
 
 
@@ -78,6 +79,8 @@ def _pieces(file: str, stream: BinaryIO, encoding: str | None) -> Iterator[bytes
             text = data[:end].decode(encoding) if encoding else decoded(data[:end])
         except UnicodeError:
             raise InputError(f"{file} is not text in {encoding}.\nCorrect encoding, or leave it out.") from None
+        if not rest and text.rstrip().endswith("\0"):
+            raise InputError(f"{file} ends in NUL bytes, as a file does whose writing was cut short.\nSave it again.")
         yield text.removeprefix("\ufeff").encode(errors="replace")
 
 
@@ -128,6 +131,11 @@ def _cells(file: str, data: bytes, start: int, head: Head, first_line: int) -> t
     arrays = [each.combine_chunks() for each in table.unify_dictionaries().columns]
     columns = [Column("", narrow(each.indices.to_numpy(), len(each.dictionary)), each.dictionary) for each in arrays]
     overlong = np.zeros(len(table) + len(ragged), dtype=bool)
+    if misfits := [row for row, text in ragged.items() if _has_other_separator(text, head)]:
+        raise InputError(
+            f"{file}, line {first_line + misfits[0]}: the row has another separator than the header.\n"
+            "Save the whole file with one separator."
+        )
     if ragged:
         columns = _with_ragged(columns, ragged, head, overlong)
 
@@ -144,6 +152,15 @@ def _cells(file: str, data: bytes, start: int, head: Head, first_line: int) -> t
             raise InputError(f"{file}, line {line}: a quote is never closed, and hides the rows after it.\nRemove it.")
         raise _too_many_cells(file, line, head)
     return columns, lengths
+
+
+def _has_other_separator(text: str, head: Head) -> bool:
+    """Whether a row of the wrong width would be one of data under another separator. It is then no note."""
+    for separator in SEPARATORS.replace(head.separator, ""):
+        cells = [cell.strip('" ') for cell in text.split(separator)]
+        if len(cells) == head.width and any(map(NUMBER.fullmatch, cells[1:])):
+            return True
+    return False
 
 
 def _with_ragged(columns: list[Column], ragged: dict[int, str], head: Head, overlong: np.ndarray) -> list[Column]:

@@ -50,7 +50,7 @@ def leave_out_strays(rows: Gathered, individuals: bool) -> list[Caution]:
             named_strays.append((rows.place(int((alike & (rows["time"] == date)).argmax())), date))
         if len(strays):
             rows.leave_out(alike & np.isin(rows["time"], strays), STRAY)
-    return _cautions(named_strays, "its rows are left out")
+    return _cautions(named_strays, is_left_out=True)
 
 
 def _count_at_the_end(days: np.ndarray) -> int:
@@ -84,14 +84,11 @@ def stray_samples(rows: Gathered, well_of_series: np.ndarray) -> list[Caution]:
     strays = dates[len(dates) - count :]
     rows.columns["stray"] = np.isin(rows["time"], strays)
     places = [(rows.place(int((rows["time"] == date).argmax())), date) for date in strays]
-    return _cautions(places, "does not count as the site's latest event")
+    return _cautions(places, is_left_out=False)
 
 
-def _cautions(strays: list[tuple[str, np.datetime64]], fate: str) -> list[Caution]:
+def _cautions(strays: list[tuple[str, np.datetime64]], is_left_out: bool) -> list[Caution]:
     return [
-        Caution(
-            "stray_date",
-            f"The date {str(date)[:10]} ({place}) lies far from all the others, and {fate}. Check its year.",
-        )
+        Caution("stray_date", {"date": str(date)[:10], "place": place, "is_left_out": is_left_out})
         for place, date in strays
     ]

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from exceedance.config.reading import Reading, TimedColumns
 from exceedance.ingest.column import Column, combined
-from exceedance.ingest.sheet import Sheet
+from exceedance.ingest.sheet import EMPTY, NOT_DATA, Sheet
 from exceedance.ingest.timing.date_order import are_eves, as_weeks, order_of, with_separators
 from exceedance.ingest.timing.dates import ROMAN_MONTHS, SERIAL, Kind, parse_time
 from exceedance.ingest.timing.months import in_english
@@ -25,7 +25,6 @@ REMARK = re.compile(r"(?<=\d) ?(?:\((?P<words>[^()]*)\)|(?P<stars>\*+))$")
 PROVISIONAL = re.compile(r"provis|prelim|partial|incomplete|voorlopig|vorläufig|^p$")
 PART_OF_A_WEEK = re.compile(r"([1-6]) (?:da|tag|jour|d[ií]a|giorn)\w*")
 STANDARDS_ROW = re.compile(r"(?i)\b(mcl|gwps|standards?|criteri\w+|guideline|action level)\b")
-NOT_DATA = "not a row of data: a note, a heading or units"
 HOW_TO_WRITE = 'Write it as 2020-03-15, 2020-W11, 2020-03 or 2020, or describe it: time_pattern: "KW-{year}{week}".'
 
 
@@ -96,7 +95,7 @@ def keep_timed(sheet: Sheet, times: Times, has_value: np.ndarray, settings: Read
     sheet.leave_out(totals, "a row of totals")
     sheet.leave_out(untimed & (~has_value | sheet.columns[0].each(STANDARDS_ROW.search, bool)), NOT_DATA)
     timeless = times.of_kind(Kind.UNKNOWN, Kind.NO_SUCH_WEEK) & ~has_value
-    sheet.leave_out(timeless, "" if settings.across else "no value, and no known time")
+    sheet.leave_out(timeless, "" if settings.across else EMPTY)
     other = "mmwr" if settings.calendar == "iso" else "iso"
     sheet.refuse(
         times.of_kind(Kind.NO_SUCH_WEEK),

@@ -28,6 +28,8 @@ OVERLAP = 1.6
 YEARLY_DF = 40
 #: An average of a few small counts can be 0. The alarm expects at least this share of the whole baseline's average.
 LEAST_SHARE = 0.9
+#: A count with a lower z-score, which chance gives once in a million, lacks deaths that were not reported in time.
+COLLAPSED_Z = -4.75
 
 
 @cache
@@ -57,11 +59,31 @@ def evidence(
     errors = forecast.errors
     assert errors
     errors = replace(errors, **{name: getattr(errors, name)[:, part] for name in ("total", "lasting", "level")})
-    z = np.where(used, forecast.z, np.nan)[:, part]
+    counts = panel.counts[:, part]
+    expected = forecast.expected[:, part]
+    counts, z = _less_deaths_reported_late(counts, expected, np.where(used, forecast.z, np.nan)[:, part])
     chance = np.full(judged.shape, np.nan)
     length = np.ones(judged.shape, dtype=np.int16)
-    chance[:, part], length[:, part] = scan(panel.counts[:, part], forecast.expected[:, part], z, errors, windows, sign)
+    chance[:, part], length[:, part] = scan(counts, expected, z, errors, windows, sign)
     return np.where(judged, chance, np.nan), length
+
+
+def _less_deaths_reported_late(
+    counts: np.ndarray, expected: np.ndarray, z: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The counts and z-scores, with the shortfall of a collapsed period taken off the excess of the next."""
+    series, period = np.nonzero((z[:, :-1] < COLLAPSED_Z) & (z[:, 1:] > 0))
+    if not len(series):
+        return counts, z
+    before = (series, period)
+    after = (series, period + 1)
+    excess = counts[after] - expected[after]
+    left = np.maximum(excess - (expected[before] - counts[before]), 0)
+    counts = counts.copy()
+    counts[after] = expected[after] + left
+    # What is left has the scatter of two periods.
+    z[after] *= np.nan_to_num(ratio(left, excess)) / np.sqrt(2)
+    return counts, z
 
 
 def with_errors(panel: Panel, forecast: Forecast, tail: float) -> Forecast:
