@@ -43,7 +43,7 @@ FORMS = {
     "headers": CLEAN.replace("region,date,deaths", '" Region\n",DATE ,Deaths'),
     "trailing separators": CLEAN.replace("\n", ",\n").replace("deaths,", "deaths"),
     "key case": CLEAN.replace("Sør,2020-01-13", " SØR ,2020-01-13"),
-    "gzip": gzip.compress(CLEAN.encode()),
+    "gzip": gzip.compress(CLEAN.encode(), mtime=0),
     "parquet": saved(lambda frame, buffer: frame.to_parquet(buffer)),
     "workbook": saved(lambda frame, buffer: frame.to_excel(buffer, index=False, startrow=2)),
 }

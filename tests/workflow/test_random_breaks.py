@@ -125,9 +125,7 @@ def truncated(feed, rows, random):
     first_lost = len(feed.table[: (feed.is_new & feed.is_struck).argmax()].to_csv(index=False))
     # A file that is last week's to the letter is stale, which max_age_days is for.
     last_week = len(feed.table[~feed.is_new].to_csv(index=False))
-    end = random.choice(
-        [each for each in range(first_lost - 200, first_lost) if each not in (last_week - 1, last_week)]
-    )
+    end = random.choice(np.setdiff1d(range(first_lost - 200, first_lost), [last_week - 1, last_week]))
     return whole[:end] + random.choice(["", "\nERROR: query timed out\n"])
 
 
