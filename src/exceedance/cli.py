@@ -20,6 +20,10 @@ INTERRUPTED = 130
 
 
 def main() -> None:
+    if sys.getfilesystemencoding() == "ascii":
+        # Under a scheduler's bare locale, a path with an accent could not be opened or logged.
+        os.environ["PYTHONUTF8"] = "1"
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", "-P", "-m", "exceedance", *sys.argv[1:]])
     use_one_thread()
     # A scheduler's locale may lack the letters of a series' name.
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]

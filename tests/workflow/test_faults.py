@@ -119,12 +119,10 @@ def test_an_accented_folder_in_an_ascii_locale(project, tmp_path):
 
 
 def test_sparse_running_totals_with_periods_ahead(project):
-    weeks = [f"{year}-W{week:02}" for year in range(2015, 2020) for week in range(1, 52, 3)]
-    rows = "".join(f"{week},{100 * place + place % 7}\n" for place, week in enumerate(weeks))
-    keys = {"columns": {"time": "week", "value": "deaths"}, "cumulative": True, "monitor": {"end": 2021}}
-    project.write(f"week,deaths\n{rows}", {"deaths": {"kind": "mortality", "input": "deaths.csv", **keys}})
-    assert "Traceback" not in project.start(*project.run_words()).communicate()[0]
-    assert len(project.runs()) == 2
+    keys = {"columns": {"time": "date", "value": "deaths", "by": "place"}, "cumulative": True, "monitor": {"end": 2030}}
+    analyses = {"deaths": {"kind": "mortality", "input": "deaths.csv", **keys}}
+    project.write("place,date,deaths\nA,2019-10-13,31\nA,2019-11-10,150\n", analyses)
+    assert "could not be assessed" in project.run("--fail-on-signal", status=4)
 
 
 def test_a_browser_that_prints_nothing_is_one_message(project, tmp_path):

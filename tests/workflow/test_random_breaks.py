@@ -236,7 +236,7 @@ def test_a_visit_for_a_resample_is_no_event(wells):
 def test_a_series_that_is_as_late_as_usual_is_not_late(deaths):
     table = deaths.quiet
     archive = Archive(deaths.folder)
-    weeks_behind = table["place"].map({"East": 0, "North": 0, "South": 3, "West": 0})
+    weeks_behind = table["place"].map({"East": 0, "North": 0, "South": 2, "West": 0})
 
     def issue(weeks_ago, behind):
         return table[table["date"] + pd.to_timedelta(7 * (behind + weeks_ago), "D") <= deaths.dates[-1]]

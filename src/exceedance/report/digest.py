@@ -69,7 +69,7 @@ class Digest:
     @cached_property
     def window(self) -> tuple[Any, Any] | None:
         """The first and last time of the past window that a study of deaths asks about. A bulletin has none."""
-        if not isinstance(self.settings, Mortality):
+        if not isinstance(self.settings, Mortality) or self.latest is None:
             return None
         if len(asked := self.tables["totals"].query("window == 'given' and periods > 0")):
             return asked["start"].min(), asked["end"].max()

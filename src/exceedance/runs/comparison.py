@@ -99,12 +99,13 @@ def _table_difference(archived: Path, recomputed: Path) -> str:
 
 
 def _cell_difference(was: pd.DataFrame, now: pd.DataFrame) -> str:
-    terms = now.filter(TERMS).apply(_numbers).abs().max(axis=1).fillna(0)
+    terms = pd.DataFrame({name: _numbers(cells) for name, cells in now.filter(TERMS).items()}, now.index)
+    largest_term = terms.abs().max(axis=1).fillna(0)
     for column in was:
         rows = was.index[was[column] != now[column]]
         before = was[column][rows]
         after = now[column][rows]
-        far = rows[~are_close(str(column), _numbers(before), _numbers(after), terms[rows])]
+        far = rows[~are_close(str(column), _numbers(before), _numbers(after), largest_term[rows])]
         if len(far):
             return f'row {far[0] + 1}, {column} was "{before[far[0]]}" and is "{after[far[0]]}"'
     return ""

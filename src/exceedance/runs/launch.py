@@ -56,7 +56,7 @@ def launch(config: Path, cores: int, slurm: bool, passed_on: Sequence[str]) -> L
     print(answer.getvalue(), end="")
     if Launched.has_started or not passed_on:
         with suppress(OSError):
-            (plan.work / "snakemake.log").write_text(said, encoding="utf-8")
+            (plan.work / "snakemake.log").write_text(said, encoding="utf-8", errors="replace")
     elif succeeded:
         print(said, file=sys.stderr)
     if not succeeded:

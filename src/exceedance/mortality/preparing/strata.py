@@ -85,7 +85,7 @@ def _total_among(tables: Tables, name: str, settings: Mortality) -> str | None:
         codes, distinct = pd.factorize(labels)
         sums = rows.groupby([rows["time"], codes[rows["sid"]]])["value"].sum().unstack()
         sums = sums[sums.sum(axis=1) > 0]
-        halves = np.isclose(2 * sums, sums.sum(axis=1).to_numpy()[:, None], rtol=0.002).mean(0) > 0.9
+        halves = np.isclose(2 * sums, sums.sum(axis=1).to_numpy()[:, None], rtol=0.002).sum(0) > 0.9 * len(sums)
         totals = distinct[sums.columns[halves]].tolist()
     return totals[0] if totals else None
 
