@@ -246,10 +246,30 @@ def test_a_series_that_is_as_late_as_usual_is_not_late(deaths):
         assert deaths.status(issue(0, weeks_behind + (table["place"] == stalled)), archive.branch()) == 4
     assert deaths.status(issue(0, 0), archive) == 0
 
-    leader = Archive(deaths.folder)
-    others = 2 * (table["place"] != "East")
-    assert [deaths.status(issue(ago, others), leader) for ago in (2, 1)] == [4, 0]
-    assert deaths.status(issue(0, others.clip(lower=1)), leader) == 4
+
+def test_a_series_that_comes_early_makes_no_other_late(deaths):
+    table = deaths.quiet
+    archive = Archive(deaths.folder)
+    assert deaths.status(table[table["date"] <= deaths.dates[-3]], archive) == 0
+    assert deaths.status(table[~deaths.is_new | deaths.is_struck], archive) == 0
+
+
+def test_a_past_that_slips_falls_or_loses_its_start(deaths):
+    table = deaths.quiet
+    slipped = table["value"].mask(deaths.is_struck, table["value"].shift(4))
+    fallen = table["value"].mask(deaths.is_struck & (table["date"] > deaths.dates[-20]), table["value"] * 0.85 // 1)
+    for broken in (table.assign(value=slipped), table.assign(value=fallen), table[table["date"] > "2017"]):
+        assert "rewritten" in deaths.codes(broken)
+    assert deaths.codes(table[table["date"] > "2016"]) == []
+
+
+def test_an_exceedance_is_not_cleared_by_a_bare_nondetect_or_by_an_edit(wells):
+    archive = wells.archive.branch()
+    assert wells.status(wells.table, archive) == SIGNAL
+    resample = wells.quiet[wells.is_new & wells.is_struck].assign(date=wells.dates[-1] + pd.Timedelta("40D"))
+    assert wells.status(pd.concat([wells.table, resample.assign(value="ND")]), archive.branch()) == 4
+    assert wells.status(pd.concat([wells.quiet, resample]), archive.branch()) == 4
+    assert wells.status(pd.concat([wells.table, resample]), archive.branch()) == 0
 
 
 def test_one_chance_low_count_is_no_caution(deaths):

@@ -170,6 +170,16 @@ def drop_the_status(run):
     pd.read_csv(run / "deaths/limits.csv").drop(columns="status").to_csv(run / "deaths/limits.csv", index=False)
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(("true", "false"), [("were within", "were above"), ("850 against", "805 against")])
+def test_another_processor_does_not_excuse_an_altered_page(project, true, false):
+    page = project.latest / "deaths/report.html"
+    page.write_text(page.read_text().replace(true, false))
+    reseal(project.latest, numpy="1.0")
+    with pytest.raises(RunError, match="html: its text differs"):
+        verify(project.latest)
+
+
 def name_a_path(run):
     config = yaml.safe_load((run / "config.yaml").read_text())
     config["analyses"]["deaths"]["input"] = [str(run.parents[1] / "deaths.csv")]

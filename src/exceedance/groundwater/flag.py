@@ -53,7 +53,7 @@ def flag(block: Tables, settings: Groundwater) -> Tables:
     series = series_verdicts(site, retests, increases, status != NOT_ASSESSED, np.asarray(notes == UNSEEN), stopped)
     event_start = latest_event(site, stopped)
     series = with_states(site, series, increases, event_start)
-    series = series.assign(**feed.measure(site, retests.resamples))
+    series = series.assign(**feed.measure(site, retests.resamples, status == ABOVE))
 
     would_clear = site.samples(site.column("cleared") & site.has_role("monitored")).sizes > 0
     if assessed := assess(site):

@@ -165,10 +165,12 @@ def _changed_cover(old: pd.DataFrame, findings: Findings, labels: Labels, by_des
     lost = (old["verdict"] != "not_assessed").to_numpy() & (new["verdict"] == "not_assessed").to_numpy()
     if isinstance(findings.settings, Groundwater):
         lost |= had_signal & (new["latest_verdict"] == "not_assessed").to_numpy()
+    # An alarm in deaths stands for three months, in which its series is named as late. An increase never lapses.
+    had_increase = had_signal & isinstance(findings.settings, Groundwater)
     is_silent = ~_is_reporting(old, findings, labels)[new["sid"]]
-    left_on_a_signal = is_silent & had_signal & ~new["signal"].to_numpy() & ~new["retired"].to_numpy()
+    left_on_a_signal = is_silent & had_increase & ~new["signal"].to_numpy() & ~new["retired"].to_numpy()
     before = np.where(had_signal, absences.SIGNAL, "")
-    has_stopped = (is_watched & stopped) | left_on_a_signal
+    has_stopped = (is_watched & stopped) | (had_signal & (new["state"] == "stopped").to_numpy())
     yield listed(absences.STOPPED, names[has_stopped], before=np.where(left_on_a_signal, before, "")[has_stopped])
     shrunk = np.where(new["n"].to_numpy() < old["n"].to_numpy(float), absences.SHRUNK, "")
     is_lost = is_watched & lost & ~stopped

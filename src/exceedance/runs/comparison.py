@@ -1,6 +1,7 @@
 """Compare an archived run with its recomputation on another processor or version, where bytes may differ."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping
 from itertools import zip_longest
 from pathlib import Path
@@ -11,6 +12,10 @@ import pandas as pd
 from exceedance.runs.tolerance import TERMS, are_close
 
 CHUNK_ROWS = 2**18
+NOT_TEXT = re.compile(r"(?s)<(script|style|svg)\b.*?</\1>|<[^>]*>")
+NUMBER = re.compile(r"(\d+(?:,\d{3})*(?:\.\d+)?)")
+#: A whole number under this in a page is taken to be a count, which no rounding moves.
+EXACT_BELOW = 100
 #: What every release has written for an analysis of each kind, and the columns that every one gave these tables.
 ALWAYS_WRITTEN = {
     "mortality": ("totals.csv", "episodes.csv", "chance.csv"),
@@ -84,6 +89,29 @@ def differences(run: Path, again: Path, is_this_release: bool) -> list[str]:
         changed = [key for key in keys if not _agree(key, was.get(key), now.get(key))]
         by_file[f"{folder.name}/summary.json"] = f"differs in {', '.join(changed)}" if changed else ""
     return [f"{name}: {text}" for name, text in by_file.items() if text]
+
+
+def page_differences(run: Path, again: Path) -> Iterator[str]:
+    """The pages whose words differ, or whose numbers differ by more than a last digit can. The same code wrote both."""
+    for page in sorted(again.rglob("*.html")):
+        name = page.relative_to(again).as_posix()
+        was = NUMBER.split(_text_of(run / name))
+        now = NUMBER.split(_text_of(page))
+        if was[::2] != now[::2] or not all(map(_round_alike, was[1::2], now[1::2])):
+            yield f"{name}: its text differs"
+
+
+def _text_of(page: Path) -> str:
+    return NOT_TEXT.sub(" ", page.read_text(encoding="utf-8", errors="replace")) if page.is_file() else ""
+
+
+def _round_alike(was: str, now: str) -> bool:
+    """Two numbers on either side of a rounding step differ by one in their last digit. A small count is exact."""
+    if was == now:
+        return True
+    places = max(len(each.partition(".")[2]) for each in (was, now))
+    steps = [round(float(each.replace(",", "")) * 10**places) for each in (was, now)]
+    return abs(steps[0] - steps[1]) <= 1 and (places > 0 or min(steps) >= EXACT_BELOW)
 
 
 def _table_difference(archived: Path, recomputed: Path) -> str:

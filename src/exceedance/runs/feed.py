@@ -4,7 +4,7 @@ import pandas as pd
 
 from exceedance.cautions import LOST_SHARE, Caution, about
 from exceedance.findings import Findings
-from exceedance.runs import absences, accounts, revisions
+from exceedance.runs import absences, accounts, revisions, signals
 
 
 def with_cautions_since(findings: Findings, changes: pd.DataFrame) -> Findings:
@@ -29,7 +29,12 @@ def _cautions(changes: pd.DataFrame, series: pd.DataFrame) -> list[Caution]:
 
     gone = rows_of(absences.REMOVED, absences.STILL_ABSENT).query("after == @absences.ABSENT")
     stopped_on_a_signal = rows_of(absences.STOPPED).query("before == @absences.SIGNAL")
-    moved = names(rows_of(revisions.BACKGROUND_MOVED)) if rows_of("changed setting").empty else []
+    moved = rows_of(revisions.BACKGROUND_MOVED)
+    undone = rows_of(signals.REDETERMINED).query("before in ['verified', 'awaiting_resample'] and after != 'verified'")
+    if not rows_of("changed setting").empty:
+        # The user has asked for another past.
+        moved = moved[:0]
+        undone = undone[:0]
     lost = rows_of(absences.UNASSESSED)
     if len(lost) < LOST_SHARE * (len(lost) + (series["verdict"] != "not_assessed").sum()):
         # A few series pass in and out of assessment by their own values, through no fault of the feed.
@@ -42,8 +47,8 @@ def _cautions(changes: pd.DataFrame, series: pd.DataFrame) -> list[Caution]:
         *about("late", names(stopped_on_a_signal, rows_of(absences.LATE))),
         *about("gaps", names(rows_of(absences.NEW_GAP))),
         *about("unjudged", names(lost)),
-        *about("rewritten", names(rows_of(revisions.REWRITTEN))),
-        *about("background", moved),
+        *about("rewritten", names(undone, rows_of(revisions.REWRITTEN))),
+        *about("background", names(moved)),
     ]
 
 

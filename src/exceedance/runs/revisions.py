@@ -27,9 +27,13 @@ LIMIT_TOLERANCE = 1e-6
 #: by this share of themselves.
 REWRITTEN_SHARE = 0.1
 FEWEST_REWRITTEN = 3
-LARGE_REVISION = 0.1
-#: Counts of deaths are revised as a matter of course for this many days.
+LARGE_REVISION = 0.05
+#: Counts of deaths are revised as a matter of course for this many days, but upward. So it is rewritten too where as
+#: few of those have fallen by this share, and by more than their square root.
 SETTLING_DAYS = 183
+LARGE_FALL = 0.1
+#: A feed that keeps a fixed number of years drops this many days at once.
+DROPPED_DAYS = 371
 
 
 def listed(change: str, series: np.ndarray, time: Any = "", before: Any = "", after: Any = "") -> pd.DataFrame:
@@ -69,7 +73,8 @@ def changed_rows(
         is_new_row = (both["time"] > last_known) & both["role_was"].isna()
         if (is_new_row & (both["role"] != ROLES.index("predicted"))).any():
             yield listed(NEW_ROW, np.array([""]))
-        yield _rewritten(both[(both["time"] <= last_known - settling) & both["sid"].isin(comparable)], labels)
+        both["is_settled"] = both["time"] <= last_known - settling
+        yield _rewritten(both[both["is_past"] & both["sid"].isin(comparable)], labels, dated)
         yield _effect_of_moving(both[both["sid"].isin(moved)], labels)
         for change, rows, before, after in _differences(both, findings):
             if change == "revised value":
@@ -95,14 +100,21 @@ def _added_periods(rows: pd.DataFrame, findings: Findings, dated: bool) -> pd.Da
     return listed(ADDED, names, _times(counts["time"].to_numpy(), dated), after=counts["frequency"])
 
 
-def _rewritten(settled: pd.DataFrame, labels: Labels) -> pd.DataFrame:
-    """`after` is how many values. A feed may drop its oldest periods, and a hidden count cannot be compared."""
-    has_begun = settled["observed"].notna().groupby(settled["sid"]).cummax()
-    compared = settled[has_begun & settled["observed_was"].notna() & settled["suppressed"].ne(True)]
-    stands = np.isclose(compared["observed"], compared["observed_was"], rtol=LARGE_REVISION, atol=0)
-    moves = pd.Series(~stands).groupby(compared["sid"].to_numpy()).agg(["sum", "mean"])
-    moves = moves[(moves["sum"] >= FEWEST_REWRITTEN) & (moves["mean"] > REWRITTEN_SHARE)]
-    return listed(REWRITTEN, labels.text[moves.index], after=moves["sum"])
+def _rewritten(past: pd.DataFrame, labels: Labels, dated: bool) -> pd.DataFrame:
+    """`after` is how many values have moved. A hidden count cannot be compared."""
+    past = past[past["observed_was"].notna() & past["suppressed"].ne(True)]
+    is_oldest = past["time"] < past.groupby("sid")["time"].transform("min") + (DROPPED_DAYS if dated else 1)
+    past = past[past["observed"].notna() | ~is_oldest]
+    was = past["observed_was"]
+    fall = was - past["observed"]
+    has_moved = ~(fall.abs() <= LARGE_REVISION * was.abs())
+    has_fallen = fall > np.maximum(LARGE_FALL * was, np.sqrt(was.abs()))
+    is_settled = past["is_settled"]
+    counts = pd.DataFrame({"settled": is_settled, "moved": has_moved & is_settled, "fallen": has_fallen & ~is_settled})
+    counts = counts.groupby(past["sid"]).sum()
+    is_widely_moved = (counts["moved"] >= FEWEST_REWRITTEN) & (counts["moved"] > REWRITTEN_SHARE * counts["settled"])
+    counts = counts[is_widely_moved | (counts["fallen"] >= FEWEST_REWRITTEN)]
+    return listed(REWRITTEN, labels.text[counts.index], after=counts["moved"] + counts["fallen"])
 
 
 def _effect_of_moving(both: pd.DataFrame, labels: Labels) -> pd.DataFrame:

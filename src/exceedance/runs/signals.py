@@ -27,7 +27,11 @@ def of_series(old: pd.DataFrame, new: pd.DataFrame, names: np.ndarray, told: np.
     judged = ~new["state"].isin(SILENT).to_numpy() & ~new["withdrawn"].to_numpy()
     # Runs from before 0.2.0 have no state.
     before = next(old[name] for name in ("state", "latest_verdict", "latest_status") if name in old)
-    for change, rows in ((NEW, has & ~had), (CONTINUING, has & had), (RESOLVED, had & ~has & judged)):
+    has_ended = had & ~has & judged
+    # With no newer value, a signal ends only because the same period is now judged otherwise.
+    has_news = (new["latest"] != old["latest"]).to_numpy()
+    changes = {NEW: has & ~had, CONTINUING: has & had, RESOLVED: has_ended & has_news}
+    for change, rows in (changes | {REDETERMINED: has_ended & ~has_news}).items():
         yield listed(change, names[rows], new["state_time"][rows], before[rows], new["state"][rows])
 
 

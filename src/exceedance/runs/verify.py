@@ -12,7 +12,7 @@ from exceedance.config.load import load_archived
 from exceedance.config.project import Project
 from exceedance.errors import InputError, RunError
 from exceedance.runs import archive
-from exceedance.runs.comparison import contradictions, differences, omissions
+from exceedance.runs.comparison import contradictions, differences, omissions, page_differences
 from exceedance.runs.keys import file_hash, processor, versions
 from exceedance.runs.publish import write_index
 
@@ -29,6 +29,7 @@ def verify(run: Path) -> str:
         if there.get(name) != here.get(name)
     )
     is_this_release = there.get("exceedance") == here["exceedance"]
+    is_this_code = all(there.get(name) == here[name] for name in ("exceedance", "analysis_code", "report_code"))
     project = _project_of(run, manifest)
     kinds = {name: settings.kind for name, settings in project.analyses.items()}
 
@@ -50,12 +51,14 @@ def verify(run: Path) -> str:
         if faults := [*omissions(run, kinds, again if is_this_release else None), *contradictions(run)]:
             raise _altered("they do not make a whole run that agrees with itself", faults)
         unlike = unlike or differences(run, again, is_this_release)
+        if is_this_code and not unlike and (pages := list(page_differences(run, again))):
+            raise _altered("the tables give pages that say otherwise", pages)
 
     if not unlike:
+        agreeing = "tables, summaries and pages' text" if is_this_code else "tables and the summaries' figures"
         return (
-            f"Verified {manifest['run']}: {intact}, and the recomputed tables and the summaries' figures agree within "
-            "rounding. Pages, figures, workbooks, PDFs and wording are vouched for by their hashes alone, since the "
-            f"processor or the versions differ ({others})."
+            f"Verified {manifest['run']}: {intact}, and the recomputed {agreeing} agree within rounding. All else is "
+            f"vouched for by its hash alone, since the processor or the versions differ ({others})."
         )
     listing = "".join(f"\n  {each}" for each in unlike)
     if is_this_release:

@@ -39,13 +39,14 @@ COPY_CHANCE = 1e-4
 EVIDENCE = ["unit_changed", "is_missed", "fall", "rise", "tie_chance", "is_tie"]
 
 
-def measure(site: Site, follow_ups: np.ndarray) -> dict[str, np.ndarray]:
-    """Columns for `series`. `follow_ups` marks the observations that served as resamples."""
+def measure(site: Site, follow_ups: np.ndarray, exceeds: np.ndarray) -> dict[str, np.ndarray]:
+    """Columns for `series`. The masks mark the observations that served as resamples, and those over their limits."""
     record = site.record.where(site.so_far)
     last = record.last(1)
     event_start = last.largest(last.time) - (EARLIER_EVENT_YEARS if site.dated else 0)
     usual = record.where(record.time < event_start[record.owner]).last(USUAL_RESULTS)
-    return {"is_missed": _missed(site, follow_ups), **_moves(last, usual), **_ties(last, usual)}
+    was_exceeding = np.append(exceeds, False)[record.last(2).end_rows()[0]]
+    return {"is_missed": _missed(site, follow_ups), **_moves(last, usual, was_exceeding), **_ties(last, usual)}
 
 
 def feed_cautions(tables: Tables) -> list[Caution]:
@@ -111,7 +112,7 @@ def _recent_events(site: Site, follow_ups: np.ndarray) -> np.ndarray:
     return np.array(events)[is_event]
 
 
-def _moves(last: Samples, usual: Samples) -> dict[str, np.ndarray]:
+def _moves(last: Samples, usual: Samples, was_exceeding: np.ndarray) -> dict[str, np.ndarray]:
     """The factors by which the last result lies below and above the usual ones. NaN where a series cannot show it.
 
     The second most extreme result is taken, so that a fault is still seen at the event after.
@@ -123,8 +124,11 @@ def _moves(last: Samples, usual: Samples) -> dict[str, np.ndarray]:
     # Where nondetects are usual, a lower reporting limit is no fall.
     is_always_detected = usual.nondetects <= 1
     fall = np.where(latest > 0, ratio(lowest, latest), FALL_TO_NOTHING)
+    fall = np.where(can_show & is_always_detected & (lowest > 0), fall, np.nan)
+    # Such a result shows nothing, and yet would clear the exceedance before it.
+    fall[was_exceeding & is_always_detected & usual.nonnegative & ~(latest > 0)] = np.inf
     return {
-        "fall": np.where(can_show & is_always_detected & (lowest > 0), fall, np.nan),
+        "fall": fall,
         "rise": np.where(can_show, ratio(latest, highest), np.nan),
     }
 

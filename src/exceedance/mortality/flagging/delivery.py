@@ -56,9 +56,12 @@ def late_series(series: pd.DataFrame, issues: Sequence[np.ndarray] = ()) -> np.n
     was_behind = np.array([periods_behind(each, series) for each in issues])
     has_delivered_since = np.array([each < latest for each in issues])
     usual = _usual_lag(was_behind, has_delivered_since)
-    # Where the series that lead the feed stall, the others seem to have caught up.
-    overtaken = max(np.median(np.nan_to_num(np.fmin.reduce(was_behind) - behind)[awaited]), 0) if awaited.any() else 0
-    late = awaited & (behind + overtaken > usual + leeway)
+    overdue = behind - usual
+    if awaited.any():
+        # Where most series have moved on and still seem overdue, the one that leads them has come early.
+        usually_brought = np.median(_periods_brought(issues[-1], series)[awaited])
+        overdue -= np.clip(np.median(np.nan_to_num(overdue[awaited])), 0, usually_brought)
+    late = awaited & (overdue > leeway)
 
     slips = ((np.diff(was_behind, axis=0) > 0) & awaited).sum(axis=1)
     is_ragged = len(slips) > 0 and np.median(slips) >= RAGGED
@@ -66,6 +69,12 @@ def late_series(series: pd.DataFrame, issues: Sequence[np.ndarray] = ()) -> np.n
     if is_ragged and has_slipped.sum() < slips.max() + LOST_SHARE * awaited.sum():
         return np.zeros(len(series), dtype=bool)
     return late
+
+
+def _periods_brought(latest_then: np.ndarray, series: pd.DataFrame) -> np.ndarray:
+    days = (series["latest"].to_numpy() - latest_then) / periods.DAY
+    per_year = series["frequency"].map(periods.PER_YEAR).to_numpy(float)
+    return np.fmax(np.round(days / 365.25 * per_year), 0)
 
 
 def _usual_lag(was_behind: np.ndarray, has_delivered_since: np.ndarray) -> np.ndarray:
