@@ -5,9 +5,9 @@ import os
 
 from snakemake.utils import min_version
 
-from exceedance.places import PROJECT
-from exceedance.runs import engine, outcome
-from exceedance.runs.plan import SHEETS
+from exceedance.core.places import PROJECT
+from exceedance.runs.launch import engine, internals, outcome
+from exceedance.runs.launch.plan import SHEETS
 
 min_version("9.27")
 
@@ -20,7 +20,7 @@ if not config.get("analyses") and not engine.is_planned():
 # The checked config, and the content keys of its inputs, settings and code. Nothing is written until a job starts.
 PLAN = engine.plan_of(workflow, config)
 WORK = engine.work_folder(PLAN)
-IS_MODULE = engine.is_module(workflow)
+IS_MODULE = internals.is_module(workflow)
 engine.lock_for_module(workflow, PLAN)
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.timing import Times
-from exceedance.threads import use_one_thread
+from exceedance.core.threads import use_one_thread
 
 
 def row(name, times, target):

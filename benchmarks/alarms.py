@@ -13,32 +13,13 @@ import pandas as pd
 
 import exceedance
 from benchmarks.calibration import cases
-from benchmarks.counts import COLUMNS
 from benchmarks.races import in_r
+from tests.synthetic import COLUMNS, FREQUENCIES, ordinary
 
-#: For each frequency: pandas' name for it, the years of history, and the correlation of neighbouring periods.
-FREQUENCIES = {"daily": ("D", 4, 0.95), "weekly": ("W-MON", 8, 0.7), "monthly": ("MS", 8, 0.3), "yearly": ("YS", 20, 0)}
 #: A share of the series' mean, for so many weeks.
 RISES = ((0.30, 1), (0.15, 4), (0.08, 13), (0.05, 26))
 #: Each detector's threshold is set so that it sounds in this share of untouched series-years.
 FALSE_YEARS = 0.2
-
-
-def ordinary(series, frequency="weekly", seed=1):
-    """Series of 1 to 1,000 deaths a week, with a season, a trend and lasting departures of 3%, to the end of 2019."""
-    step, years, correlation = FREQUENCIES[frequency]
-    days = pd.date_range(f"{2019 - years}-01-01", "2019-12-29", freq=step)
-    elapsed = (days - days[0]).days.to_numpy() / 365.25
-    random = np.random.default_rng(seed)
-    departure = random.normal(0, 0.03, (series, len(days)))
-    for period in range(1, len(days)):
-        departure[:, period] *= np.sqrt(1 - correlation**2)
-        departure[:, period] += correlation * departure[:, period - 1]
-    size = 10 ** random.uniform(0, 3, (series, 1)) * 52 * elapsed[1]
-    trend = random.normal(0, 0.01, (series, 1)) * elapsed
-    deaths = random.poisson(size * np.exp(trend + 0.12 * np.cos(2 * np.pi * elapsed) + departure))
-    names = np.repeat(np.arange(series), len(days))
-    return pd.DataFrame({"series": names, "date": np.tile(days, series), "deaths": deaths.ravel()})
 
 
 def share_in_alarm(series, runs, frequency="weekly", **keys):

@@ -14,10 +14,10 @@ import numpy as np
 import pandas as pd
 
 import exceedance
-from exceedance import steps
 from exceedance.config.load import load
-from exceedance.groundwater.fitting.power import RATED, reference_curve
-from exceedance.tables import with_keys
+from exceedance.core.tables import with_keys
+from exceedance.groundwater.design.power import RATED, reference_curve
+from exceedance.pipeline import steps
 
 KEY = ["well", "constituent"]
 DESIGN = {"wells": 10, "constituents": 10, "events_per_year": 2}

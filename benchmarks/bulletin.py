@@ -12,8 +12,8 @@ from itertools import product
 import pandas as pd
 
 import exceedance
-from exceedance.mortality.calibrated import shocks
-from exceedance.mortality.calibrated.constants import SearchConstants
+from exceedance.mortality.models.calibrated import shocks
+from exceedance.mortality.models.calibrated.constants import SearchConstants
 
 COLUMNS = {"time": "date", "value": "deaths", "by": ["series"]}
 TRIED = [

@@ -14,13 +14,14 @@ import numpy as np
 import pandas as pd
 
 import exceedance
-from exceedance import periods, steps
 from exceedance.config.load import load
-from exceedance.mortality.calibrated.constants import CHOSEN, Constants
-from exceedance.mortality.calibrated.shocks import find_shocks
-from exceedance.mortality.fitting.forecast import ForecastOptions
-from exceedance.mortality.models import calibrated
-from exceedance.mortality.panel import Panel, PeriodGrid
+from exceedance.core import periods
+from exceedance.mortality.models.calibrated import seasonal
+from exceedance.mortality.models.calibrated.constants import CHOSEN, Constants
+from exceedance.mortality.models.calibrated.shocks import find_shocks
+from exceedance.mortality.models.forecast import ForecastOptions
+from exceedance.mortality.observations.panel import Panel, PeriodGrid
+from exceedance.pipeline import steps
 
 #: The last year before the pandemic.
 LAST_YEAR = 2019
@@ -136,7 +137,7 @@ def held_out_scores(panel):
 
 def _scores(panel, constants):
     """Each case's interval scores over its deaths, then its coverage: each for its weeks, and for its total."""
-    forecast = calibrated.forecast(panel, ForecastOptions(), constants)
+    forecast = seasonal.forecast(panel, ForecastOptions(), constants)
     last = panel.monitored
     total = panel.counts.sum(1, where=last)
     lower, upper = (each[:, -1] for each in forecast.running_total(last))

@@ -12,13 +12,15 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 
-from exceedance import periods, steps
 from exceedance.config.load import load
 from exceedance.config.project import AnyAnalysis
-from exceedance.errors import NO_ALL_CLEAR, InputError
-from exceedance.findings import Findings
-from exceedance.tables import Tables, split
-from tests.workflow.feeds import Archive, status_of
+from exceedance.core import periods
+from exceedance.core.errors import NO_ALL_CLEAR, InputError
+from exceedance.core.findings import Findings
+from exceedance.core.tables import split
+from exceedance.pipeline import steps
+from exceedance.report.publication import cautions_in_words
+from tests.runs.feeds import Archive, status_of
 
 ISSUES = 40
 #: Samples further apart than this belong to different events.
@@ -42,11 +44,6 @@ def issues_of_deaths(rows: pd.DataFrame, series: pd.DataFrame) -> Iterator[pd.Da
     return (rows[days_to_the_end > (back - 0.5) * days] for back in reversed(range(ISSUES)))
 
 
-def findings_of(tables: Tables, settings: AnyAnalysis) -> Findings:
-    blocks = steps.fitted_and_flagged(split(steps.prepare(tables, settings)), settings)
-    return Findings.gather(settings, blocks, lambda: (block["limits"] for block in blocks))
-
-
 def replay(settings: AnyAnalysis, folder: Path) -> Iterator[Findings]:
     """From the first issue that has something to monitor."""
     tables = steps.read(settings)
@@ -54,7 +51,8 @@ def replay(settings: AnyAnalysis, folder: Path) -> Iterator[Findings]:
     archive = Archive(folder)
     for known in issues_of_deaths(rows, tables["series"]) if settings.kind == "mortality" else issues_of_results(rows):
         try:
-            findings = findings_of(tables | {"observations": known.reset_index(drop=True)}, settings)
+            issue = steps.prepare(tables | {"observations": known.reset_index(drop=True)}, settings)
+            findings = steps.analyse_blocks(split(issue), settings)
         except InputError:
             continue
         if archive.last or (findings.tables["series"]["verdict"] != "not_assessed").any():
@@ -67,8 +65,8 @@ if __name__ == "__main__":
         quick = settings.model_copy(update={"backtest": False}) if settings.kind == "mortality" else settings
         with TemporaryDirectory() as scratch:
             for findings in replay(quick, Path(scratch)):
-                runs.append((name, bool(findings.cautions), status_of(findings) == NO_ALL_CLEAR))
-                for sentence in findings.tables["cautions"]["sentence"]:
+                runs.append((name, bool(findings.verdict.cautions), status_of(findings) == NO_ALL_CLEAR))
+                for sentence in cautions_in_words(findings.verdict.cautions)["sentence"]:
                     print(f"{name}, {str(findings.tables['series']['latest'].max())[:10]}: {sentence}", flush=True)
     table = pd.DataFrame(runs, columns=["analysis", "cautions", "exit 4"]).assign(runs=1).set_index("analysis")
     print(pd.concat([table.groupby(level=0, sort=False).sum(), table.sum().to_frame("all").T]))

@@ -2,29 +2,8 @@
 
 from itertools import product
 
-import numpy as np
-import pandas as pd
-
 import exceedance
-
-COLUMNS = {"time": "date", "value": "deaths", "by": ["series"]}
-METHODS = ["frequentist", "bootstrap", "bayesian"]
-
-
-def weekly(series, years=6, mean=100, dispersion=1, seed=1, last=2019, amplitude=0.15):
-    """Counts with a winter peak and a slight trend, up to the end of the week-year `last`."""
-    days = pd.date_range(
-        *(pd.Timestamp.fromisocalendar(year, 1, 1) for year in (last - years + 1, last + 1)), freq="7D"
-    )[:-1]
-    time = (days - days[0]).days.to_numpy() / 365.25
-    random = np.random.default_rng(seed)
-    means = (
-        np.reshape(mean, (-1, 1)) * np.exp(amplitude * np.cos(2 * np.pi * time) - 0.005 * time) * np.ones((series, 1))
-    )
-    if dispersion > 1:
-        means = random.gamma(means / (dispersion - 1), dispersion - 1)
-    names = pd.array([f"S{number}" for number in range(series)], dtype="str").repeat(len(days))
-    return pd.DataFrame({"series": names, "date": np.tile(days, series), "deaths": random.poisson(means).ravel()})
+from tests.synthetic import COLUMNS, METHODS, weekly
 
 
 def share_above(model, mean, dispersion, series=400, methods=METHODS):

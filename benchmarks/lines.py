@@ -5,7 +5,7 @@ import pandas as pd
 from scipy import stats
 
 import exceedance
-from benchmarks.counts import METHODS
+from tests.synthetic import METHODS
 
 
 def limits(errors, n, series=4000):

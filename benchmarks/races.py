@@ -9,10 +9,10 @@ import pandas as pd
 
 import exceedance
 from benchmarks import script
-from benchmarks.counts import COLUMNS, weekly
 from benchmarks.timing import cpu
 from benchmarks.validation import DATA, plan_of
 from exceedance.stats import retesting
+from tests.synthetic import COLUMNS, weekly
 
 HERE = Path(__file__).parent
 #: A peer that loops over series is timed on this many, and its time is scaled up to all of them.

@@ -7,12 +7,12 @@ import pandas as pd
 import yaml
 
 from benchmarks import script
-from benchmarks.counts import COLUMNS
 from benchmarks.races import mixed
 from benchmarks.timing import cpu, wall
-from exceedance import steps
 from exceedance.config.load import parse_analysis
 from exceedance.ingest.formats import workbook
+from exceedance.pipeline import steps
+from tests.synthetic import COLUMNS
 
 
 def run(folder):
@@ -69,7 +69,7 @@ def xlsx(folder):
     settings = parse_analysis({"kind": "mortality", "input": folder / "deaths.xlsx", "columns": COLUMNS})
 
     def afresh():
-        workbook._opened.cache_clear()
+        workbook._open_book.cache_clear()
         return steps.ingest(settings)
 
     peer, theirs = cpu(lambda: pd.read_excel(folder / "deaths.xlsx"), 1)

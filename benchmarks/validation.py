@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 import exceedance
-from exceedance.groundwater.fitting.power import reference_curve
+from exceedance.groundwater.design.power import reference_curve
 from exceedance.stats import censoring, groups, normality, outliers, ranks, trend
 from exceedance.stats.plans import RetestPlan
 from exceedance.stats.retesting import Comparison, failure_chance
@@ -160,9 +160,9 @@ def diagnostics():
     yield "12-3", None, outliers.dixon(row("12-3", np.log)).statistic[0]
     yield "12-4", ("R", 1), outliers.rosner(row("12-4"), 2).statistic[0]
     yield "13-2", "F", grouped("13-2", groups.anova, by_well, np.log)
-    sample = censoring.ordered(row("15-1a", np.log), data("15-1a")["nondetect"].to_numpy()[None])
+    sample = censoring.sort_censored(row("15-1a", np.log), data("15-1a")["nondetect"].to_numpy()[None])
     yield "15-1a", "sd", censoring.kaplan_meier(*sample)[1][0]
-    yield "15-2", "sdlog", censoring.imputed(*sample).std(ddof=1)
+    yield "15-2", "sdlog", censoring.impute_nondetects(*sample).std(ddof=1)
     yield "16-2", "statistic", grouped("16-2", groups.welch, compliance)
     yield "17-2", "statistic", grouped("17-2", groups.kruskal_wallis, lambda rows: by_well(rows) * compliance(rows))
     for example in ("17-6", "17-7"):

@@ -11,10 +11,11 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from exceedance.mortality.calibrated.constants import YEARLY, YearlyConstants
-from exceedance.mortality.fitting.forecast import ForecastOptions
-from exceedance.mortality.models import calibrated_yearly, run
-from exceedance.mortality.panel import Panel, PeriodGrid
+from exceedance.mortality.models import run
+from exceedance.mortality.models.calibrated import yearly
+from exceedance.mortality.models.calibrated.constants import YEARLY, YearlyConstants
+from exceedance.mortality.models.forecast import ForecastOptions
+from exceedance.mortality.observations.panel import Panel, PeriodGrid
 
 AHEAD = 4
 LAST_BASELINE_YEARS = range(1975, 2016, 4)
@@ -55,10 +56,7 @@ def held_out(panels, country):
     multiples = np.random.default_rng(1).choice(MULTIPLES, (TRIALS, len(YEARLY)))
     tried = [YearlyConstants(*each) for each in (multiples * YEARLY).tolist()]
     found = np.array(
-        [
-            [outcomes(panel, calibrated_yearly.forecast(panel, ForecastOptions(), each)) for panel in panels]
-            for each in tried
-        ]
+        [[outcomes(panel, yearly.forecast(panel, ForecastOptions(), each)) for panel in panels] for each in tried]
     )
     score = found[:, :, -1].mean(1)
     best = {name: score[:, country != name].mean(1).argmin() for name in set(country)}

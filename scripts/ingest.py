@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from exceedance import jobs
-from exceedance.scripting import step_arguments, step_parser
+from exceedance.pipeline import jobs
+from exceedance.pipeline.scripting import step_arguments, step_parser
 
 if __name__ == "__main__":
     parser = step_parser(__doc__)

@@ -3,8 +3,8 @@
 from argparse import ArgumentParser
 from pathlib import Path
 
-from exceedance.errors import exiting_on_faults
-from exceedance.runs.publish import publish
+from exceedance.core.errors import exiting_on_faults
+from exceedance.runs.archive.publish import publish
 
 if __name__ == "__main__":
     parser = ArgumentParser(description=__doc__)

@@ -1,10 +1,11 @@
-"""Write an analysis's tables and report."""
+"""Compare an analysis with its previous run, and write its tables and report."""
 
 from argparse import BooleanOptionalAction
 from pathlib import Path
 
-from exceedance import jobs
-from exceedance.scripting import step_arguments, step_parser
+from exceedance.pipeline import jobs
+from exceedance.pipeline.scripting import step_arguments, step_parser
+from exceedance.runs.changes.compare import compare
 
 if __name__ == "__main__":
     parser = step_parser(__doc__)
@@ -14,12 +15,8 @@ if __name__ == "__main__":
     parser.add_argument("--previous", type=Path, help="the run to compare with")
     parser.add_argument("--limits", action=BooleanOptionalAction, default=True, help="whether to write limits.csv")
     with step_arguments(parser) as given:
-        jobs.report(
-            given.project,
-            given.analysis,
-            given.sources,
-            given.figures,
-            given.target,
-            given.previous,
-            with_limits=given.limits,
-        )
+        findings = jobs.conclude(given.settings, given.sources)
+        if given.previous:
+            findings = compare(findings, given.previous, given.analysis)
+        limits_from = given.sources if given.limits else ()
+        jobs.report(given.project, given.analysis, findings, given.figures, given.target, limits_from)

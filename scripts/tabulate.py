@@ -3,8 +3,8 @@
 from argparse import ArgumentParser
 from pathlib import Path
 
-from exceedance import jobs
-from exceedance.errors import exiting_on_faults
+from exceedance.core.errors import exiting_on_faults
+from exceedance.pipeline import jobs
 
 if __name__ == "__main__":
     parser = ArgumentParser(description=__doc__)

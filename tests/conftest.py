@@ -26,7 +26,7 @@ def shared():
 @pytest.fixture(scope="session")
 def examples(tmp_path_factory):
     """The shipped examples, run as a new user runs them."""
-    from tests.workflow.projects import Project
+    from tests.runs.projects import Project
 
     project = Project(tmp_path_factory.mktemp("examples"))
     project.command("init")

@@ -9,7 +9,7 @@ import pytest
 from matplotlib.figure import Figure
 
 import exceedance
-from benchmarks.counts import COLUMNS, weekly
+from tests.synthetic import COLUMNS, weekly
 
 
 @pytest.fixture(scope="module")

@@ -8,10 +8,10 @@ import pytest
 import yaml
 
 from exceedance.config.load import TextLoader, load
-from exceedance.findings import Findings
+from exceedance.core.tables import stack_frames, with_keys
 from exceedance.init.first_config import start
-from exceedance.tables import stacked, with_keys
-from tests.workflow.projects import ROOT, reported
+from exceedance.pipeline import steps
+from tests.runs.projects import ROOT, reported
 
 RECIPES = {
     block.split(":")[0]: block
@@ -34,8 +34,8 @@ def recipe(shared, tmp_path_factory):
 
 
 def tables_of(settings):
-    found = Findings.compute(settings)
-    tables = found.tables | {"limits": stacked(list(found.limits_in_blocks()))}
+    found = steps.analyse(settings)
+    tables = found.tables | {"limits": stack_frames(list(found.limits_in_blocks()))}
     return {name: with_keys(table, tables["keys"]) for name, table in tables.items() if name != "keys"}
 
 

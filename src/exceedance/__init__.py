@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from exceedance.errors import InputError
+from exceedance.core.errors import InputError
 
 if TYPE_CHECKING:
     from exceedance.api import Result, analyse

@@ -10,10 +10,12 @@ import pandas as pd
 import pyarrow as pa
 
 from exceedance.config.load import parse_analysis
-from exceedance.errors import InputError
-from exceedance.findings import Findings
-from exceedance.tables import stacked, with_keys
-from exceedance.text import folded
+from exceedance.core.errors import InputError
+from exceedance.core.findings import Findings
+from exceedance.core.tables import stack_frames, with_keys
+from exceedance.core.text import fold
+from exceedance.pipeline import steps
+from exceedance.report.publication import published_tables
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -74,9 +76,9 @@ def analyse(frame: pd.DataFrame, **keys: Any) -> Result:
     if keys.get("kind") == "mortality":
         keys = {"backtest": False} | keys
     with TemporaryDirectory() as scratch:
-        findings = Findings.compute(parse_analysis(_with_population_file(keys, Path(scratch))), frame)
-    internal = {"limits": stacked(list(findings.limits_in_blocks())), **findings.tables}
-    series_keys = internal.pop("keys")
+        findings = steps.analyse(parse_analysis(_with_population_file(keys, Path(scratch))), frame)
+    internal = {"limits": stack_frames(list(findings.limits_in_blocks())), **published_tables(findings)}
+    series_keys = findings.tables["keys"]
     tables = {name: _plain(with_keys(table, series_keys)) for name, table in internal.items()}
     totals = tables.get("totals", pd.DataFrame())
     return Result(tables["limits"], tables["series"], totals, tables["dropped"], tables, findings)
@@ -97,13 +99,13 @@ def _with_population_file(keys: dict[str, Any], scratch: Path) -> dict[str, Any]
 
 def _population_columns(people: pd.DataFrame, of_deaths: dict[str, Any]) -> dict[str, Any]:
     """The keys are named as the deaths' are, and a time as theirs is or by its role. One column must be left."""
-    names = {folded(str(name)): str(name) for name in people.columns}
+    names = {fold(str(name)): str(name) for name in people.columns}
     by = of_deaths.get("by", [])
     columns: dict[str, Any] = {
-        "by": [names.pop(folded(key)) for key in ([by] if isinstance(by, str) else by) if folded(key) in names]
+        "by": [names.pop(fold(key)) for key in ([by] if isinstance(by, str) else by) if fold(key) in names]
     }
     for role in ("time", "year", "quarter", "month", "week", "day"):
-        spellings = [folded(of_deaths.get(role) or role), "date" if role == "time" else role]
+        spellings = [fold(of_deaths.get(role) or role), "date" if role == "time" else role]
         if name := next((each for each in spellings if each in names), None):
             columns[role] = names.pop(name)
     if len(names) != 1:

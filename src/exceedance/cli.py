@@ -8,9 +8,9 @@ from pathlib import Path
 
 from exceedance import __version__
 from exceedance.config.mortality import Mortality
-from exceedance.errors import NO_ALL_CLEAR, InputError, exiting_on_faults
-from exceedance.text import for_terminal
-from exceedance.threads import use_one_thread
+from exceedance.core.errors import NO_ALL_CLEAR, InputError, exiting_on_faults
+from exceedance.core.text import for_terminal
+from exceedance.core.threads import use_one_thread
 
 STATUSES = (
     "Exit status: 0 done; 1 failure or failed verification; 2 bad config or input. Under --fail-on-signal: "
@@ -39,8 +39,8 @@ def main() -> None:
 
 def run(given: Namespace) -> None:
     """Bring the results up to date. Arguments after -- go to Snakemake."""
-    from exceedance.runs.launch import launch
-    from exceedance.runs.outcome import announce
+    from exceedance.runs.launch.command import launch
+    from exceedance.runs.launch.outcome import announce
 
     plan, has_answered = launch(given.config, given.cores, given.slurm, given.passed_on)
     status = NO_ALL_CLEAR
@@ -63,9 +63,9 @@ def init(given: Namespace) -> None:
 
 def check(given: Namespace) -> None:
     """Check the config and the data, and summarise them, without fitting."""
-    from exceedance import steps
     from exceedance.config.load import load
     from exceedance.init.summary import summarise
+    from exceedance.pipeline import steps
 
     faults = []
     for name, settings in load(given.config).analyses.items():
@@ -80,20 +80,23 @@ def check(given: Namespace) -> None:
 def backtest(given: Namespace) -> None:
     """Replay the history of each mortality analysis, and score every model on it."""
     from exceedance.config.load import load
-    from exceedance.report.replay import replayed
+    from exceedance.mortality.report.backtest_text import backtest_text
+    from exceedance.pipeline import steps
 
     analyses = {name: each for name, each in load(given.config).analyses.items() if isinstance(each, Mortality)}
     if not analyses:
         raise InputError(f"{given.config.name} has no mortality analysis.\nFor wells, the report gives the power.")
     for name, settings in analyses.items():
-        print(for_terminal(f"{name}: {replayed(settings)}\n"))
+        findings = steps.analyse(settings.model_copy(update={"backtest": True}))
+        print(for_terminal(f"{name}: {backtest_text(findings)}\n"))
 
 
 def update(given: Namespace) -> None:
     """Write the background updates that pass their checks to a file, for you to review."""
     from exceedance.config.groundwater import Groundwater
     from exceedance.config.load import load
-    from exceedance.groundwater.proposals import write_updates
+    from exceedance.groundwater.background.proposals import write_updates
+    from exceedance.pipeline import steps
 
     analyses = {name: each for name, each in load(given.config).analyses.items() if isinstance(each, Groundwater)}
     if not analyses:
@@ -101,13 +104,13 @@ def update(given: Namespace) -> None:
             f"{given.config.name} has no groundwater analysis.\nFor deaths, baseline.lag rolls a baseline on."
         )
     for name, settings in analyses.items():
-        print(for_terminal(f"{name}: {write_updates(name, settings, given.config.parent)}"))
+        print(for_terminal(f"{name}: {write_updates(name, steps.analyse(settings), given.config.parent)}"))
 
 
 def verify(given: Namespace) -> None:
     """Check a run's hashes, recompute it from its archived inputs, and compare."""
-    from exceedance.runs.export import opened
-    from exceedance.runs.verify import verify
+    from exceedance.runs.archive.export import opened
+    from exceedance.runs.archive.verify import verify
 
     with opened(given.run) as folder:
         print(for_terminal(verify(folder)))
@@ -115,7 +118,7 @@ def verify(given: Namespace) -> None:
 
 def export(given: Namespace) -> None:
     """Write a run and its raw inputs as one zip file, which verifies anywhere."""
-    from exceedance.runs.export import export
+    from exceedance.runs.archive.export import export
 
     export(given.run, given.file)
     print(f"Wrote {given.file}. It holds the raw inputs: share it as you would share them.")

@@ -1,8 +1,8 @@
 import pytest
 
 from exceedance.config.load import parse_analysis
-from exceedance.steps import read
-from exceedance.tables import with_keys
+from exceedance.core.tables import with_keys
+from exceedance.pipeline.steps import read
 
 DEATHS = {"kind": "mortality", "columns": {"time": "date", "value": "deaths"}}
 WELLS = {"kind": "groundwater", "columns": {"well": "well", "time": "date", "value": "result"}}

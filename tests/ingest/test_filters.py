@@ -3,11 +3,11 @@
 import pandas as pd
 import pytest
 
-from exceedance import steps
-from exceedance.cautions import cautions_in
 from exceedance.config.load import parse_analysis
+from exceedance.core.cautions import cautions_in
 from exceedance.init.summary import summarise
-from exceedance.report.phrases import cautions_in_words
+from exceedance.pipeline import steps
+from exceedance.report.publication import cautions_in_words
 
 WEEKS = pd.date_range("2015-01-05", periods=300, freq="7D")
 

@@ -1,9 +1,9 @@
 import pytest
 
 from exceedance.config.load import load
+from exceedance.core.tables import with_keys
 from exceedance.init.first_config import start
-from exceedance.steps import read
-from exceedance.tables import with_keys
+from exceedance.pipeline.steps import read
 
 
 class Started:

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from exceedance import InputError
-from exceedance.findings import Findings
+from exceedance.pipeline import steps
 
 QUARTERS = pd.date_range("2018-01-15", periods=12, freq="91D")
 
@@ -80,7 +80,7 @@ def test_a_week_split_at_new_year_is_added_up(init):
 def test_a_provisional_week_named_in_its_date_is_no_deficit(init):
     started = init("wonder_weekly.csv")
     assert started.settings.calendar == "mmwr"
-    [limits] = Findings.compute(started.settings).limits_in_blocks()
+    [limits] = steps.analyse(started.settings).limits_in_blocks()
     assert limits[["observed", "status"]].iloc[-1].tolist() == [90, "not_assessed"]
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 import exceedance
-from benchmarks.counts import COLUMNS
+from tests.synthetic import COLUMNS
 
 
 @pytest.fixture(scope="session")

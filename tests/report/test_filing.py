@@ -9,11 +9,11 @@ import pytest
 import yaml
 
 from exceedance.config.load import load
-from exceedance.report.listing import judged
+from exceedance.report.listing import value_and_limits
 from tests.groundwater.wells import BACKGROUND, COLUMNS, analyse, day, interwell, intrawell, well
 from tests.report.reading import text_of
+from tests.runs.projects import reported
 from tests.test_real_files import RECIPES
-from tests.workflow.projects import reported
 
 NUMBER = r"−?[\d.]+(?:e[-+]\d+)?"
 CENSORED = ["<9", 12, "<9", 11, 10.5, 9.5, 11.5, "<9", 10.2, 9.8]
@@ -43,7 +43,7 @@ def test_the_pdf_has_every_result_and_every_limit_can_be_recomputed(shared, chro
 
     packed = text.replace(" ", "")
     limits = pd.read_csv(folder / "limits.csv", parse_dates=["time"]).groupby(["well", "constituent"]).tail(1)
-    for row, result in zip(limits.itertuples(), judged(limits)[0], strict=True):
+    for row, result in zip(limits.itertuples(), value_and_limits(limits)[0], strict=True):
         parts = (row.constituent + row.well, f"{row.time.day} {row.time:%b %Y}{result}")
         assert re.search(".{4,40}?".join(re.escape(part.replace(" ", "")) for part in parts), packed), parts
 

@@ -11,9 +11,9 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from benchmarks.counts import COLUMNS, weekly
-from exceedance.report.numbers import compared
-from tests.workflow.projects import WEEKLY, YEARLY, Project, weekly_deaths, yearly_deaths
+from exceedance.report.numbers import round_with_limits
+from tests.runs.projects import WEEKLY, YEARLY, Project, weekly_deaths, yearly_deaths
+from tests.synthetic import COLUMNS, weekly
 
 NAMES = ["<script>alert(1)</script>", "=1+1", "$x$", "../x", '"&{{7*7}}']
 ANALYSES = ["norway", "denmark", "site", "arsenic", "cars"]
@@ -107,7 +107,7 @@ def test_rounding_never_hides_an_exceedance():
     observed = upper * (1 + random.choice([-1, 1], 5000) * 10 ** random.uniform(-12, -1, 5000))
     value, _, limit = (
         np.array([float(text.replace(",", "")) for text in each.texts()])
-        for each in compared(observed, upper / 2, upper)
+        for each in round_with_limits(observed, upper / 2, upper)
     )
     np.testing.assert_array_equal(value > limit, observed > upper)
 

@@ -9,14 +9,14 @@ import yaml
 from playwright.sync_api import expect
 
 import exceedance
-from benchmarks.counts import COLUMNS, weekly
 from exceedance.config.load import load
-from exceedance.report.listing import interval, judged
-from exceedance.report.numbers import number
+from exceedance.report.listing import value_and_limits
+from exceedance.report.numbers import interval, number
 from exceedance.report.words import OUTCOMES
 from tests.report.reading import text_of
+from tests.runs.projects import reported
+from tests.synthetic import COLUMNS, weekly
 from tests.test_real_files import RECIPES
-from tests.workflow.projects import reported
 
 FIXED = {"start": 2014, "end": 2018}
 READ_CARDS = """async () => {
@@ -77,7 +77,7 @@ def test_every_card_and_tile_agrees_with_the_tables(shared, opened, tmp_path, na
         assert row["state"] == "background" or re.search(r"20\d\d$", card["badge"])
         assert card["charts"]
         own = rows_of.get_group(tuple(row[keys]))[::-1]
-        observed, lower, upper = judged(own)
+        observed, lower, upper = value_and_limits(own)
         assert [(cells[1], cells[3]) for cells in card["values"][1:]] == list(
             zip(observed, map(interval, lower, upper), strict=True)
         )

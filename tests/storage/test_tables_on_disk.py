@@ -7,7 +7,7 @@ import pytest
 
 from exceedance.storage.atomic import atomic_write
 from exceedance.storage.blocks import read_blocks, write_blocks
-from exceedance.storage.csv import revived, write_csv
+from exceedance.storage.csv import revive, write_csv
 
 
 def written(table):
@@ -38,7 +38,7 @@ def test_no_text_acts_as_a_formula_and_all_of_it_can_be_recovered(dtype):
     header, *cells = (row[0] for row in csv.reader(io.StringIO(written(table).decode(), newline="")))
     assert header == "'=well"
     assert all(cell.lstrip("+-").isdigit() for cell in cells if cell.lstrip().startswith(tuple("=+-@")))
-    assert revived(pd.Series(cells)).tolist() == texts
+    assert revive(pd.Series(cells)).tolist() == texts
 
 
 @pytest.mark.parametrize("shards", [1, 2, 3, 7])

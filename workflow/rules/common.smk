@@ -12,7 +12,7 @@ wildcard_constraints:
 
 def environment(wildcards):
     """Under --sdm conda, the steps run in the environment of this name."""
-    return "exceedance" if engine.uses_conda(workflow) else None
+    return "exceedance" if internals.uses_conda(workflow) else None
 
 
 def python(script):

@@ -42,7 +42,7 @@ rule fresh:
 
 
 # The archive must outlive --delete-all-output, so no rule then claims its files.
-if not engine.is_deleting_outputs():
+if not internals.is_deleting_outputs():
 
     rule latest:
         """Let another rule take a published file as its input. `update` keeps Snakemake from deleting it first."""

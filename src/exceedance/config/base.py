@@ -19,7 +19,7 @@ from pydantic import (
     model_validator,
 )
 
-from exceedance.errors import InputError
+from exceedance.core.errors import InputError
 
 T = TypeVar("T")
 MAX_BYTES = 4 * 2**30

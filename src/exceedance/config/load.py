@@ -11,9 +11,9 @@ from pydantic import ValidationError
 from exceedance.config.base import typed_path
 from exceedance.config.faults import describe
 from exceedance.config.project import KINDS, AnyAnalysis, Project
-from exceedance.errors import InputError
+from exceedance.core.errors import InputError
+from exceedance.core.text import decode
 from exceedance.storage.atomic import atomic_write
-from exceedance.text import decoded
 
 MAX_CONFIG_BYTES = 2**20
 MAX_CONFIG_VALUES = 200_000
@@ -40,7 +40,7 @@ def load(path: Path, overrides: Mapping[str, Any] | None = None) -> Project:
     The files of a resolved config are in the folder `inputs` beside it.
     """
     given, lines = _read(path)
-    return load_given(_merged(given, overrides or {}), path.absolute().parent, path.name, lines)
+    return load_given(_override(given, overrides or {}), path.absolute().parent, path.name, lines)
 
 
 def load_given(
@@ -55,9 +55,9 @@ def load_given(
     else:
         named = {place[-1] for place, _ in faults}
         if "input" not in named:
-            faults += [((), _missing(file.path)) for file in project.files() if not file.path.is_file()]
+            faults += [((), _no_such_file(file.path)) for file in project.files() if not file.path.is_file()]
     if faults:
-        raise InputError("\n".join(_located(name, lines or {}, *fault) for fault in faults))
+        raise InputError("\n".join(_with_line(name, lines or {}, *fault) for fault in faults))
     return project
 
 
@@ -69,7 +69,7 @@ def load_archived(path: Path, store: Path, sealed: Mapping[str, Any] | None = No
     try:
         return Project.model_validate(sealed or _read(path)[0], context={"store": store, "only_stored": True})
     except ValidationError as error:
-        raise InputError("\n".join(_located(path.name, {}, *fault) for fault in describe(error, Project))) from None
+        raise InputError("\n".join(_with_line(path.name, {}, *fault) for fault in describe(error, Project))) from None
 
 
 def write_config(config: Mapping[str, Any], path: Path) -> None:
@@ -104,7 +104,7 @@ def _read(path: Path) -> tuple[dict[str, Any], dict[tuple[str, ...], int]]:
     if path.stat().st_size > MAX_CONFIG_BYTES:
         raise InputError(f"{path.name} is over 1 MiB, too large for a config.\nFor a data file, run `exceedance init`.")
     try:
-        loader = TextLoader(decoded(path.read_bytes()))
+        loader = TextLoader(decode(path.read_bytes()))
         document = loader.get_single_node()
         if not isinstance(document, yaml.MappingNode):
             raise InputError(f"{path.name} holds no settings.\nWrite a config with `exceedance init FILE`.")
@@ -141,9 +141,9 @@ def _key_lines(name: str, document: yaml.Node) -> dict[tuple[str, ...], int]:
     return lines
 
 
-def _merged(given: Any, overrides: Any) -> Any:
+def _override(given: Any, overrides: Any) -> Any:
     if isinstance(given, dict) and isinstance(overrides, Mapping):
-        return given | {key: _merged(given.get(key), value) for key, value in overrides.items()}
+        return given | {key: _override(given.get(key), value) for key, value in overrides.items()}
     return overrides
 
 
@@ -163,14 +163,14 @@ def _analysis_faults(given: Mapping[str, Any], folder: Path) -> Iterator[tuple[t
             yield (*place, "input"), "missing. Name the data file."
         for typed in inputs if isinstance(inputs, list) else [inputs]:
             if isinstance(typed, str) and "\0" not in typed and not (file := folder / typed_path(typed)).is_file():
-                yield (*place, "input"), _missing(file)
+                yield (*place, "input"), _no_such_file(file)
 
 
-def _missing(path: Path) -> str:
+def _no_such_file(path: Path) -> str:
     return f"there is no file {path}. Relative paths start from the config's folder."
 
 
-def _located(name: str, lines: dict[tuple[str, ...], int], place: tuple[str, ...], text: str) -> str:
+def _with_line(name: str, lines: dict[tuple[str, ...], int], place: tuple[str, ...], text: str) -> str:
     known = next((place[:depth] for depth in range(len(place), 0, -1) if place[:depth] in lines), None)
     where = f"{name}, line {lines[known]}" if known else name
     return f"{where}: {'.'.join(place)}: {text}" if place else f"{where}: {text}"

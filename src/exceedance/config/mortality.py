@@ -10,7 +10,7 @@ from exceedance.config.calendar import Holiday, Season
 from exceedance.config.mortality_models import AUTO, MODELS, WITH_PRIOR, Model
 from exceedance.config.reading import MortalityReading
 from exceedance.config.strata import Strata
-from exceedance.text import folded
+from exceedance.core.text import fold
 
 if TYPE_CHECKING:
     ModelName = str
@@ -94,6 +94,16 @@ class Mortality(Analysis, MortalityReading, Strata):
         return MODELS[self.chosen_model]
 
     @property
+    def has_population(self) -> bool:
+        """Whether each count has its people, and so a rate."""
+        return bool(self.population or self.columns.population)
+
+    @property
+    def has_delay(self) -> bool:
+        """Whether the data says when each count became known, so that the newest can be corrected."""
+        return bool(self.columns.registered or self.columns.released)
+
+    @property
     def age_key(self) -> str | None:
         """The key that holds age groups."""
         return self.columns.age or (self.standardise.age if self.standardise else None)
@@ -121,16 +131,16 @@ class Mortality(Analysis, MortalityReading, Strata):
 
     @model_validator(mode="after")
     def _suits_the_columns(self) -> "Mortality":
-        keys = [folded(name) for name in self.columns.by]
+        keys = [fold(name) for name in self.columns.by]
         age = [self.standardise.age] if self.standardise else []
         stray = next(
-            (name for name in filter(None, [*self.total_over, *age, self.columns.age]) if folded(name) not in keys),
+            (name for name in filter(None, [*self.total_over, *age, self.columns.age]) if fold(name) not in keys),
             None,
         )
         faults = {
             f'total_over, standardise and age need columns listed under columns.by, and "{stray}" is not': stray,
             "total_over takes at most 4 keys": len(self.total_over) > 4,
-            "standardise needs a population": age and not (self.population or self.columns.population),
+            "standardise needs a population": age and not self.has_population,
             "population and columns.population both give the population. Keep one": self.population
             and self.columns.population,
             "a list of individuals has no counts. Leave out columns.value, or individuals": self.individuals

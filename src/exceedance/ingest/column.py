@@ -119,7 +119,7 @@ class Column:
         return pd.Categorical.from_codes(trimmed.codes, pd.Index(trimmed.words, dtype="str"), validate=False)
 
 
-def combined(name: str, columns: Sequence[Column], join: Callable[..., str]) -> Column:
+def combine_columns(name: str, columns: Sequence[Column], join: Callable[..., str]) -> Column:
     """A column whose text is `join` of the others' texts."""
     codes, examples = combinations([column.codes for column in columns])
     texts = [join(*(column.words[column.codes[row]] for column in columns)) for row in examples.tolist()]
@@ -156,6 +156,6 @@ def flags(booleans: pa.Array) -> np.ndarray:
     return booleans.to_numpy(zero_copy_only=False)
 
 
-def matching(texts: pa.Array, pattern: str) -> np.ndarray:
+def match_texts(texts: pa.Array, pattern: str) -> np.ndarray:
     """Which texts match the whole pattern, in any case."""
     return flags(pc.match_substring_regex(texts, f"(?i)^(?:{pattern})$"))

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from exceedance.errors import InputError
+from exceedance.core.errors import InputError
+from exceedance.core.periods import DAY, PER_YEAR, period_of, year_and_place
 from exceedance.ingest.gather import Gathered
 from exceedance.ingest.timing.dates import Kind
-from exceedance.periods import DAY, PER_YEAR, period_of, year_and_place
 
 #: A year's row is its total where it is this many times the usual count of the shorter periods. Quarters give 4.
 YEAR_TO_PART = 2

@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from exceedance.cautions import caution_table
 from exceedance.config.reading import DELAYS, MortalityColumns, MortalityReading, PopulationReading
+from exceedance.core.cautions import caution_table
+from exceedance.core.tables import Tables
+from exceedance.core.text import fold
 from exceedance.ingest import counts
 from exceedance.ingest.column import combinations
 from exceedance.ingest.filters import Filters
@@ -20,8 +22,6 @@ from exceedance.ingest.timing.dates import Kind
 from exceedance.ingest.timing.frequency import frequencies, refuse_changed_spacing
 from exceedance.ingest.timing.strays import leave_out_strays
 from exceedance.ingest.timing.times import HOW_TO_WRITE, Times, keep_timed, read_dates, read_times
-from exceedance.tables import Tables
-from exceedance.text import folded
 
 #: After a count: p for provisional, and the other flags of statistical offices, which change nothing.
 FLAGS = r"[(\[]?(?:[bdeprsu]{1,3}|\*+|provisional)[)\]]?"
@@ -90,9 +90,9 @@ def _cells(sheet: Sheet, settings: MortalityReading | PopulationReading) -> dict
         sheet.refuse(people < 0, sheet[columns.population], "is negative", "Correct it, or leave the cell empty.")
     if columns.provisional:
         marks = sheet[columns.provisional]
-        unclear = marks.each(lambda text: folded(text) not in (*YES, *NO), bool)
+        unclear = marks.each(lambda text: fold(text) not in (*YES, *NO), bool)
         sheet.refuse(unclear, marks, "does not say whether the count is provisional", "Write yes or no.")
-        cells["provisional"] |= marks.each(lambda text: folded(text) in YES, bool)
+        cells["provisional"] |= marks.each(lambda text: fold(text) in YES, bool)
     for role in DELAYS:
         if name := getattr(columns, role):
             dates = read_dates(sheet, sheet[name], settings)

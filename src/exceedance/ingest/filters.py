@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from exceedance.cautions import Caution, are_retired
 from exceedance.config.reading import Reading, TimedColumns
-from exceedance.errors import InputError
+from exceedance.core.cautions import Caution, are_retired
+from exceedance.core.errors import InputError
+from exceedance.core.text import fold
 from exceedance.ingest.column import Column
 from exceedance.ingest.sheet import Sheet
 from exceedance.ingest.timing.dates import Kind
 from exceedance.ingest.timing.times import read_times
-from exceedance.text import folded
 
 FILTERED = "filtered out by"
 
@@ -35,8 +35,8 @@ class Filters:
     def apply(self, sheet: Sheet, names: list[str]) -> None:
         where = self._settings.where
         skip = self._settings.skip
-        unwanted = {name: ~_listed(sheet[name], where[name]) for name in names if name in where}
-        skipped = {name: _listed(sheet[name], skip[name]) for name in names if name in skip}
+        unwanted = {name: ~_is_listed(sheet[name], where[name]) for name in names if name in where}
+        skipped = {name: _is_listed(sheet[name], skip[name]) for name in names if name in skip}
         if unwanted:
             rows = sheet.kept.copy()
             for is_skipped in skipped.values():
@@ -88,10 +88,10 @@ class Filters:
                     self._first_times.setdefault((name, value), []).append(first)
 
 
-def _listed(column: Column, values: list[str]) -> np.ndarray:
+def _is_listed(column: Column, values: list[str]) -> np.ndarray:
     wanted = set(map(_comparable, values))
     return column.each(lambda text: _comparable(text) in wanted, bool)
 
 
 def _comparable(text: str) -> str:
-    return re.sub(r"^(\d+)\.0+$", r"\1", folded(text))
+    return re.sub(r"^(\d+)\.0+$", r"\1", fold(text))

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from exceedance.errors import InputError
+from exceedance.core.errors import InputError
+from exceedance.core.tables import Tables
+from exceedance.core.text import fold, natural
 from exceedance.ingest.column import combinations, narrow
 from exceedance.ingest.filters import FILTERED
 from exceedance.ingest.sheet import Sheet
-from exceedance.tables import Tables
-from exceedance.text import folded, natural
 
 MAX_SERIES = 2_000_000
 #: More rows than this that one filter leaves out are counted, and not listed.
@@ -146,7 +146,7 @@ def _as_listed(reason: str, lines: np.ndarray) -> tuple[np.ndarray, int]:
 def unified_key(key: pd.Categorical) -> tuple[np.ndarray, pd.Index]:
     """Each row's place among the distinct keys in natural order, and each key in its commonest spelling."""
     spellings = key.categories.tolist()
-    names = [folded(text) for text in spellings]
+    names = [fold(text) for text in spellings]
     places = {name: place for place, name in enumerate(sorted(set(names), key=natural))}
     counts = np.bincount(key.codes, minlength=len(names)).tolist() if len(places) < len(names) else [0] * len(names)
     labels = [""] * len(places)

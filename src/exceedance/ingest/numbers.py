@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from exceedance.config.reading import Reading
-from exceedance.ingest.column import Column, flags, matching
+from exceedance.core.text import fold
+from exceedance.ingest.column import Column, flags, match_texts
 from exceedance.ingest.sheet import Sheet
-from exceedance.text import folded
 
 EXPONENT = r"(?:[eE][-+]?\d{1,3})?"
 PLAIN = rf"[-+]?(?:\d+\.?\d*|\.\d+){EXPONENT}"
@@ -45,7 +45,7 @@ class Numbers:
         return self.column.spread(by_cell)
 
     def remarked(self, pattern: str) -> np.ndarray:
-        return matching(pa.array(self.remarks, pa.string()), pattern)[self.remark]
+        return match_texts(pa.array(self.remarks, pa.string()), pattern)[self.remark]
 
     @property
     def bare(self) -> np.ndarray:
@@ -61,10 +61,10 @@ def read_numbers(sheet: Sheet, column: Column, settings: Reading, counts: bool =
     else:
         values = _from_text(sheet, column, settings, counts, rest)
         missing = np.isnan(values)
-        missing[missing] = matching(column.texts.filter(missing), MISSING)
+        missing[missing] = match_texts(column.texts.filter(missing), MISSING)
     if settings.missing:
-        listed = set(map(folded, settings.missing))
-        missing |= [folded(text).removesuffix(".0") in listed for text in column.words]
+        listed = set(map(fold, settings.missing))
+        missing |= [fold(text).removesuffix(".0") in listed for text in column.words]
     values[missing | np.isinf(values)] = np.nan
     for cell in np.flatnonzero(np.isnan(values) & ~missing & (rest == "")).tolist():
         rest[cell] = column.texts[cell].as_py()
@@ -96,7 +96,7 @@ def _from_text(sheet: Sheet, column: Column, settings: Reading, counts: bool, re
     """The number in each distinct cell. What stands around it goes into `rest`."""
     texts = column.texts
     values = np.full(len(rest), np.nan)
-    plain = matching(texts, PLAIN)
+    plain = match_texts(texts, PLAIN)
     values[plain] = pc.utf8_ltrim(texts.filter(plain), "+").cast(pa.float64()).to_numpy()
 
     others = np.flatnonzero(~plain)
@@ -108,10 +108,10 @@ def _from_text(sheet: Sheet, column: Column, settings: Reading, counts: bool, re
     others = others[has_number]
     parts = parts.filter(has_number)
     digits = parts.field("number")
-    readable = {mark: matching(digits, pattern) for mark, pattern in WITH_MARK.items()}
+    readable = {mark: match_texts(digits, pattern) for mark, pattern in WITH_MARK.items()}
     # In a workbook a number is a number, whatever mark its text cells use.
     pointed = np.flatnonzero(plain & flags(pc.match_substring(texts, "."))) if sheet.separator else others[:0]
-    either = matching(texts.take(pointed), r"[-+]?[1-9]\d{0,2}\.\d{3}")
+    either = match_texts(texts.take(pointed), r"[-+]?[1-9]\d{0,2}\.\d{3}")
     both = readable["."] & readable[","]
     evidence = {
         ".": np.concatenate([pointed[~either], others[readable["."] & ~both]]),
@@ -123,16 +123,16 @@ def _from_text(sheet: Sheet, column: Column, settings: Reading, counts: bool, re
     mark = _decimal_mark(sheet, column, settings.decimal, evidence, doubtful, counts, has_whole)
 
     if mark == ",":
-        values[pointed] = _converted(texts.take(pointed), mark)
+        values[pointed] = _to_numbers(texts.take(pointed), mark)
     others = others[readable[mark]]
     parts = parts.filter(readable[mark])
-    values[others] = _converted(parts.field("number"), mark)
+    values[others] = _to_numbers(parts.field("number"), mark)
     around = pc.utf8_trim_whitespace(pc.binary_join_element_wise(parts.field("before"), parts.field("after"), " "))
     rest[others] = around.to_numpy(zero_copy_only=False)
     return values
 
 
-def _converted(digits: pa.Array, mark: str) -> np.ndarray:
+def _to_numbers(digits: pa.Array, mark: str) -> np.ndarray:
     ungrouped = pc.replace_substring_regex(digits, rf"^\+|[{',' if mark == '.' else '.'} '’]", "")
     return pc.replace_substring(ungrouped, ",", ".").cast(pa.float64()).to_numpy()
 

@@ -3,14 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from exceedance.cautions import caution_table
 from exceedance.config.regression import Regression
+from exceedance.core.cautions import caution_table
+from exceedance.core.tables import Tables
 from exceedance.ingest.filters import Filters
 from exceedance.ingest.gather import Gathered
 from exceedance.ingest.numbers import read_numbers, refuse_unreadable
 from exceedance.ingest.reshape import sheets
 from exceedance.ingest.sheet import NOT_DATA, Sheet
-from exceedance.tables import Tables
 
 #: With fewer rows, the last could equal their sum by chance.
 FEWEST_SUMMED = 4

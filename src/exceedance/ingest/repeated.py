@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 
 from exceedance.config.reading import Reading
-from exceedance.errors import InputError
+from exceedance.core.errors import InputError
+from exceedance.core.text import fold, quoted
 from exceedance.ingest.column import Column
 from exceedance.ingest.gather import Gathered
 from exceedance.ingest.reshape import sheets, value_name
-from exceedance.text import folded, quoted
 
 
 def refuse_repeated(rows: Gathered, delay: str | None, settings: Reading, frame: pd.DataFrame | None) -> None:
@@ -32,9 +32,9 @@ def telling_apart(rows: Gathered, row: int, settings: Reading, frame: pd.DataFra
             if rows["file"][each] == number:
                 at = np.flatnonzero(sheet.lines == rows["line"][each])
                 at = at[-1] if pair and rows["line"][row] == rows["line"][row + 1] else at[0]
-                pair.append({folded(column.name): (column.text(at), column) for column in unused})
+                pair.append({fold(column.name): (column.text(at), column) for column in unused})
     first, second = pair
-    differing = [name for name in first if name in second and folded(first[name][0]) != folded(second[name][0])]
+    differing = [name for name in first if name in second and fold(first[name][0]) != fold(second[name][0])]
     if not differing:
         return ""
     # A key has few distinct values, unlike a rate or a sample number.

@@ -8,16 +8,16 @@ import numpy as np
 import pandas as pd
 
 from exceedance.config.reading import Reading, Split
-from exceedance.errors import InputError
-from exceedance.ingest.column import Column, matching
+from exceedance.core.errors import InputError
+from exceedance.core.text import fold, is_total
+from exceedance.ingest.column import Column, match_texts
 from exceedance.ingest.filters import Filters
 from exceedance.ingest.formats import shared
 from exceedance.ingest.formats.cell_formats import UNSAVED
 from exceedance.ingest.formats.files import open_sheets, sheet_of
 from exceedance.ingest.formats.header import Sought
 from exceedance.ingest.sheet import COMMENT, FOOTNOTE, Sheet
-from exceedance.ingest.wide import lengthened
-from exceedance.text import folded, is_total
+from exceedance.ingest.wide import lengthen
 
 #: The name of a wide table's cells, where the config gives none.
 VALUE = "value"
@@ -38,35 +38,35 @@ def sheets(settings: Reading, frame: pd.DataFrame | None = None, filters: Filter
     """Each input, ready for its cells to be read. A caller who gives `filters` can then ask what they met."""
     filters = filters or Filters(settings)
     if frame is not None:
-        yield _reshaped(sheet_of(frame), settings, filters)
+        yield _reshape(sheet_of(frame), settings, filters)
     for file in settings.input:
         sought = Sought(settings.headers(), settings.sheet, settings.header, settings.encoding)
         for sheet in shared.once(open_sheets, file, sought):
-            yield _reshaped(sheet, settings, filters)
+            yield _reshape(sheet, settings, filters)
 
 
 def value_name(settings: Reading) -> str:
     return getattr(settings.columns, "value", None) or VALUE
 
 
-def _reshaped(sheet: Sheet, settings: Reading, filters: Filters) -> Sheet:
+def _reshape(sheet: Sheet, settings: Reading, filters: Filters) -> Sheet:
     sheet.private = getattr(settings, "individuals", False)
     skip_empty_rows(sheet)
     skip_margins(sheet)
     for name in settings.fill_down:
         sheet.columns[sheet.place(name)] = sheet[name].filled_down()
-    named = set(map(folded, settings.headers()))
+    named = set(map(fold, settings.headers()))
     if ROW_NUMBER in named and not sheet.has(ROW_NUMBER):
         sheet.columns.append(Column.of(ROW_NUMBER, pd.Series(np.cumsum(sheet.kept))))
     if SHEET_NAME in named and sheet.title and not sheet.has(SHEET_NAME):
         sheet.columns.append(Column.constant(SHEET_NAME, sheet.title, len(sheet.lines)))
     if settings.split:
         _split(sheet, settings.split)
-    from_headers = set(map(folded, settings.across.name if settings.across else ()))
-    filters.apply(sheet, [name for name in filters.names if folded(name) not in from_headers])
+    from_headers = set(map(fold, settings.across.name if settings.across else ()))
+    filters.apply(sheet, [name for name in filters.names if fold(name) not in from_headers])
     if settings.across:
-        sheet = lengthened(sheet.rest(), settings, settings.across, value_name(settings))
-        filters.apply(sheet, [name for name in filters.names if folded(name) in from_headers])
+        sheet = lengthen(sheet.rest(), settings, settings.across, value_name(settings))
+        filters.apply(sheet, [name for name in filters.names if fold(name) in from_headers])
     if sheet.title:
         _refuse_unsaved_formulas(sheet, [*settings.columns.names(), value_name(settings)])
     sheet = sheet.rest()
@@ -77,7 +77,7 @@ def _reshaped(sheet: Sheet, settings: Reading, filters: Filters) -> Sheet:
 def _refuse_unsaved_formulas(sheet: Sheet, names: list[str]) -> None:
     for column in (sheet[name] for name in names if sheet.has(name)):
         remedy = "Open the workbook in a spreadsheet program and save it, which works the formulas out."
-        unsaved = column.spread(matching(column.texts, UNSAVED))
+        unsaved = column.spread(match_texts(column.texts, UNSAVED))
         sheet.refuse(unsaved, column, "is a formula with no stored value", remedy)
 
 
@@ -96,7 +96,7 @@ def skip_margins(sheet: Sheet) -> None:
     if len(sheet.columns) > 1 and all(COLUMN_FORMAT.fullmatch(column.text(0)) for column in sheet.columns):
         sheet.leave_out(np.arange(len(sheet.lines)) == 0, "a row of column formats")
     if sheet.columns and not sheet.columns[0].is_numeric:
-        sheet.leave_out(sheet.columns[0].spread(matching(sheet.columns[0].texts, r"# \D.*|#")), COMMENT)
+        sheet.leave_out(sheet.columns[0].spread(match_texts(sheet.columns[0].texts, r"# \D.*|#")), COMMENT)
     _skip_footer(sheet)
     _refuse_other_headers(sheet)
     _skip_repeated_headers(sheet)
@@ -106,9 +106,9 @@ def _refuse_other_headers(sheet: Sheet) -> None:
     """A block that is pasted below under a header of its own may have other units, or its columns in another order."""
     worded = [column for column in sheet.columns if not column.is_numeric and column.is_headed]
     for column in worded[:HEADER_CLUES]:
-        repeats = matching(column.texts, re.escape(column.name))
+        repeats = match_texts(column.texts, re.escape(column.name))
         for row in np.flatnonzero(column.spread(repeats))[:FOOTER_ROWS].tolist() if repeats.any() else ():
-            differing = [each for each in worded if each.text(row) and folded(each.text(row)) != folded(each.name)]
+            differing = [each for each in worded if each.text(row) and fold(each.text(row)) != fold(each.name)]
             if differing and not any(re.match(r"[<>]?\d", each.text(row)) for each in sheet.columns):
                 remedy = "Save that block as a file of its own, or give it the same columns and units as the first."
                 sheet.stop(row, differing[0], "stands in a second header, which differs from the first.", remedy)
@@ -121,7 +121,7 @@ def _skip_repeated_headers(sheet: Sheet) -> None:
         if column.is_numeric or not repeats.any():
             return
         if column.is_headed:
-            repeats &= column.spread(matching(column.texts, re.escape(column.name)))
+            repeats &= column.spread(match_texts(column.texts, re.escape(column.name)))
     sheet.leave_out(repeats, "the header again")
 
 

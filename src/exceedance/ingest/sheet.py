@@ -6,10 +6,10 @@ from typing import NoReturn
 
 import numpy as np
 
-from exceedance.errors import InputError
+from exceedance.core.errors import InputError
+from exceedance.core.text import likely, quoted
 from exceedance.ingest.column import Column
 from exceedance.ingest.formats.header import places_of
-from exceedance.text import likely, quoted
 
 #: Why a line is left out that holds no data at all. More of them than in the last issue may be data that was misread.
 NOT_DATA = "not a row of data: a note, a heading or units"

@@ -5,9 +5,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from exceedance.cautions import Caution, caution_table
 from exceedance.config.groundwater import Groundwater
-from exceedance.errors import InputError
+from exceedance.core.cautions import Caution, caution_table
+from exceedance.core.errors import InputError
+from exceedance.core.tables import Tables
+from exceedance.core.text import fold, quoted
 from exceedance.ingest.column import combinations
 from exceedance.ingest.filters import Filters
 from exceedance.ingest.gather import Gathered
@@ -15,8 +17,6 @@ from exceedance.ingest.laboratory import results, units
 from exceedance.ingest.repeated import telling_apart
 from exceedance.ingest.reshape import sheets
 from exceedance.ingest.timing.strays import stray_samples
-from exceedance.tables import Tables
-from exceedance.text import folded, quoted
 
 #: Where more of the rows than this repeat another, the config has more likely left out a key.
 USUAL_REPEATS = 0.25
@@ -67,8 +67,8 @@ def _empty_event(times_without_result: list[Any], last_result: Any) -> list[Caut
 def _coordinates(rows: Gathered, keys: pd.DataFrame, settings: Groundwater) -> Tables:
     if settings.locations:
         known = results.locations(settings)
-        spelled = {folded(name): name for name in keys["well"].unique()}
-        known["well"] = [spelled.get(folded(name)) for name in known["well"]]
+        spelled = {fold(name): name for name in keys["well"].unique()}
+        known["well"] = [spelled.get(fold(name)) for name in known["well"]]
     elif "x" in rows.columns:
         known = pd.DataFrame({"well": keys["well"].array.take(rows["sid"]), "x": rows["x"], "y": rows["y"]})
     else:
@@ -99,7 +99,7 @@ def _in_one_unit(rows: Gathered, keys: pd.DataFrame, shared: bool) -> pd.DataFra
     pairs["votes"] = pairs.groupby([*group, "size"])["rows"].transform("sum")
     ranked = pairs.sort_values(["votes", "size", "rows", "unit"], ascending=[False, True, False, True])
     chosen = ranked.groupby(group)[["unit", "size"]].transform("first").sort_index()
-    rows.columns["value"] = _scaled(rows["value"], (pairs["size"] / chosen["size"]).to_numpy()[pair])
+    rows.columns["value"] = _scale_values(rows["value"], (pairs["size"] / chosen["size"]).to_numpy()[pair])
     own = pairs.assign(unit=chosen["unit"]).drop_duplicates(["sid", "quantity"])
     series = keys[["sid"]].assign(unit=own.drop_duplicates("sid")["unit"].to_numpy(), reason="")
     series["several_units"] = np.isin(constituent, given["constituent"][given.duplicated(["constituent", "quantity"])])
@@ -136,7 +136,7 @@ def _refuse_odd_unitless(rows: Gathered, constituent: np.ndarray, unitless: np.n
         )
 
 
-def _scaled(values: np.ndarray, factors: np.ndarray) -> np.ndarray:
+def _scale_values(values: np.ndarray, factors: np.ndarray) -> np.ndarray:
     """To twelve digits, so that 0.029 mg/L is exactly 29 ug/L, and equal to a limit of 29."""
     converted = np.flatnonzero(factors != 1)
     values = values.copy()
@@ -151,7 +151,7 @@ def _convert_standards(rows: Gathered, series_units: np.ndarray) -> None:
     pair, examples = combinations([rows["sid"], unit.codes])
     pairs = zip(unit.take(examples), series_units[rows["sid"][examples]], strict=True)
     factors = np.array([units.factor(own or wanted, wanted) for own, wanted in pairs], dtype=float)
-    rows.columns["standard"] = _scaled(rows["standard"], factors[pair])
+    rows.columns["standard"] = _scale_values(rows["standard"], factors[pair])
 
 
 def _one_per_day(rows: Gathered, settings: Groundwater, frame: pd.DataFrame | None) -> None:

@@ -7,20 +7,20 @@ import numpy as np
 import pyarrow as pa
 
 from exceedance.config.reading import Across, Reading
-from exceedance.errors import InputError
-from exceedance.ingest.column import Column, combined
+from exceedance.core.errors import InputError
+from exceedance.core.text import fold, quoted
+from exceedance.ingest.column import Column, combine_columns
 from exceedance.ingest.laboratory.qualifiers import holds_only_marks
 from exceedance.ingest.sheet import Sheet
-from exceedance.text import folded, quoted
 
 #: The column that gathers the marks which stand beside a wide table's values.
 MARKS = "marks beside the value"
 MARK_WORD = r"(?:lab |data )?(?:q|qual|qualifiers?|flags?|remarks?|rmk)"
 
 
-def lengthened(sheet: Sheet, settings: Reading, across: Across, value_name: str) -> Sheet:
-    own = set(map(folded, across.name))
-    named = [name for name in settings.headers() if name not in (across.first, across.last) and folded(name) not in own]
+def lengthen(sheet: Sheet, settings: Reading, across: Across, value_name: str) -> Sheet:
+    own = set(map(fold, across.name))
+    named = [name for name in settings.headers() if name not in (across.first, across.last) and fold(name) not in own]
     free = sheet.unnamed([*named, *(settings.split.into if settings.split else [])])
     marks = marks_by_value(free) if hasattr(settings, "qualifiers") else {}
     beside = {id(column) for columns in marks.values() for column in columns}
@@ -54,17 +54,17 @@ def marks_by_value(columns: list[Column]) -> dict[int, list[Column]]:
     One is known by its header (d_Zinc, Zinc flag, r00940 beside p00940), or else by where it stands: a column of "<"
     before its result, and any other after it.
     """
-    by_name = {folded(column.name): column for column in columns}
+    by_name = {fold(column.name): column for column in columns}
     marks: dict[int, list[Column]] = {}
     for place, column in enumerate(columns):
-        name = folded(column.name)
+        name = fold(column.name)
         stems = (
             re.sub(r"^d_", "", name),
             re.sub(r"^r(?=\d{5}$)", "p", name),
             re.sub(rf"[ _.-]+{MARK_WORD}$", "", name),
         )
         owner = next((by_name[stem] for stem in stems if stem != name and stem in by_name), None)
-        lowest_header = folded(column.headers[-1]) if column.headers else name
+        lowest_header = fold(column.headers[-1]) if column.headers else name
         if owner is None and (
             re.fullmatch(MARK_WORD, lowest_header) or (not lowest_header and holds_only_marks(column))
         ):
@@ -79,11 +79,11 @@ def _joined_marks(columns: list[Column], rows: int) -> Column:
     """ProUCL's d_ columns hold 1 for a detect and 0 for a nondetect."""
     spelled = []
     for column in columns:
-        detected = {"1": "", "1.0": "", "0": "<", "0.0": "<"} if folded(column.name).startswith("d_") else {}
+        detected = {"1": "", "1.0": "", "0": "<", "0.0": "<"} if fold(column.name).startswith("d_") else {}
         spelled.append(column.rewritten([detected.get(text, text) for text in column.words]))
     if not spelled:
         return Column.constant(MARKS, "", rows)
-    return combined(MARKS, spelled, lambda *texts: " ".join(filter(None, texts)))
+    return combine_columns(MARKS, spelled, lambda *texts: " ".join(filter(None, texts)))
 
 
 def _refuse_unread_header(sheet: Sheet, wide: list[Column]) -> None:

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from exceedance.core.text import quoted, words_of
 from exceedance.ingest.column import Column, combinations
 from exceedance.ingest.timing.dates import Kind
 from exceedance.init.survey import MOSTLY, Proposal, Survey, kinds_of, without
 from exceedance.init.time_roles import PART_HEADERS, dated, part_named_by, parts_of_the_year
-from exceedance.mortality.preparing.ages import age_span
-from exceedance.text import quoted, words_of
+from exceedance.mortality.observations.ages import age_span
 
 DEATH_WORDS = r"death|died|dead|døde|döda|tote|sterbe|gestorb|overled|décès|deces|obit|óbit|defunc|fallec|zgon|kuol"
 DEATHS = (r"^(deaths?|dead|count|n)$", DEATH_WORDS, r"observed|count\b|number|anz|antal|value|^val$|all cause")

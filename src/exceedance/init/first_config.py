@@ -3,8 +3,8 @@
 import shutil
 from pathlib import Path
 
-from exceedance.errors import InputError
-from exceedance.places import PROJECT
+from exceedance.core.errors import InputError
+from exceedance.core.places import PROJECT
 
 
 def start(data: Path | None, folder: Path, sheet: str | None = None, encoding: str | None = None) -> str:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from exceedance.config.base import File
+from exceedance.core.text import quoted
 from exceedance.ingest.column import Column
 from exceedance.ingest.formats.files import open_sheets
 from exceedance.ingest.formats.header import EVERY_SHEET, Sought
@@ -14,7 +15,6 @@ from exceedance.ingest.reshape import SHEET_NAME, skip_empty_rows, skip_margins
 from exceedance.ingest.sheet import SeveralSheets, Sheet
 from exceedance.ingest.timing.dates import Kind
 from exceedance.init.survey import RESULT, Proposal, kinds_of
-from exceedance.text import quoted
 
 #: A row of dates is looked for this far below the first full row, and a row of wells this far from it.
 HEADER_REACH = 6

@@ -9,7 +9,8 @@ import yaml
 
 from exceedance.config.base import File
 from exceedance.config.reading import Columns, Reading
-from exceedance.errors import InputError
+from exceedance.core.errors import InputError
+from exceedance.core.text import for_terminal, quoted
 from exceedance.ingest.column import Column
 from exceedance.ingest.formats.header import Sought
 from exceedance.ingest.reshape import SHEET_NAME
@@ -21,7 +22,6 @@ from exceedance.init.survey import Proposal, Survey, without
 from exceedance.init.time_roles import time_roles
 from exceedance.init.trial import tried
 from exceedance.init.wells import is_of_wells, propose_wells
-from exceedance.text import for_terminal, quoted
 
 HEADING = "# Written by `exceedance init`. Check each line marked CONFIRM; docs/configuration.md lists every key."
 MOST_SKIPPED = 4

@@ -6,15 +6,15 @@ import pandas as pd
 from exceedance.config.groundwater import Groundwater
 from exceedance.config.mortality import Mortality
 from exceedance.config.project import AnyAnalysis
-from exceedance.tables import Tables, joined, key_names
-from exceedance.text import quoted
+from exceedance.core.tables import Tables, join_blocks, key_names
+from exceedance.core.text import quoted
 
 MOST_REASONS = 8
 MOST_NAMES = 6
 
 
 def summarise(blocks: list[Tables], settings: AnyAnalysis) -> str:
-    tables = joined({name: table for name, table in block.items() if name != "observations"} for block in blocks)
+    tables = join_blocks({name: table for name, table in block.items() if name != "observations"} for block in blocks)
     series = tables["series"]
     rows = [block["observations"] for block in blocks]
     facts = [f"{len(series):,} series"]

@@ -9,11 +9,11 @@ import numpy as np
 import pyarrow as pa
 
 from exceedance.config.reading import Columns, Reading
-from exceedance.ingest.column import Column, combinations, matching
+from exceedance.core.text import words_of
+from exceedance.ingest.column import Column, combinations, match_texts
 from exceedance.ingest.sheet import Sheet
 from exceedance.ingest.timing.dates import Kind
 from exceedance.ingest.timing.times import read_dates
-from exceedance.text import words_of
 
 #: A guess looks at this many rows, spread over the file.
 SAMPLE = 5000
@@ -87,8 +87,8 @@ class Survey:
     def share(self, column: Column, pattern: str) -> float:
         """Of the filled cells, those that match."""
         sample = column.take(self._rows)
-        filled = ~matching(sample.texts, NO_VALUE)[sample.codes]
-        return float(matching(sample.texts, pattern)[sample.codes][filled].sum() / max(filled.sum(), 1))
+        filled = ~match_texts(sample.texts, NO_VALUE)[sample.codes]
+        return float(match_texts(sample.texts, pattern)[sample.codes][filled].sum() / max(filled.sum(), 1))
 
     def numbers(self, column: Column) -> np.ndarray:
         """Roughly, the numbers in the sampled cells."""

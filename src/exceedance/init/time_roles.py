@@ -4,11 +4,11 @@ import re
 
 import numpy as np
 
+from exceedance.core.text import words_of
 from exceedance.ingest.column import Column
 from exceedance.ingest.timing.dates import ROMAN_MONTHS, Kind
 from exceedance.ingest.timing.seasons import SEASON
 from exceedance.init.survey import MOSTLY, Survey, distinct, kinds_of, without
-from exceedance.text import words_of
 
 LATER_DATE = r"report|releas|vintage|regist|anal|anl|prep|receiv|birth|constr|as of"
 DATE_HEADERS = (

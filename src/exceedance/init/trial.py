@@ -5,14 +5,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from exceedance import steps
 from exceedance.config.load import parse_analysis
-from exceedance.errors import InputError
+from exceedance.core.errors import InputError
+from exceedance.core.tables import Tables, split
 from exceedance.init.summary import summarise
 from exceedance.init.survey import Proposal
 from exceedance.init.wells import propose_background
-from exceedance.steps import read
-from exceedance.tables import Tables, split
+from exceedance.pipeline import steps
+from exceedance.pipeline.steps import read
 
 SATURDAY = 5
 SUNDAY = 6

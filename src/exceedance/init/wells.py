@@ -8,10 +8,12 @@ import numpy as np
 import pandas as pd
 
 from exceedance.config.groundwater import Groundwater
-from exceedance.groundwater.baseline import baseline as with_roles
-from exceedance.groundwater.fitting.events import events_in_dates
-from exceedance.groundwater.options import DEFAULT_PLAN
-from exceedance.groundwater.site import Site
+from exceedance.core.tables import Tables
+from exceedance.core.text import fold, quoted
+from exceedance.groundwater.background.roles import baseline as with_roles
+from exceedance.groundwater.site.events import events_in_dates
+from exceedance.groundwater.site.options import DEFAULT_PLAN
+from exceedance.groundwater.site.site import Site
 from exceedance.ingest.column import Column
 from exceedance.ingest.laboratory.qualifiers import FEW, UNKNOWN, implied_by, meaning_of
 from exceedance.ingest.laboratory.unnamed_columns import changes_results, fraction_of, holds_units, suspected_nondetects
@@ -19,8 +21,6 @@ from exceedance.ingest.reshape import ROW_NUMBER, SHEET_NAME
 from exceedance.ingest.wide import marks_by_value
 from exceedance.init.deaths import periods_across
 from exceedance.init.survey import Proposal, Survey, distinct, kinds_of, without
-from exceedance.tables import Tables
-from exceedance.text import folded, quoted
 
 WELL = (
     r"^well$|\bwell (id|name|no)$",
@@ -142,7 +142,7 @@ def _propose_across(survey: Survey, proposal: Proposal) -> None:
         columns["value"] = survey.take(wide)
         proposal.doubts["columns.value"] = "no header says results, so this is a guess"
         return
-    are_wells = columns["constituent"] or all(re.fullmatch(WELL_NAME, folded(column.name)) for column in wide)
+    are_wells = columns["constituent"] or all(re.fullmatch(WELL_NAME, fold(column.name)) for column in wide)
     role = "well" if are_wells and not columns["well"] else "constituent"
     columns[role] = survey.new_name(role)
     across = {"name": columns[role], "first": survey.name(wide[0]), "last": survey.name(wide[-1])}
@@ -163,9 +163,7 @@ def _propose_marks(survey: Survey, proposal: Proposal) -> None:
     unknown = {}
     for column in marks:
         implied = implied_by(column)
-        meanings[survey.name(column)] = {
-            text: implied[folded(text)] for text in column.words if folded(text) in implied
-        }
+        meanings[survey.name(column)] = {text: implied[fold(text)] for text in column.words if fold(text) in implied}
         unknown[column.name] = sorted(text for text in column.words if meaning_of(text, implied) == UNKNOWN)
     columns["qualifier"] = [survey.take([column]) for column in marks]
     questions = [f"{quoted(texts)} in {quoted([name])}" for name, texts in unknown.items() if texts]

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from exceedance.baseline.windows import ROLES
 from exceedance.config.regression import Regression
-from exceedance.tables import Tables
+from exceedance.core.tables import Tables
+from exceedance.core.windows import ROLES
 
 
 def baseline(block: Tables, settings: Regression) -> Tables:

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from exceedance.config.regression import Regression
-from exceedance.estimates import parameter_table, predictive_table
+from exceedance.core.estimates import parameter_table, predictive_table
+from exceedance.core.tables import LIMITS, Tables, by_series, join_blocks, random_streams
 from exceedance.stats.linear import Line
-from exceedance.stats.sides import bounded, tails_of
-from exceedance.tables import LIMITS, Tables, by_series, joined, random_streams
+from exceedance.stats.sides import blank_other_side, tails_of
 
 
 def fit(block: Tables, settings: Regression) -> Tables:
@@ -20,7 +20,7 @@ def fit(block: Tables, settings: Regression) -> Tables:
     sizes = np.diff(starts, append=len(observations))
     # Series of like size are fitted together, so that padding never more than doubles the work.
     classes = np.frexp(sizes)[1]
-    parts = joined(
+    parts = join_blocks(
         part for each in np.unique(classes) for part in _fit_alike(block, settings, classes == each, starts, sizes)
     )
     ordered = {name: by_series(table) for name, table in parts.items()}
@@ -48,7 +48,7 @@ def _fit_alike(
     for method in settings.method:
         line = Line(design, values, mask, method, settings.draws, streams, settings.prior)
         prediction = line.predict(design, tails_of(settings.level, settings.side), focus=np.maximum(sizes - 1, 0))
-        numbers = bounded({name: getattr(prediction, name)[real] for name in LIMITS}, settings.side)
+        numbers = blank_other_side({name: getattr(prediction, name)[real] for name in LIMITS}, settings.side)
         methods = pd.Categorical.from_codes(np.full(len(own_rows), settings.method.index(method)), settings.method)
         yield {
             "limits": pd.DataFrame({**own_rows, "method": methods, **numbers}, copy=False),
@@ -57,10 +57,10 @@ def _fit_alike(
         if method != "frequentist":
             yield {"predictive": predictive_table(sids, method, prediction.edges, prediction.shares)}
         if method == settings.method[0]:
-            yield {"series": _described(series, line, np.where(mask, values, np.nan), prediction.expected)}
+            yield {"series": _describe_lines(series, line, np.where(mask, values, np.nan), prediction.expected)}
 
 
-def _described(series: pd.DataFrame, line: Line, values: np.ndarray, expected: np.ndarray) -> pd.DataFrame:
+def _describe_lines(series: pd.DataFrame, line: Line, values: np.ndarray, expected: np.ndarray) -> pd.DataFrame:
     fit = line.fit
     centred = values - np.nansum(values, axis=1, keepdims=True) / np.maximum(fit.n, 1)[:, None]
     total = np.where(fit.reasons == "", np.nansum(centred**2, axis=1), np.nan)

@@ -4,11 +4,12 @@ import numpy as np
 import pandas as pd
 
 from exceedance.config.regression import Regression
+from exceedance.core.tables import LIMITS, Tables, statuses
 from exceedance.stats.resampling import caution
 from exceedance.stats.sides import tails_of
-from exceedance.tables import LIMITS, Tables, statuses
 
-NOTES = ("", "no value to compare", "beyond the range of the data", "no line was fitted")
+BEYOND = "beyond the range of the data"
+NOTES = ("", "no value to compare", BEYOND, "no line was fitted")
 
 
 def flag(block: Tables, settings: Regression) -> Tables:

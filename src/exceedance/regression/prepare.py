@@ -1,7 +1,7 @@
 """A regression needs nothing regrouped."""
 
 from exceedance.config.regression import Regression
-from exceedance.tables import Tables
+from exceedance.core.tables import Tables
 
 
 def prepare(tables: Tables, settings: Regression) -> Tables:

@@ -2,47 +2,44 @@
 
 import numpy as np
 
-from exceedance.report.digest import Digest
-from exceedance.report.kinds import account_of
+from exceedance.report.account import account_of
+from exceedance.report.common import WORDS
 from exceedance.report.listing import badge
 from exceedance.report.parts import Card, Cell, Text, present
+from exceedance.report.view import View
 from exceedance.report.words import sentence
 
 
-def cards(digest: Digest, sids: np.ndarray) -> list[Card]:
+def cards(view: View, sids: np.ndarray) -> list[Card]:
     """For consecutive series. The charts go between a card's `opening` and its `parts`."""
-    facts = account_of(digest.settings).facts(digest, sids)
-    reasons, cautions = (digest.text(name)[sids] for name in ("reason", "caution"))
+    facts = account_of(view.findings).facts(view, sids)
     made = []
-    for sid, badges, parts, reason, caution in zip(
-        sids.tolist(), _badges(digest, sids), facts, reasons, cautions, strict=True
-    ):
+    for sid, badges, parts in zip(sids.tolist(), _badges(view, sids), facts, strict=True):
         leading = [part for part in parts if isinstance(part, Text) and part.lead]
-        opening = present(digest.not_assessed[sid] and Text(sentence(reason), "Not assessed.", "caution"), *leading)
-        rest = present(*(part for part in parts if part not in leading), Text(sentence(caution), "Caution.", "caution"))
-        made.append(Card(sid, digest.labels[sid], badges, opening, rest))
+        following = [part for part in parts if part not in leading]
+        reason = view.not_assessed[sid] and Text(sentence(view.text("reason")[sid]), "Not assessed.", "caution")
+        doubt = Text(sentence(view.text("caution")[sid]), "Caution.", "caution")
+        made.append(Card(sid, view.labels[sid], badges, present(reason, *leading), present(*following, doubt)))
     return made
 
 
-def _badges(digest: Digest, sids: np.ndarray) -> list[list[Cell]]:
-    """Each says which time it is about."""
-    states = digest.states[sids]
-    if not digest.settings.is_timed:
-        return [[badge(state)] for state in states]
-    moments = digest.when(digest.series["state_time"].to_numpy()[sids], sids)
-    is_day = np.isin(digest.frequencies[sids], ["", "daily"])
+def _badges(view: View, sids: np.ndarray) -> list[list[Cell]]:
+    """Each series' state, and its state against a standard. Each says which time it is about."""
+    if not view.settings.is_timed:
+        return [[badge(state)] for state in view.states[sids]]
+    moments = view.when(view.series["state_time"].to_numpy()[sids], sids)
+    prepositions = np.where(np.isin(view.frequencies[sids], ["", "daily"]), "on", "in")
+    if view.series["state_time"].dtype.kind != "M":
+        prepositions[:] = "at"
     badges = []
-    for state, standard, moment, daily in zip(
-        states, digest.text("standard_state")[sids], moments, is_day, strict=True
-    ):
-        at = "at" if moment.startswith("event") else "on" if daily else "in"
-        timing = f"{', last value' if state in ('stopped', 'not_sampled') else ''} {at} {moment}" if moment else ""
-        if moment and state in ("verified", "awaiting_resample", "explained", "disconfirmed"):
-            timing = f", as of {moment}"
-        own = badge(state)
-        other = badge(standard)
-        of_standard = (
-            [other._replace(text=f"{other.text}, as of {moment}")] if standard not in ("", "not_assessed") else []
-        )
-        badges.append([own._replace(text=own.text + ("" if state == "background" else timing)), *of_standard])
+    for sid, moment, preposition in zip(sids, moments, prepositions.tolist(), strict=True):
+        states = [view.states[sid]]
+        if (standard := view.text("standard_state")[sid]) not in ("", "not_assessed"):
+            states.append(standard)
+        badges.append([_dated_badge(state, moment, preposition) for state in states])
     return badges
+
+
+def _dated_badge(state: str, moment: str, preposition: str) -> Cell:
+    plain = badge(state)
+    return plain._replace(text=WORDS.dated_state(plain.text, state, moment, preposition))

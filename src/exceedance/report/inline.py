@@ -30,13 +30,13 @@ class Figure:
 def figures_by_slot(folder: Path) -> dict[str, list[Figure]]:
     slots: dict[str, list[Figure]] = {}
     for number, entry in enumerate(json.loads((folder / CATALOGUE).read_text(encoding="utf-8"))):
-        svg = _inlined(folder / f"{entry['name']}.svg", f"f{number}-", entry)
+        svg = _inline_svg(folder / f"{entry['name']}.svg", f"f{number}-", entry)
         figure = Figure(entry["name"], entry["title"], entry["legend"], entry["shape"], entry["note"], svg)
         slots.setdefault(entry["slot"], []).append(figure)
     return slots
 
 
-def _inlined(path: Path, prefix: str, entry: dict[str, Any]) -> Markup:
+def _inline_svg(path: Path, prefix: str, entry: dict[str, Any]) -> Markup:
     """The drawing alone, with ids of its own, a text alternative, and a tip over each value."""
     root = ElementTree.parse(path).getroot()
     for element in root.iter():

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from exceedance.report import times, words
-from exceedance.report.digest import Digest, marked
-from exceedance.report.numbers import Rounded, compared, rounded
+from exceedance.report.numbers import Rounded, interval, round_for_display, round_with_limits
 from exceedance.report.parts import Cell, Table
+from exceedance.report.view import View, marks
 from exceedance.schema import COLUMN_NAMES
 
 MOST_ROWS = 25
@@ -21,15 +21,15 @@ class Listing:
 
     def __init__(
         self,
-        digest: Digest,
+        view: View,
         rows: pd.DataFrame,
         most: int | None = MOST_ROWS,
         total: int | None = None,
         brief: bool = False,
     ) -> None:
         """A complete report shows every row, whatever `most` is, of any table that is not `brief`."""
-        self.digest = digest
-        self.rows = rows if most is None or (digest.is_complete and not brief) else rows.head(most)
+        self.view = view
+        self.rows = rows if most is None or (view.is_complete and not brief) else rows.head(most)
         self.total = total or len(rows)
         self.sids = self.rows["sid"].to_numpy() if "sid" in rows else None
         self.columns: list[tuple[str, str, list[Cell]]] = []
@@ -56,9 +56,9 @@ class Listing:
         return self.cells(heading, [Cell(text) for text in texts], style)
 
     def series(self, heading: str = "Series") -> Self:
-        if len(self.digest.series) == 1 or self.sids is None:
+        if len(self.view.series) == 1 or self.sids is None:
             return self
-        return self.cells(heading, [Cell(self.digest.labels[sid], sid) for sid in self.sids.tolist()], "name")
+        return self.cells(heading, [Cell(self.view.labels[sid], sid) for sid in self.sids.tolist()], "name")
 
     def each(self, heading: str, column: str, say: Callable[[Any], str], style: str = "number") -> Self:
         if not has(self.rows, column):
@@ -92,16 +92,17 @@ class Listing:
         return self.add(heading, map(interval, *ends), "number")
 
     def observed(self, heading: str = "Observed", suffix: str = "") -> Self:
-        return self.add(heading, judged(self.rows, suffix)[0], "number")
+        return self.add(heading, value_and_limits(self.rows, suffix)[0], "number")
 
     def limits(self, heading: str, suffix: str = "") -> Self:
         """The limits, with enough digits to show on which side the observed value lies."""
-        return self.add(heading, map(interval, *judged(self.rows, suffix)[1:]), "number")
+        return self.add(heading, map(interval, *value_and_limits(self.rows, suffix)[1:]), "number")
 
     def bounded(self, heading: str, standard_heading: str) -> Self:
         """Confidence limits and their standard, with enough digits to show on which side it lies."""
         standard, lower, upper = (
-            each.texts() for each in compared(*(values(self.rows, name) for name in ("standard", "lower", "upper")))
+            each.texts()
+            for each in round_with_limits(*(values(self.rows, name) for name in ("standard", "lower", "upper")))
         )
         self.add(heading, map(interval, lower, upper), "number")
         return self._standards(standard_heading, standard)
@@ -114,10 +115,10 @@ class Listing:
         return self.add(heading, (interval(floor, ceiling) if floor else ceiling for floor, ceiling in pairs), "number")
 
     def _rounded(self, column: str, places: Any) -> Rounded:
-        return rounded(values(self.rows, column), places)
+        return round_for_display(values(self.rows, column), places)
 
     def _when(self, column: str) -> list[str]:
-        return self.digest.when(self.rows[column].to_numpy(), self.sids) if has(self.rows, column) else []
+        return self.view.when(self.rows[column].to_numpy(), self.sids) if has(self.rows, column) else []
 
     def cells(self, heading: str, cells: list[Cell], style: str) -> Self:
         if any(cell.text for cell in cells):
@@ -136,24 +137,18 @@ def values(rows: pd.DataFrame, column: str) -> np.ndarray:
     return rows[column].to_numpy(float, na_value=np.nan) if has(rows, column) else np.full(len(rows), np.nan)
 
 
-def judged(rows: pd.DataFrame, suffix: str = "") -> tuple[list[str], list[str], list[str]]:
+def value_and_limits(rows: pd.DataFrame, suffix: str = "") -> tuple[list[str], list[str], list[str]]:
     """The observed values and their lower and upper limits, as text."""
-    shown = compared(*(values(rows, name + suffix) for name in ("observed", "lower", "upper")))
+    shown = round_with_limits(*(values(rows, name + suffix) for name in ("observed", "lower", "upper")))
     observed, lower, upper = (each.texts() for each in shown)
     for column, pattern in (("nondetect", "<{}"), ("above_range", ">{}"), ("estimated", "{} J")):
-        for row in np.flatnonzero(marked(rows, column)):
+        for row in np.flatnonzero(marks(rows, column)):
             observed[row] = pattern.format(observed[row]) if observed[row] else "not detected"
     for row in np.flatnonzero(values(rows, "hidden") > 0):
         observed[row] = observed[row] and f"about {observed[row]}"
-    for row in np.flatnonzero(marked(rows, "suppressed")):
+    for row in np.flatnonzero(marks(rows, "suppressed")):
         observed[row] = observed[row] or "suppressed"
     return observed, lower, upper
-
-
-def interval(lower: str, upper: str) -> str:
-    if lower and upper:
-        return f"{lower} to {upper}"
-    return (upper and f"up to {upper}") or (lower and f"{lower} or more")
 
 
 def badge(key: Any) -> Cell:

@@ -6,16 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from exceedance.mortality.preparing.strata import ALL, STANDARDISED, TOTAL_LABELS
+from exceedance.core.labels import ALL, are_totals
 from exceedance.report.words import capital
-from exceedance.text import folded
 
 WHOLE = "All deaths"
 NEEDS_A_NAME = re.compile(r"([<>≤≥]=? ?)?\d|$")
 UNDER = re.compile(r"(<|under|less than|y_lt)")
 
 
-def joined(keys: pd.DataFrame) -> list[str]:
+def join_keys(keys: pd.DataFrame) -> list[str]:
     columns = [[text or "(blank)" for text in column.tolist()] for _, column in keys.items()]
     return [" · ".join(parts) for parts in zip(*columns, strict=True)]
 
@@ -33,11 +32,6 @@ def of_groups(keys: pd.DataFrame) -> list[str]:
         for name, column in keys.items()
     ]
     return [" · ".join(filter(None, parts)) or WHOLE for parts in zip(*columns, strict=True)]
-
-
-def are_totals(column: pd.Series) -> np.ndarray:
-    codes, distinct = pd.factorize(column)
-    return np.array([folded(text) in TOTAL_LABELS and text != STANDARDISED for text in distinct], dtype=bool)[codes]
 
 
 def natural_ranks(column: Any) -> np.ndarray:

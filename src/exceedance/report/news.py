@@ -3,150 +3,116 @@
 import numpy as np
 import pandas as pd
 
-from exceedance.config.groundwater import Groundwater
-from exceedance.report.digest import Digest
-from exceedance.report.listing import Listing, interval
-from exceedance.report.numbers import number, rounded
+from exceedance.core import changes
+from exceedance.core.cautions import series_names
+from exceedance.report.listing import Listing
+from exceedance.report.numbers import round_for_display
 from exceedance.report.parts import Cell, Part, Table, Text, present
-from exceedance.report.words import OUTCOMES, capital, listed, sentences
-from exceedance.runs import absences
-from exceedance.runs.previous import Labels
-from exceedance.text import count
+from exceedance.report.phrases import Phrases
+from exceedance.report.view import View
+from exceedance.report.words import OUTCOMES, capital
 
-#: Each kind of change in the tables, with its words for one and for several.
-OF_ALARMS = {
-    "new signal": ("new alarm", "new alarms"),
-    "continuing signal": ("continuing alarm", "continuing alarms"),
-    "resolved signal": ("ended alarm", "ended alarms"),
-}
-OF_EXCEEDANCES = {
-    "verified": ("newly verified increase", "newly verified increases"),
-    "new signal": ("new open exceedance", "new open exceedances"),
-    "new level": ("new SSL", "new SSLs"),
-    "disconfirmed exceedance": ("disconfirmed exceedance", "disconfirmed exceedances"),
-    "continuing signal": ("exceedance that still stands", "exceedances that still stand"),
-    "resolved signal": ("increase that no longer signals", "increases that no longer signal"),
-    "ended level": ("SSL that has ended", "SSLs that have ended"),
-}
-OF_COVER = {
-    name: (name if "series" in name else f"series {name}",) * 2
-    for name in ("still absent", "stopped series", "no longer assessed", "removed series", "new series")
-} | {"latest value withdrawn": ("latest value withdrawn", "latest values withdrawn")}
-OF_THE_PAST = {
-    "background moved": ("moved background", "moved backgrounds"),
-    "background updated": ("updated background", "updated backgrounds"),
-    "changed determination": ("changed determination", "changed determinations"),
-    "changed setting": ("changed setting", "changed settings"),
-    "revised value": ("revised value", "revised values"),
-    "changed status": ("earlier count with another status", "earlier counts with another status"),
-    "changed limit": ("changed limit", "changed limits"),
-}
+WORDS = Phrases(__file__, "news.txt")
+#: A new signal that is a verified increase is told apart from one that is still open.
+VERIFIED = "verified"
+#: The changes of each table, in their order.
+OF_SERIES = (
+    *(VERIFIED, changes.NEW_SIGNAL, changes.NEW_LEVEL, changes.DISCONFIRMED),
+    *(changes.CONTINUING, changes.RESOLVED, changes.ENDED_LEVEL),
+    *(changes.STILL_ABSENT, changes.STOPPED, changes.UNASSESSED),
+    *(changes.REMOVED, changes.NEW_SERIES, changes.WITHDRAWN),
+)
+OF_THE_PAST = (
+    *(changes.BACKGROUND_MOVED, changes.BACKGROUND_UPDATED, changes.REDETERMINED),
+    *(changes.SETTING, changes.REVISED, changes.STATUS, changes.LIMIT),
+)
 MOST_OF_A_KIND = 10
 
 
-def section(digest: Digest, changes: pd.DataFrame | None) -> list[Part]:
-    if changes is None:
+def section(view: View) -> list[Part]:
+    """Nothing on a first run."""
+    if view.findings.changes is None:
         return []
-    if changes.empty:
-        return [Text("No signal, value, limit or setting differs from the previous run.")]
-    is_site = isinstance(digest.settings, Groundwater)
-    rows = _located(digest, changes)
-    rows["change"] = rows["change"].mask((rows["change"] == "new signal") & (rows["after"] == "verified"), "verified")
-    moved = rows[rows["change"] == "moved baseline"]
+    if view.findings.changes.empty:
+        return [Text(WORDS.nothing())]
+    rows = _locate(view, view.findings.changes)
+    is_verified = (rows["change"] == changes.NEW_SIGNAL) & (rows["after"] == VERIFIED)
+    rows["change"] = rows["change"].mask(is_verified, VERIFIED)
+    moved = rows[rows["change"] == changes.BASELINE_MOVED]
     # A limit that moved with its baseline is told of once.
-    rows = rows[~((rows["change"] == "changed limit") & rows["sid"].isin(moved["sid"]))]
-    of_series = (OF_EXCEEDANCES if is_site else OF_ALARMS) | OF_COVER
-    quiet = "no exceedance is new or has been decided" if is_site else "no alarm has begun or ended"
-    if (rows["series"][rows["change"] == "changed setting"] == "suppress").any() and digest.settings.suppress:
-        quiet = "counts and alarms are not compared, since that report hid other counts"
-    news = _counted(rows, of_series) or (quiet if digest.settings.is_timed else "")
-    past = _counted(rows, OF_THE_PAST)
+    rows = rows[~((rows["change"] == changes.LIMIT) & rows["sid"].isin(moved["sid"]))]
+    settings_changed = set(rows["series"][rows["change"] == changes.SETTING])
+    shifts = 100 * (
+        pd.to_numeric(moved["after"], errors="coerce") / pd.to_numeric(moved["before"], errors="coerce") - 1
+    )
+    of_the_data = WORDS.of_the_data(
+        view.settings,
+        added=_added_spans(view, rows[rows["change"] == changes.ADDED]),
+        moved=len(moved),
+        shifts=shifts.dropna().tolist(),
+        counts=_count(rows, OF_THE_PAST),
+    )
     return present(
-        news and Text(f"Since the previous report: {news}."),
-        _table(digest, rows, of_series, "The series"),
-        Text(
-            sentences(
-                _added(digest, rows[rows["change"] == "added period"]), _moved(moved), past and f"Besides: {past}."
-            )
-        ),
-        (rows["change"] == "background moved").any()
-        and Text(
-            "A background should stay as it was when its limit was set. Find out why these values differ before "
-            "relying on their limits.",
-            "A background has moved.",
-            "caution",
-        ),
-        _table(digest, rows, OF_THE_PAST, "The past, and the settings"),
+        Text(WORDS.of_the_series(view.settings, _count(rows, OF_SERIES), "suppress" in settings_changed)),
+        _table(view, rows, OF_SERIES, "The series"),
+        Text(of_the_data),
+        *(WORDS.parts("moved_background") if (rows["change"] == changes.BACKGROUND_MOVED).any() else []),
+        _table(view, rows, OF_THE_PAST, "The past, and the settings"),
     )
 
 
-def _located(digest: Digest, changes: pd.DataFrame) -> pd.DataFrame:
+def _locate(view: View, rows: pd.DataFrame) -> pd.DataFrame:
     """With each row's series, or -1, and its time as one of the data's."""
-    sids = pd.Series(np.arange(len(digest.series)), Labels(digest.tables["keys"]).text)
-    sid = changes["series"].map(sids[~sids.index.duplicated()]).where(changes["change"] != "changed setting")
-    is_dated = isinstance(digest.latest, np.datetime64)
-    read = pd.to_datetime if is_dated else pd.to_numeric
-    return changes.assign(
-        sid=sid.fillna(-1).astype(int), moment=read(changes["time"].replace("", None), errors="coerce")
-    )
+    sids = pd.Series(np.arange(len(view.series)), series_names(view.tables["keys"]))
+    sid = rows["series"].map(sids[~sids.index.duplicated()]).where(rows["change"] != changes.SETTING)
+    read = pd.to_datetime if isinstance(view.latest, np.datetime64) else pd.to_numeric
+    time = rows["time"].replace("", None).where(rows["change"] != changes.MORE_NOTES)
+    return rows.assign(sid=sid.fillna(-1).astype(int), moment=read(time, errors="coerce"))
 
 
-def _counted(rows: pd.DataFrame, kinds: dict) -> str:
+def _count(rows: pd.DataFrame, kinds: tuple[str, ...]) -> dict[str, int]:
     numbers = rows["change"].value_counts()
-    counts = [count(int(numbers[kind]), *words) for kind, words in kinds.items() if kind in numbers]
-    return listed(counts, most=len(counts))
+    return {kind: int(numbers[kind]) for kind in kinds if kind in numbers}
 
 
-def _added(digest: Digest, rows: pd.DataFrame) -> str:
+def _added_spans(view: View, rows: pd.DataFrame) -> list[str]:
+    """One for each frequency."""
     spans = []
     for frequency, alike in rows.groupby("after", sort=False):
-        spans.append(digest.span(alike["moment"], int((digest.frequencies == frequency).argmax())))
-    return f"New in the data: {listed(spans)}." if spans else ""
+        example = int((view.frequencies == frequency).argmax())
+        spans.append(view.span(alike["moment"], example))
+    return spans
 
 
-def _moved(rows: pd.DataFrame) -> str:
-    if rows.empty:
-        return ""
-    before, after = (pd.to_numeric(rows[name], errors="coerce") for name in ("before", "after"))
-    shifts = (100 * (after / before - 1)).dropna()
-    least, most = (f"{number(each, 1, True)}%" for each in (shifts.min(), shifts.max()))
-    shift = least if least == most else interval(least, most)
-    effect = f", which changes the deaths expected in the periods already monitored by {shift}"
-    return f"The baseline has moved in {count(len(rows), 'series')}{effect if len(shifts) else ''}."
-
-
-def _table(digest: Digest, rows: pd.DataFrame, kinds: dict, title: str) -> Table | None:
+def _table(view: View, rows: pd.DataFrame, kinds: tuple[str, ...], title: str) -> Table | None:
     groups = [rows[rows["change"] == kind] for kind in kinds]
-    is_whole = digest.is_complete and kinds is not OF_THE_PAST
-    shown = pd.concat([group if is_whole else group.head(MOST_OF_A_KIND) for group in groups])
-    listing = Listing(digest, shown, None, sum(map(len, groups)))
-    listing.add("Change", (capital(kinds[kind][0]) for kind in shown["change"]))
+    is_whole = view.is_complete and kinds is OF_SERIES
+    shown = pd.concat(groups if is_whole else [group.head(MOST_OF_A_KIND) for group in groups])
+    listing = Listing(view, shown, None, sum(map(len, groups)))
+    listing.add("Change", (capital(WORDS.name(view.settings, kind, 1)) for kind in shown["change"]))
     names = [
-        Cell(digest.labels[sid], sid) if sid >= 0 else Cell(name)
+        Cell(view.labels[sid], sid) if sid >= 0 else Cell(name)
         for sid, name in zip(shown["sid"], shown["series"], strict=True)
     ]
-    listing.cells("Series or setting" if kinds is OF_THE_PAST else "Series", names, "name")
-    listing.add(
-        "When", map(capital, digest.when(shown["moment"].to_numpy(), shown["sid"].clip(lower=0).to_numpy())), "time"
-    )
+    listing.cells("Series" if kinds is OF_SERIES else "Series or setting", names, "name")
+    moments = view.when(shown["moment"].to_numpy(), shown["sid"].clip(lower=0).to_numpy())
+    listing.add("When", map(capital, moments), "time")
+    is_setting = shown["change"] == changes.SETTING
     for heading in ("before", "after"):
-        is_setting = shown["change"] == "changed setting"
-        texts = (
-            text if plain else _as_on_the_page(text) for text, plain in zip(shown[heading], is_setting, strict=True)
-        )
-        listing.add(capital(heading), texts, "prose")
+        cells = zip(shown[heading], is_setting, strict=True)
+        listing.add(capital(heading), (text if plain else _as_on_the_page(text) for text, plain in cells), "prose")
     return listing.table(title, source="changes.csv")
 
 
 def _as_on_the_page(text: str) -> str:
     """A state by its name, and each number with the page's digits."""
-    if text == absences.SIGNAL:
+    if text == changes.SIGNAL:
         return "Had a signal"
     if text in OUTCOMES:
         return OUTCOMES[text][0]
     words = text.split(" ")
     values = pd.to_numeric(pd.Series([word.lstrip("<") for word in words]), errors="coerce")
-    spelled = rounded(values, digits=4).texts()
+    spelled = round_for_display(values, digits=4).texts()
     return " ".join(
         ("<" if word.startswith("<") else "") + figure if figure else word
         for word, figure in zip(words, spelled, strict=True)

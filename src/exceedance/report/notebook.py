@@ -8,21 +8,21 @@ from typing import Any
 import numpy as np
 
 from exceedance.config.project import Project
-from exceedance.errors import InputError
-from exceedance.findings import Findings
-from exceedance.report.digest import Digest
+from exceedance.core.errors import InputError
+from exceedance.core.findings import Findings
+from exceedance.core.text import fold, likely, quoted
+from exceedance.report.account import view_of
 from exceedance.report.index import write_text
 from exceedance.report.page import headline_of, page
 from exceedance.report.templating import render
 from exceedance.storage.atomic import atomic_write
-from exceedance.text import folded, likely, quoted
 
 
 class Presenter:
     def __init__(self, findings: Findings) -> None:
         self.findings = findings
-        self.digest = Digest(findings)
-        self.headline = headline_of(self.digest)
+        self.view = view_of(findings)
+        self.headline = headline_of(self.view)
         self.project = Project.model_construct(analyses={"analysis": findings.settings})
 
     def first_screen(self) -> str:
@@ -34,18 +34,17 @@ class Presenter:
         title = self.findings.settings.title or self.project.title
         with TemporaryDirectory() as figures, atomic_write(path) as partial:
             draw(self.findings, Path(figures))
-            write_text(partial, page(self.digest, self.project, title, self.headline, None, Path(figures), None))
+            write_text(partial, page(self.view, self.project, title, self.headline, Path(figures), None))
         return path
 
     def figure(self, name: str | None, key: dict[str, Any], chart: str) -> Any:
         from exceedance.report.charts.canvas import house_style
-        from exceedance.report.figures import CHARTS
 
-        digest = Digest(self.findings)
-        digest.drawn = [self._sid(name, key)]
+        view = view_of(self.findings)
+        view.drawn = [self._sid(name, key)]
         known = []
         with house_style():
-            for canvas in filter(None, CHARTS[type(digest.settings)](digest)):
+            for canvas in filter(None, view.charts()):
                 known.append(canvas.slot.partition("-")[0])
                 if known[-1] == chart:
                     figure = canvas.finished()
@@ -55,24 +54,23 @@ class Presenter:
         raise InputError(f'This series has no chart "{chart}".\nChoose from {quoted(list(dict.fromkeys(known)))}.')
 
     def _sid(self, name: str | None, key: dict[str, Any]) -> int:
-        digest = self.digest
+        view = self.view
         if name is None and not key:
-            return digest.drawn[0]
-        columns = {folded(str(column)): texts for column, texts in digest.keys.items()}
-        matches = np.ones(len(digest.series), dtype=bool)
+            return view.drawn[0]
+        columns = {fold(str(column)): texts for column, texts in view.keys.items()}
+        matches = np.ones(len(view.series), dtype=bool)
         for column, value in key.items():
-            if folded(column) not in columns:
-                raise InputError(f'The series have no key "{column}".\n{likely(column, list(digest.keys))}')
-            matches &= (columns[folded(column)].astype("str").map(folded) == folded(str(value))).to_numpy()
+            if fold(column) not in columns:
+                raise InputError(f'The series have no key "{column}".\n{likely(column, list(view.keys))}')
+            matches &= (columns[fold(column)].astype("str").map(fold) == fold(str(value))).to_numpy()
         if name is not None:
-            by_key = (", ".join(row) for row in digest.keys.to_numpy(object))
+            by_key = (", ".join(row) for row in view.keys.to_numpy(object))
             matches &= [
-                folded(name) in (folded(label), folded(plain))
-                for label, plain in zip(digest.labels, by_key, strict=True)
+                fold(name) in (fold(label), fold(plain)) for label, plain in zip(view.labels, by_key, strict=True)
             ]
         if matches.sum() != 1:
             wanted = name or " ".join(map(str, key.values()))
-            choices = digest.labels[matches] if matches.any() else digest.labels
+            choices = view.labels[matches] if matches.any() else view.labels
             raise InputError(f'"{wanted}" names {matches.sum() or "no"} series.\n{likely(wanted, choices.tolist())}')
         return int(matches.argmax())
 

@@ -7,6 +7,8 @@ import numpy as np
 
 COMPUTED_DIGITS = 3
 TYPED_DIGITS = 6
+#: A term of a worked line has enough digits to give its result to the digits shown.
+TERM_DIGITS = 6
 MOST_DIGITS = 14
 MOST_PLACES = 18
 _POWERS = 10.0 ** np.arange(-300, 301)
@@ -30,7 +32,7 @@ class Rounded:
         ]
 
 
-def rounded(values: Any, places: Any = None, digits: int = COMPUTED_DIGITS) -> Rounded:
+def round_for_display(values: Any, places: Any = None, digits: int = COMPUTED_DIGITS) -> Rounded:
     """A number that someone could have typed keeps its digits; any other gets `digits`, or its whole part."""
     values = np.atleast_1d(np.asarray(values, dtype=float))
     values = np.where(np.isfinite(values), values, np.nan)
@@ -38,10 +40,10 @@ def rounded(values: Any, places: Any = None, digits: int = COMPUTED_DIGITS) -> R
     return Rounded(np.rint(values * _power(places)), places)
 
 
-def compared(observed: Any, lower: Any, upper: Any) -> tuple[Rounded, Rounded, Rounded]:
+def round_with_limits(observed: Any, lower: Any, upper: Any) -> tuple[Rounded, Rounded, Rounded]:
     """Round values and their limits, with more digits wherever rounding would move a value across or onto a limit."""
     exact = [np.atleast_1d(np.asarray(each, dtype=float)) for each in (observed, lower, upper)]
-    value, low, high = shown = [rounded(each) for each in exact]
+    value, low, high = shown = [round_for_display(each) for each in exact]
     for sign, limit, exact_limit in ((-1, low, exact[1]), (1, high, exact[2])):
         beyond = sign * exact[0] > sign * exact_limit
         wrong = np.flatnonzero((sign * value.values > sign * limit.values) != beyond)
@@ -58,7 +60,7 @@ def compared(observed: Any, lower: Any, upper: Any) -> tuple[Rounded, Rounded, R
 
 
 def number(value: float, places: int | None = None, signed: bool = False) -> str:
-    return rounded(value, places).texts(signed)[0]
+    return round_for_display(value, places).texts(signed)[0]
 
 
 def percent(share: float) -> str:
@@ -71,6 +73,23 @@ def percent(share: float) -> str:
     nearest = min(share, 1 - share)
     places = min(max(1, -1 - int(np.floor(np.log10(nearest)))), 12) if nearest > 0 else 1
     return f"{100 * share:.{places}f}".rstrip("0").rstrip(".") + "%"
+
+
+def figure(value: float, digits: int = TERM_DIGITS) -> str:
+    """With no separator of thousands, so that it can be typed into a calculator."""
+    text = f"{value:.{digits}g}"
+    if "e" in text and 1e-9 < abs(value) < 1e9:
+        text = np.format_float_positional(float(text), trim="-")
+    return text.replace("-", "−", 1) if value < 0 else text
+
+
+def interval(lower: str, upper: str) -> str:
+    """From its ends as text. An open end is ""."""
+    if lower and upper:
+        return f"{lower} to {upper}"
+    if upper:
+        return f"up to {upper}"
+    return lower and f"{lower} or more"
 
 
 def p_value(p: float) -> str:

@@ -17,12 +17,12 @@ import pandas as pd
 from exceedance.report import times, words
 from exceedance.report.axes import Axes
 from exceedance.report.cards import cards
-from exceedance.report.charts import layers, references
-from exceedance.report.digest import Digest, marked
+from exceedance.report.charts import layers
 from exceedance.report.index import write_text
 from exceedance.report.listing import values
-from exceedance.report.numbers import compared, rounded
+from exceedance.report.numbers import round_for_display, round_with_limits
 from exceedance.report.parts import Part, Table
+from exceedance.report.view import View, marks
 
 SERIES_PER_PACK = 250
 #: Up to this many series are packed into the page itself, and more into files beside it.
@@ -36,68 +36,68 @@ CUMULATIVE = ("cumulative_excess", "cumulative_excess_lower", "cumulative_excess
 MARKS = ("provisional", "nondetect", "suppressed", "estimated", "above_range")
 
 
-def explorer(digest: Digest, folder: Path | None) -> dict[str, Any]:
+def explorer(view: View, folder: Path | None) -> dict[str, Any]:
     """The list of series and their packs. Packs too many for the page are written to data/ in the folder, if any."""
     firsts = []
     inline = []
-    for number, (first, pack) in enumerate(_packs(digest)):
+    for number, (first, pack) in enumerate(_packs(view)):
         firsts.append(first)
-        if folder is None or len(digest.series) <= MOST_INLINE:
+        if folder is None or len(view.series) <= MOST_INLINE:
             inline.append(pack)
         else:
             (folder / "data").mkdir(exist_ok=True)
             write_text(folder / "data" / f"{number}.js", f'receivePack({number},"{pack}");\n')
-    axes = Axes(digest)
+    axes = Axes(view)
     headings = {
         "state": "State" if axes.timed else "Result",
         "time": "When" if axes.timed else "",
         "limits": axes.words.limits,
     }
     return {
-        "list": _list(digest),
+        "list": _list(view),
         "firsts": firsts,
         "packs": inline,
         "words": headings,
         "trims": not axes.words.marks_left_out,
-        "window": digest.window and times.positions(np.array(digest.window, dtype="datetime64[s]")).tolist(),
-        "cumulative": layers.described(layers.cumulative(digest)),
+        "window": view.window and times.positions(np.array(view.window, dtype="datetime64[s]")).tolist(),
+        "cumulative": layers.describe_layers(layers.cumulative(view)),
     }
 
 
-def _list(digest: Digest) -> str:
-    standards = np.where(digest.text("standard_state") == "not_assessed", "", digest.text("standard_state"))
+def _list(view: View) -> str:
+    standards = np.where(view.text("standard_state") == "not_assessed", "", view.text("standard_state"))
     keys = pd.Index(["", *words.OUTCOMES])
-    described, columns = _points(digest.focus.drop(columns=[*MEAN_LIMITS, *CUMULATIVE], errors="ignore"), Axes(digest))
+    described, columns = _points(view.focus.drop(columns=[*MEAN_LIMITS, *CUMULATIVE], errors="ignore"), Axes(view))
     described |= {
-        "labels": digest.labels.tolist(),
+        "labels": view.labels.tolist(),
         "states": [{"key": key, "badge": words.outcome(key)} for key in keys],
     }
     columns |= {
-        "state": keys.get_indexer(digest.states),
+        "state": keys.get_indexer(view.states),
         "standard": keys.get_indexer(standards),
-        "rank": digest.series["rank"].to_numpy(),
-        "natural": np.argsort(digest.natural),
+        "rank": view.series["rank"].to_numpy(),
+        "natural": np.argsort(view.natural),
     }
     return _pack(described, columns)
 
 
-def _packs(digest: Digest) -> Iterator[tuple[int, str]]:
-    axes = Axes(digest)
-    most = max(VALUE_BUDGET // len(digest.series), LEAST_VALUES)
+def _packs(view: View) -> Iterator[tuple[int, str]]:
+    axes = Axes(view)
+    most = max(VALUE_BUDGET // len(view.series), LEAST_VALUES)
     axis = {
         "title": axes.title,
         "dates": axes.dates,
         "timed": axes.timed,
-        "layers": layers.described(layers.layers_of(axes)),
+        "layers": layers.describe_layers(layers.layers_of(axes)),
     }
     first = 0
-    for block in digest.findings.limits_in_blocks():
+    for block in view.findings.limits_in_blocks():
         wanted = ["sid", axes.column, "role", "status", "note", "observed", "expected", "lower", "upper", *MARKS]
-        wanted += ["resample", *CUMULATIVE, *(MEAN_LIMITS if len(digest.series) <= MOST_INLINE else ())]
-        block = digest.deciding(block[[name for name in dict.fromkeys([*wanted, "method"]) if name in block]])
-        if digest.window:
+        wanted += ["resample", *CUMULATIVE, *(MEAN_LIMITS if len(view.series) <= MOST_INLINE else ())]
+        block = view.by_first_method(block[[name for name in dict.fromkeys([*wanted, "method"]) if name in block]])
+        if view.window:
             # A long series keeps its last values, which must then be those of the window.
-            block = block[~((block["time"] > digest.window[1]) & (block["role"] == "excluded"))]
+            block = block[~((block["time"] > view.window[1]) & (block["role"] == "excluded"))]
         sids = block["sid"].to_numpy()
         while len(sids) and first <= sids[-1]:
             members = np.arange(first, min(first + SERIES_PER_PACK, sids[-1] + 1))
@@ -118,7 +118,7 @@ def _packs(digest: Digest) -> Iterator[tuple[int, str]]:
 
 def _about(axes: Axes, sids: np.ndarray) -> dict[str, Any]:
     """Each series' card and unit and, for a well, its standards and the upgradient values that it is judged by."""
-    digest = axes.digest
+    view = axes.view
     return {
         "cards": [
             {
@@ -126,10 +126,10 @@ def _about(axes: Axes, sids: np.ndarray) -> dict[str, Any]:
                 "opening": [_plain(part) for part in card.opening],
                 "parts": [_plain(part) for part in card.parts],
             }
-            for card in cards(digest, sids)
+            for card in cards(view, sids)
         ],
-        "units": [axes.measure(sid) for sid in sids.tolist()],
-        **references.packed(digest, sids),
+        "units": [view.measure(sid) for sid in sids.tolist()],
+        **view.references(sids),
     }
 
 
@@ -144,15 +144,15 @@ def _points(rows: pd.DataFrame, axes: Axes) -> tuple[dict[str, Any], dict[str, n
     """Rows of limits as whole numbers, and the lists that their codes point into."""
     places, positions, names = axes.distinct(rows)
     described: dict[str, Any] = {"positions": np.nan_to_num(positions).tolist(), "times": names}
-    columns = {"time": places} | {mark: marked(rows, mark) for mark in MARKS if mark in rows}
+    columns = {"time": places} | {mark: marks(rows, mark) for mark in MARKS if mark in rows}
     for name in ("role", "status", "note"):
         codes, texts = pd.factorize(rows[name])
         columns[name] = codes + 1
         described[f"{name}s"] = ["", *texts]
-    shown = compared(*(values(rows, name) for name in ("observed", "lower", "upper")))
+    shown = round_with_limits(*(values(rows, name) for name in ("observed", "lower", "upper")))
     numbers = dict(zip(("observed", "lower", "upper"), shown, strict=True))
-    numbers |= {name: rounded(rows[name]) for name in ("expected", *MEAN_LIMITS) if name in rows}
-    numbers |= {name: rounded(rows[name], 0) for name in CUMULATIVE if name in rows}
+    numbers |= {name: round_for_display(rows[name]) for name in ("expected", *MEAN_LIMITS) if name in rows}
+    numbers |= {name: round_for_display(rows[name], 0) for name in CUMULATIVE if name in rows}
     for name, each in numbers.items():
         missing = np.isnan(each.whole)
         columns[name] = np.where(missing, 0, each.whole)

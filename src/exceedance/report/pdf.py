@@ -7,8 +7,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from exceedance.errors import InputError, RunError
-from exceedance.places import short_scratch
+from exceedance.core.errors import InputError, RunError
+from exceedance.core.places import short_scratch
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome", "microsoft-edge")
 MAC_APPS = ("Google Chrome", "Chromium", "Microsoft Edge")

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from exceedance import periods
-from exceedance.report.digest import Digest
-from exceedance.report.kinds import account_of
+from exceedance.core import periods
+from exceedance.report.account import account_of
 from exceedance.report.parts import Headline
-from exceedance.report.phrases import phrase
+from exceedance.report.publication import advice_on, cautions_in_words
+from exceedance.report.view import View
 
 FORMAT = 1
 MOST_LISTED = 1000
@@ -27,64 +27,60 @@ SERIES_COLUMNS = (
 SIGNAL_COLUMNS = ("time", "status", "observed", "expected", "lower", "upper", "z", "provisional")
 
 
-def summarise(digest: Digest, title: str, headline: Headline, changes: pd.DataFrame | None) -> dict[str, Any]:
-    signals = digest.signals[:MOST_LISTED]
-    evidence = digest.focus.take(signals).filter(SIGNAL_COLUMNS)
-    verdicts = digest.series.take(signals).filter(SERIES_COLUMNS)
-    dated = isinstance(digest.latest, np.datetime64)
+def summarise(view: View, title: str, headline: Headline) -> dict[str, Any]:
+    """The contents of summary.json."""
+    verdict = view.verdict
+    changes = view.findings.changes
+    signals = verdict.leading[:MOST_LISTED]
+    evidence = view.focus.take(signals).filter(SIGNAL_COLUMNS)
+    verdicts = view.series.take(signals).filter(SERIES_COLUMNS)
+    dated = isinstance(view.latest, np.datetime64)
     return {
         "format": FORMAT,
         "title": title,
-        "kind": digest.settings.kind,
+        "kind": view.settings.kind,
         "scope": headline.scope,
         "verdict": headline.verdict,
-        "tone": headline.tone,
-        "signal": bool(len(signals) or digest.above_standard),
-        "cautions": digest.tables["cautions"].to_dict("records"),
-        "advice": _advice(digest),
-        "latest": str(np.datetime_as_string(digest.latest, unit="D")) if dated else None,
-        "data_until": _last_day(digest) if dated else None,
+        "tone": verdict.tone,
+        "signal": verdict.signal,
+        "cautions": cautions_in_words(verdict.cautions).to_dict("records"),
+        "advice": [*advice_on(verdict.cautions), *account_of(view.findings).advice(view)],
+        "latest": str(np.datetime_as_string(view.latest, unit="D")) if dated else None,
+        "data_until": _last_day(view) if dated else None,
         "counts": {
-            "series": len(digest.series),
-            "signals": len(digest.signals),
-            "not_assessed": int(digest.not_assessed.sum()),
-            "stopped": int(digest.stopped.sum()),
+            "series": len(view.series),
+            "signals": len(verdict.leading),
+            "not_assessed": int(view.not_assessed.sum()),
+            "stopped": int(view.stopped.sum()),
         },
-        "states": pd.Series(digest.states).value_counts().sort_index().to_dict(),
-        "signals": _records(digest, signals, pd.concat([verdicts, evidence], axis=1)),
-        "not_assessed": _chosen(digest, digest.not_assessed, "reason"),
-        "stopped": _chosen(digest, digest.stopped, "latest"),
+        "states": verdict.counts,
+        "signals": _records(view, signals, pd.concat([verdicts, evidence], axis=1)),
+        "not_assessed": _chosen(view, view.not_assessed, "reason"),
+        "stopped": _chosen(view, view.stopped, "latest"),
         "changes": None if changes is None else changes["change"].astype("str").value_counts().sort_index().to_dict(),
     }
 
 
-def _advice(digest: Digest) -> list[str]:
-    """What to change in the config. The command prints it."""
-    advised = (phrase("cautions.txt", "advice", code=code, facts=facts) for code, facts in digest.findings.cautions)
-    of_cautions = dict.fromkeys(filter(None, advised))
-    return [*of_cautions, *account_of(digest.settings).advice(digest)]
-
-
-def _last_day(digest: Digest) -> str:
+def _last_day(view: View) -> str:
     """The last day that the newest value covers."""
-    newest = digest.series["latest"].idxmax()
-    frequency = digest.frequencies[newest] or "daily"
-    calendar = digest.text("calendar")[newest] or "iso"
+    newest = view.series["latest"].idxmax()
+    frequency = view.frequencies[newest] or "daily"
+    calendar = view.text("calendar")[newest] or "iso"
     return str(
-        periods.first_day(periods.period_of(digest.latest, frequency, calendar) + 1, frequency, calendar) - periods.DAY
+        periods.first_day(periods.period_of(view.latest, frequency, calendar) + 1, frequency, calendar) - periods.DAY
     )
 
 
-def _chosen(digest: Digest, which: np.ndarray, column: str) -> list[dict[str, Any]]:
+def _chosen(view: View, which: np.ndarray, column: str) -> list[dict[str, Any]]:
     sids = np.flatnonzero(which)[:MOST_LISTED]
-    return _records(digest, sids, digest.series.take(sids).filter([column]))
+    return _records(view, sids, view.series.take(sids).filter([column]))
 
 
-def _records(digest: Digest, sids: np.ndarray, rows: pd.DataFrame) -> list[dict[str, Any]]:
-    keys = {name: column.take(sids).tolist() for name, column in digest.keys.items()}
+def _records(view: View, sids: np.ndarray, rows: pd.DataFrame) -> list[dict[str, Any]]:
+    keys = {name: column.take(sids).tolist() for name, column in view.keys.items()}
     columns = {name: [_plain(value) for value in column.tolist()] for name, column in rows.items()}
     return [
-        {"series": digest.labels[sid], "key": {name: texts[row] for name, texts in keys.items()}}
+        {"series": view.labels[sid], "key": {name: texts[row] for name, texts in keys.items()}}
         | {name: cells[row] for name, cells in columns.items()}
         for row, sid in enumerate(sids.tolist())
     ]

@@ -13,8 +13,8 @@ from exceedance import __version__
 from exceedance.config.base import File
 from exceedance.config.presentation import LOGO_TYPES
 from exceedance.config.project import Project
-from exceedance.errors import InputError
-from exceedance.text import decoded
+from exceedance.core.errors import InputError
+from exceedance.core.text import decode
 
 TEMPLATES = Path(__file__).parent / "templates"
 
@@ -41,7 +41,7 @@ def render(name: str, project: Project, own: File | None = None, **context: Any)
     if own is None:
         return environment.get_template(name).render(context)
     try:
-        return environment.from_string(decoded(own.path.read_bytes())).render(context)
+        return environment.from_string(decode(own.path.read_bytes())).render(context)
     except (TemplateError, TypeError, ValueError, ArithmeticError, RecursionError) as error:
         lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == "<template>"]
         line = getattr(error, "lineno", None) or (lines[-1] if lines else None)

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from exceedance import periods
+from exceedance.core import periods
 
 MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 PERIODS = {"daily": "day", "weekly": "week", "monthly": "month", "quarterly": "quarter", "yearly": "year"}

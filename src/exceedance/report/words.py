@@ -1,6 +1,7 @@
 """Plain words for counts, lists and verdicts."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 #: For each verdict, status or outcome in the tables: its words, and the tone that gives its colour and symbol.
 OUTCOMES = {
@@ -34,6 +35,23 @@ OUTCOMES = {
 METHODS = {"frequentist": "Frequentist", "bootstrap": "Bootstrap", "bayesian": "Bayesian"}
 
 
+@dataclass(frozen=True)
+class ChartWords:
+    """What a kind calls the parts of its chart."""
+
+    limits: str
+    band: str
+    mean_band: str
+    value: str = "Observed"
+    expected: str = "Expected"
+    baseline: str = "Baseline"
+    above: str = "Above"
+    below: str = "Below"
+    #: Whether the limit is a line too, and whether values with no role get a mark of their own.
+    outlines_limit: bool = False
+    marks_left_out: bool = False
+
+
 def outcome(key: str) -> tuple[str, str]:
     return OUTCOMES.get(key, (capital(key.replace("_", " ")), "plain"))
 
@@ -59,8 +77,3 @@ def capital(text: str) -> str:
 def sentence(text: str) -> str:
     """A note from a table as a sentence."""
     return capital(text) + ("" if not text or text.endswith((".", "?")) else ".")
-
-
-def sentences(*parts: object) -> str:
-    """Join those parts that are text, so that a condition can stand before each: `late and "It is late."`."""
-    return " ".join(part for part in parts if isinstance(part, str) and part)

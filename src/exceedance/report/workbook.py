@@ -9,8 +9,10 @@ import pandas as pd
 import xlsxwriter
 
 from exceedance import __version__
-from exceedance.report.digest import Digest
-from exceedance.tables import stacked, with_keys
+from exceedance.core.tables import stack_frames, with_keys
+from exceedance.report.common import WORDS
+from exceedance.report.publication import published_tables
+from exceedance.report.view import View
 
 #: Results of up to this many cells go in whole. Of larger ones each sheet takes its leading series' rows.
 WHOLE_CELLS = 750_000
@@ -20,16 +22,15 @@ EXCEL_DAY_OF_1970 = 25_569
 FIRST_EXCEL_DAY = np.datetime64("1900-03-01")
 
 
-def write(digest: Digest, title: str, verdict: str, changes: pd.DataFrame | None, path: Path) -> None:
-    tables = {name: table for name, table in digest.tables.items() if name != "keys" and len(table)}
-    if changes is not None and len(changes):
-        tables["changes"] = changes
-    totals = {name: len(table) for name, table in tables.items()} | {"limits": digest.limit_rows}
-    cells = digest.limit_rows * digest.limits.shape[1] + sum(table.size for table in tables.values())
+def write(view: View, title: str, verdict: str, path: Path) -> None:
+    """A sheet of contents, then one for each table that has rows."""
+    tables = {name: table for name, table in published_tables(view.findings).items() if len(table)}
+    totals = {name: len(table) for name, table in tables.items()} | {"limits": view.limit_rows}
+    cells = view.limit_rows * view.limits.shape[1] + sum(table.size for table in tables.values())
     if cells <= WHOLE_CELLS:
-        tables["limits"] = stacked(list(digest.findings.limits_in_blocks()))
+        tables["limits"] = stack_frames(list(view.findings.limits_in_blocks()))
     else:
-        tables = {name: _leading(digest, table) for name, table in (tables | {"limits": digest.limits}).items()}
+        tables = {name: _leading_rows(view, table) for name, table in (tables | {"limits": view.limits}).items()}
     order = [name for name in dict.fromkeys([*FIRST_SHEETS, *tables]) if name in tables]
 
     with xlsxwriter.Workbook(path, {"in_memory": True}) as book:
@@ -43,29 +44,30 @@ def write(digest: Digest, title: str, verdict: str, changes: pd.DataFrame | None
         contents = book.add_worksheet("Contents")
         for row, text in enumerate([title, verdict, f"Written by exceedance {__version__}."]):
             contents.write_string(row, 0, text, None if row else styles["title"])
-        listing = [(name, len(tables[name]), totals[name], _remark(name, tables[name], totals[name])) for name in order]
+        listing = [
+            (
+                name,
+                len(tables[name]),
+                totals[name],
+                WORDS.sheet_note(name, len(tables[name]), totals[name], "sid" in tables[name]),
+            )
+            for name in order
+        ]
         _fill(contents, pd.DataFrame(listing, columns=["sheet", "rows", "rows in all", "note"]), styles, top=4)
         for name in order:
             sheet = book.add_worksheet(name)
-            table = with_keys(tables[name], digest.tables["keys"])
+            table = with_keys(tables[name], view.tables["keys"])
             _fill(sheet, table, styles)
-            sheet.freeze_panes(1, digest.keys.shape[1] if "sid" in tables[name] else 0)
+            sheet.freeze_panes(1, view.keys.shape[1] if "sid" in tables[name] else 0)
             sheet.autofilter(0, 0, len(table), table.shape[1] - 1)
 
 
-def _leading(digest: Digest, table: pd.DataFrame) -> pd.DataFrame:
+def _leading_rows(view: View, table: pd.DataFrame) -> pd.DataFrame:
     most = SHEET_CELLS // table.shape[1]
     if len(table) <= most or "sid" not in table:
         return table.head(most)
-    rank = digest.series["rank"].to_numpy()[table["sid"].to_numpy()]
-    return digest.by_rank(table[rank <= np.partition(rank, most)[most]]).head(most)
-
-
-def _remark(name: str, table: pd.DataFrame, total: int) -> str:
-    if len(table) == total:
-        return "Complete."
-    first = ", highest-ranked series first" if "sid" in table else ""
-    return f"Showing {len(table):,} of {total:,} rows{first}. All are in {name}.csv."
+    rank = view.series["rank"].to_numpy()[table["sid"].to_numpy()]
+    return view.by_rank(table[rank <= np.partition(rank, most)[most]]).head(most)
 
 
 def _fill(sheet: Any, table: pd.DataFrame, styles: dict[str, Any], top: int = 0) -> None:

@@ -34,6 +34,12 @@ MEASURES = {
 }
 
 
+def without_working_columns(frame: pd.DataFrame, kind: str, name: str) -> pd.DataFrame:
+    """A table as it is published."""
+    table = tables_of(kind)[name]
+    return frame.drop(columns=frame.columns.intersection(list(table.working.keys() - table.columns.keys())))
+
+
 def faults(frame: pd.DataFrame, table: Table, published: bool = True) -> Iterator[str]:
     """How a frame departs from its declaration. Between steps it may lack columns, and have working ones."""
     declared = table.columns if published else table.columns | table.working

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from exceedance.places import PROJECT
+from exceedance.core.places import PROJECT
 from exceedance.schema import BY_KIND, common
 from exceedance.schema.columns import Table
 

@@ -6,6 +6,10 @@ from typing import Literal
 Type = Literal["text", "number", "whole", "flag", "time"]
 #: An amount has a unit. A score has none, and is read against 1. A chance is read against its own size, however small.
 Measure = Literal["amount", "score", "chance"]
+#: `deaths` are added up, each part by its weight in a standardised total, and `people` with no weights. Either is
+#: unknown where a part is missing. A `tally` adds up the parts that there are, as does a `doubt`, by their weights.
+#: A `mean` averages them, and `any` is true if one is.
+Rule = Literal["deaths", "people", "doubt", "tally", "mean", "any"]
 
 
 @dataclass(frozen=True)
@@ -18,6 +22,9 @@ class Column:
     discloses: bool = True
     #: It decides how closely a recomputed number must agree.
     measure: Measure = "amount"
+    #: How an observation's column combines into a total of strata, and into a longer period. With no rule, it may not.
+    over_strata: Rule | None = None
+    over_time: Rule | None = None
 
 
 @dataclass(frozen=True)
@@ -59,6 +66,11 @@ def time(meaning: str) -> Column:
 
 def safe(column: Column) -> Column:
     return replace(column, discloses=False)
+
+
+def combining(column: Column, over_strata: Rule | None, over_time: Rule | None = None) -> Column:
+    """The column with its rules."""
+    return replace(column, over_strata=over_strata, over_time=over_time)
 
 
 def each(names: str, column: Column) -> dict[str, Column]:

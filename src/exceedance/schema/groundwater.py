@@ -96,6 +96,8 @@ TABLES = {
         working={
             "family": whole("A site is one block"),
             **each("readable several_units unit_changed", flag("What reading found of its units")),
+            **each("is_missed is_tie", flag("What its latest result shows of the feed")),
+            **each("fall rise tie_chance", number("Likewise")),
         },
     ),
     "backgrounds": Table(
@@ -113,6 +115,7 @@ TABLES = {
             "widening": number("Under `calibrated`, the site's factor on K"),
             **each("calibrated_lower calibrated_upper", number("Under another intrawell model, the calibrated limits")),
         },
+        working={"at_ceiling": flag("Whether its upper limit is held at the most that is allowed")},
     ),
     "background_values": Table(
         "Each value of each version of each limit",
@@ -252,6 +255,7 @@ TABLES = {
             "statement": text("All this in words"),
             **each("event_start latest", time("The first and last day of the latest event, with its resamples")),
         },
+        working={"dates_differ": flag("Whether the dates show another number of events a year than the config gives")},
     ),
     "power": Table(
         "Each point of each power curve",

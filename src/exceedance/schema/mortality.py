@@ -1,7 +1,7 @@
 """The tables of a mortality analysis."""
 
 from exceedance.schema import common
-from exceedance.schema.columns import Table, chance, each, flag, number, only, safe, score, text, time, whole
+from exceedance.schema.columns import Table, chance, combining, each, flag, number, only, safe, score, text, time, whole
 
 PEOPLE = "with a population"
 HIDING = "with `suppress`"
@@ -17,20 +17,25 @@ OBSERVATIONS = Table(
     "Each series and period",
     {
         "time": time("The file's date, or the period's first day"),
-        "value": number("The count. One that is missing is NaN"),
-        "provisional": flag("Whether the file or the config calls it so"),
+        "value": combining(number("The count. One that is missing is NaN"), "deaths", "deaths"),
+        "provisional": combining(flag("Whether the file or the config calls it so"), "any", "any"),
     },
     working={
-        "population": number("People"),
+        "population": combining(number("People"), "people", "mean"),
         **each("registered released", time("When the row's count became known")),
         "period": whole("The period's number"),
         **each("role note", text("From the baseline step")),
         "holiday_factor": number("What holidays multiply the expected count by"),
         "weight": number("Its trust in the baseline, from 0 to 1"),
         "held_out": flag("Whether no model may learn from it"),
-        **each("incomplete uncorrected unfinished", flag("Still being registered; not corrected for it; both")),
-        **each("reported delay_reach delay_floor", number("The count so far, and the doubt in its correction")),
-        **each("hidden least most", number("How many hidden counts it holds, and what it can be")),
+        **each("incomplete unfinished", flag("Still being registered; and not corrected for that either")),
+        # Delays are corrected for, and counts hidden, once the periods are whole. These need no rule over time.
+        "uncorrected": combining(flag("Whether it is provisional and not corrected"), "any"),
+        "reported": combining(number("The count so far"), "deaths"),
+        **each("delay_reach delay_floor", combining(number("The doubt in its correction"), "doubt")),
+        "hidden": combining(number("How many hidden counts it holds"), "tally"),
+        **each("least most", combining(number("What it can then be"), "deaths")),
+        **each("band_least band_most", combining(number("Its part of the widest total's band"), "tally")),
     },
 )
 
@@ -112,6 +117,13 @@ TABLES = {
             "family": whole("Series that must stay in one block share a number"),
             "offset": whole("How many days into its period a date lies"),
             **each("replayed shock_kept shifting is_total", flag("For the backtest and the cautions")),
+            "last_status": text("That of its newest count, before it is known whether the series has stopped"),
+            "last_time": time("When"),
+            **each("last_alarm last_outside", flag("Likewise")),
+            "recent": whole("How many of its newest counts were tested"),
+            "looks_ahead": flag("Whether it has periods beyond the data"),
+            **each("is_judged is_short is_copy", flag("What its last complete count shows of the feed")),
+            **each("low_chance repeat_chance pair_observed pair_expected", number("Likewise")),
         },
     ),
     "totals": Table(

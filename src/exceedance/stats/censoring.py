@@ -11,7 +11,7 @@ Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
 
-def ordered(values: Floats, nondetect: Flags) -> tuple[Floats, Flags]:
+def sort_censored(values: Floats, nondetect: Flags) -> tuple[Floats, Flags]:
     """Sort each row. A nondetect comes before a detect of the same value, since it is less."""
     order = np.lexsort((~nondetect, values))
     return np.take_along_axis(values, order, 1), np.take_along_axis(nondetect, order, 1)
@@ -68,7 +68,7 @@ def normal_scores(values: Floats, nondetect: Flags) -> Floats:
     return special.ndtri(bottom + (top - bottom) * (place - first + 1) / (last - first + 2))
 
 
-def imputed(values: Floats, nondetect: Flags) -> Floats:
+def impute_nondetects(values: Floats, nondetect: Flags) -> Floats:
     """Robust regression on order statistics: nondetects are read off the detects' line on a normal probability plot."""
     scores = normal_scores(values, nondetect)
     scores = scores - scores.mean(axis=1, where=~nondetect, keepdims=True)

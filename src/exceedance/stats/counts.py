@@ -48,7 +48,7 @@ def quantile(tail: ArrayLike, mean: ArrayLike, variance: ArrayLike) -> np.ndarra
         added = _added_up(tail[few], mean[few], overdispersion[few])
         least[few] = added
         most[few] = np.where(added < FEW, added, np.maximum(most[few], FEW))
-        count.flat[open_cases] = _bisected(tail, mean, overdispersion, least, most)
+        count.flat[open_cases] = _bisect(tail, mean, overdispersion, least, most)
     return count
 
 
@@ -107,7 +107,7 @@ def _added_up(tail: np.ndarray, mean: np.ndarray, overdispersion: np.ndarray) ->
     return smallest
 
 
-def _bisected(
+def _bisect(
     tail: np.ndarray, mean: np.ndarray, overdispersion: np.ndarray, least: np.ndarray, most: np.ndarray
 ) -> np.ndarray:
     for _ in range(64):

@@ -16,7 +16,7 @@ LUMPINESS = 0.25
 LATE = 0.01
 
 
-def completed(known: np.ndarray, tail: float) -> tuple[np.ndarray, ...]:
+def complete_counts(known: np.ndarray, tail: float) -> tuple[np.ndarray, ...]:
     """For each series and age, or NaN where unknown: the share reported, the estimate, how far its limits lie from it,
     and the least that the count can become.
     """
@@ -36,12 +36,12 @@ def completed(known: np.ndarray, tail: float) -> tuple[np.ndarray, ...]:
     level = now[:, -1]
     for age in reversed(range(ages)):
         previous[:, age] = level = np.where(np.isnan(level), now[:, age], level)
-        estimate[:, age] = _blended(now[:, age], share[:, age], level)
+        estimate[:, age] = _blend(now[:, age], share[:, age], level)
         level = np.where(np.isnan(estimate[:, age]), level, estimate[:, age])
 
     # The same estimate, made for the earlier periods at this age, against what is known of them now.
     final = estimate[:, earlier]
-    errors = (_blended(young, share[..., None], previous[:, earlier]) - final) / np.maximum(final, 1)
+    errors = (_blend(young, share[..., None], previous[:, earlier]) - final) / np.maximum(final, 1)
     tried = (~np.isnan(errors)).sum(2)
     seen = np.nansum(errors**2, axis=2) / np.maximum(tried - 1, 1)
     # The latest of those periods are themselves estimates, which hides part of the error.
@@ -57,5 +57,5 @@ def completed(known: np.ndarray, tail: float) -> tuple[np.ndarray, ...]:
     return tuple(np.where(unknown, np.nan, each) for each in (share, estimate, reach, least))
 
 
-def _blended(reported: np.ndarray, share: np.ndarray, previous: np.ndarray) -> np.ndarray:
+def _blend(reported: np.ndarray, share: np.ndarray, previous: np.ndarray) -> np.ndarray:
     return reported + (1 - share) * (reported + (1 - share) * previous)

@@ -53,7 +53,7 @@ def least_squares(
     n = mask.sum(1)
     size = design.shape[-1]
     used = np.where(mask[..., None], design, 0.0)
-    basis = _standardising(used, mask)
+    basis = _standardising_matrix(used, mask)
     x = used @ basis
     y = np.where(mask, values, 0.0)
     gram = x.mT @ x
@@ -85,7 +85,7 @@ def least_squares(
     return Fit(basis, coefficients, unscaled, np.where(unfit, np.nan, np.sqrt(squares / df)), df, n, reasons)
 
 
-def _standardising(used: np.ndarray, mask: np.ndarray) -> np.ndarray:
+def _standardising_matrix(used: np.ndarray, mask: np.ndarray) -> np.ndarray:
     """The matrix that centres and scales each series' predictors: a raw year and its intercept are nearly collinear."""
     n = np.maximum(mask.sum(1), 1)[:, None]
     centre = used.sum(1) / n

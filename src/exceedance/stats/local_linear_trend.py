@@ -75,7 +75,7 @@ class Smoothed(NamedTuple):
         return level.T, variance.T
 
 
-def _filtered(
+def _run_filter(
     values: np.ndarray, precision: np.ndarray, years: float, noise: StateNoise
 ) -> Iterator[tuple[State, np.ndarray]]:
     """Predict each step from the earlier ones, which lie `years` apart, and give the years since the last."""
@@ -89,11 +89,11 @@ def _filtered(
         elapsed = np.where(weight[0] > 0, years, elapsed)
 
 
-def smoothed(values: np.ndarray, precision: np.ndarray, years: float, noise: StateNoise) -> Smoothed:
+def smooth(values: np.ndarray, precision: np.ndarray, years: float, noise: StateNoise) -> Smoothed:
     """`values` are series x step. `precision` is too, or alternative x series x step, and is 0 in a gap."""
     values = np.ascontiguousarray(values.T)[:, None]
     precision = np.ascontiguousarray(np.moveaxis(precision.reshape(-1, *precision.shape[-2:]), 2, 0))
-    predictions = list(_filtered(values, precision, years, noise))
+    predictions = list(_run_filter(values, precision, years, noise))
     levels, variances, innovations = np.empty((3, len(values), *predictions[0][0].level.shape))
     deviance = r1 = r2 = n11 = n12 = n22 = np.zeros(levels.shape[1:])
     for t, ((level, _, p11, p12, _), dt) in reversed(list(enumerate(predictions))):

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from exceedance.errors import InputError
+from exceedance.core.errors import InputError
 from exceedance.stats.plans import RetestPlan
 from exceedance.stats.retesting import Comparison, solve_multiplier
 

@@ -4,7 +4,7 @@ import re
 from math import comb
 from typing import Any, NamedTuple
 
-from exceedance.errors import InputError
+from exceedance.core.errors import InputError
 
 MOST_SAMPLES = 50
 

@@ -9,7 +9,7 @@ def tails_of(level: float, side: str) -> tuple[float, float]:
     return tail, 1 - tail
 
 
-def bounded(limits: dict[str, np.ndarray], side: str) -> dict[str, np.ndarray]:
+def blank_other_side(limits: dict[str, np.ndarray], side: str) -> dict[str, np.ndarray]:
     """Blank the columns of a side that was not asked for, such as `lower` and `mean_lower` under `upper`."""
     open_side = {"upper": "lower", "lower": "upper"}.get(side)
     return {

@@ -7,9 +7,9 @@ from pathlib import Path
 import pandas as pd
 import pyarrow as pa
 
-from exceedance.errors import InputError
+from exceedance.core.errors import InputError
+from exceedance.core.tables import Tables
 from exceedance.storage.atomic import atomic_write
-from exceedance.tables import Tables
 
 #: The first bytes of such a file.
 START = b"exceedance blocks\n"

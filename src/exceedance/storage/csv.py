@@ -16,8 +16,8 @@ SIGNED_NUMBER = r"^[-+][\d.]*$"
 
 def write_csv(table: pd.DataFrame, file: BinaryIO, header: bool = True) -> None:
     if header:
-        file.write((",".join(_quoted(defused(pa.array(table.columns, pa.string()))).to_pylist()) + "\n").encode())
-    columns = [_encoded(column) for _, column in table.items()]
+        file.write((",".join(_quote(defuse(pa.array(table.columns, pa.string()))).to_pylist()) + "\n").encode())
+    columns = [_encode(column) for _, column in table.items()]
     for first in range(0, len(table), ROWS_AT_ONCE):
         cells = [column.slice(first, ROWS_AT_ONCE).cast(pa.string()) for column in columns]
         cells[-1] = pc.binary_join_element_wise(cells[-1], "\n", "", null_handling="replace")
@@ -26,13 +26,13 @@ def write_csv(table: pd.DataFrame, file: BinaryIO, header: bool = True) -> None:
         file.write(text[: np.frombuffer(offsets, np.int32)[len(lines)]])
 
 
-def defused(text: pa.Array) -> pa.Array:
+def defuse(text: pa.Array) -> pa.Array:
     """Put an apostrophe before text that would act as a formula."""
     risky = pc.and_not(pc.match_substring_regex(text, f"^{FORMULA}"), pc.match_substring_regex(text, SIGNED_NUMBER))
     return pc.if_else(risky, pc.binary_join_element_wise("'", text, ""), text)
 
 
-def revived(text: pd.Series) -> pd.Series:
+def revive(text: pd.Series) -> pd.Series:
     """Text from a published table, as it was before `defused`."""
     return text.mask(text.str.match(f"'{FORMULA}"), text.str[1:])
 
@@ -52,7 +52,7 @@ def as_published(table: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _encoded(column: pd.Series) -> pa.Array:
+def _encode(column: pd.Series) -> pa.Array:
     """Text is made safe, and a date spelled, once for each distinct value."""
     values = plain(column)
     if column.dtype == float and _is_whole(column.to_numpy()):
@@ -61,7 +61,7 @@ def _encoded(column: pd.Series) -> pa.Array:
     if column.dtype.kind in "fiub":
         return values
     coded = pc.dictionary_encode(values)
-    return pa.DictionaryArray.from_arrays(coded.indices, _quoted(defused(coded.dictionary.cast(pa.string()))))
+    return pa.DictionaryArray.from_arrays(coded.indices, _quote(defuse(coded.dictionary.cast(pa.string()))))
 
 
 def _is_whole(numbers: np.ndarray) -> bool:
@@ -70,6 +70,6 @@ def _is_whole(numbers: np.ndarray) -> bool:
     ).any()
 
 
-def _quoted(text: pa.Array) -> pa.Array:
+def _quote(text: pa.Array) -> pa.Array:
     wrapped = pc.binary_join_element_wise('"', pc.replace_substring(text, '"', '""'), '"', "")
     return pc.if_else(pc.match_substring_regex(text, '[",;\t\r\n]'), wrapped, text)

@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
-from exceedance.errors import InputError
+from exceedance.core.errors import InputError
 
 MAX_UNPACKED_BYTES = 2**30
 #: A worksheet is held as a full rectangle, so one far-off cell can fill the memory.

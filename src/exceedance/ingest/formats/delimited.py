@@ -13,11 +13,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
-from exceedance.errors import InputError
+from exceedance.core.errors import InputError
+from exceedance.core.text import decode
 from exceedance.ingest.column import Column, narrow
 from exceedance.ingest.formats.header import HEAD_ROWS, Header, Sought, check_width, find_header
 from exceedance.ingest.sheet import Sheet
-from exceedance.text import decoded
 
 #: In order of preference: a comma may be a decimal comma.
 SEPARATORS = "\t;|,"
@@ -76,7 +76,7 @@ def _pieces(file: str, stream: BinaryIO, encoding: str | None) -> Iterator[bytes
                 end = data.rfind(b"\n", 0, data.rfind(b'"', 0, end)) + 1 or end
         rest = data[end:]
         try:
-            text = data[:end].decode(encoding) if encoding else decoded(data[:end])
+            text = data[:end].decode(encoding) if encoding else decode(data[:end])
         except UnicodeError:
             raise InputError(f"{file} is not text in {encoding}.\nCorrect encoding, or leave it out.") from None
         if not rest and text.rstrip().endswith("\0"):

@@ -12,12 +12,12 @@ import pandas as pd
 import pyarrow as pa
 
 from exceedance.config.base import MAX_BYTES, File
-from exceedance.errors import InputError
+from exceedance.core.errors import InputError
+from exceedance.core.text import fold
 from exceedance.ingest.column import Column
 from exceedance.ingest.formats.delimited import read_delimited
 from exceedance.ingest.formats.header import Sought
 from exceedance.ingest.sheet import SeveralSheets, Sheet
-from exceedance.text import folded
 
 MAX_ROWS = 150_000_000
 FRAME = "frame"
@@ -36,8 +36,8 @@ def open_sheets(file: File, sought: Sought) -> list[Sheet]:
     try:
         with file.path.open("rb") as stream:
             if stream.read(4) == ZIP and not WORKBOOK_PARTS.intersection(zipfile.ZipFile(stream).namelist()):
-                return _zipped(file, zipfile.ZipFile(stream), sought)
-            return _opened(file, stream, sought)
+                return _open_zip(file, zipfile.ZipFile(stream), sought)
+            return _open_by_contents(file, stream, sought)
     except DAMAGE as error:
         raise InputError(f"{file.name} is damaged or cut short ({type(error).__name__}).\nSave it again.") from None
 
@@ -50,7 +50,7 @@ def sheet_of(frame: pd.DataFrame, file: str = FRAME) -> Sheet:
     return Sheet(file, columns, np.arange(2, len(frame) + 2, dtype=np.int32))
 
 
-def _opened(file: File, stream: BinaryIO, sought: Sought) -> list[Sheet]:
+def _open_by_contents(file: File, stream: BinaryIO, sought: Sought) -> list[Sheet]:
     stream.seek(0)
     start = stream.read(4)
     stream.seek(0)
@@ -69,11 +69,11 @@ def _opened(file: File, stream: BinaryIO, sought: Sought) -> list[Sheet]:
     return [read_delimited(file.name, stream, sought)]
 
 
-def _zipped(file: File, bundle: zipfile.ZipFile, sought: Sought) -> list[Sheet]:
+def _open_zip(file: File, bundle: zipfile.ZipFile, sought: Sought) -> list[Sheet]:
     """The one table in a zip file, or those that `sheet` names."""
     members = [each for each in bundle.infolist() if _is_table(each.filename)]
-    asked = set(map(folded, sought.sheets))
-    named = [each for each in members if asked & {folded(each.filename), folded(PurePosixPath(each.filename).name)}]
+    asked = set(map(fold, sought.sheets))
+    named = [each for each in members if asked & {fold(each.filename), fold(PurePosixPath(each.filename).name)}]
     if not members:
         raise InputError(f"{file.name} holds no table.\nUnzip it, and name the file with the data.")
     if not named and len(members) > 1:
@@ -84,7 +84,7 @@ def _zipped(file: File, bundle: zipfile.ZipFile, sought: Sought) -> list[Sheet]:
         if member.flag_bits & 1:
             raise InputError(f"{file.name} is protected by a password.\nUnzip it.")
         with bundle.open(member) as stream:
-            opened = _opened(file, cast(BinaryIO, stream), replace(sought, sheets=()) if named else sought)
+            opened = _open_by_contents(file, cast(BinaryIO, stream), replace(sought, sheets=()) if named else sought)
         if len(named) > 1:
             opened = [replace(sheet, file=f"{file.name} [{member.filename}]") for sheet in opened]
         sheets += opened

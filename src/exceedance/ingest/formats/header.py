@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 
-from exceedance.errors import InputError
+from exceedance.core.errors import InputError
+from exceedance.core.text import fold
 from exceedance.ingest.column import Column
-from exceedance.text import folded
 
 #: "Result #2" is the second column headed Result.
 NUMBERED = re.compile(r"(.*?) ?#(\d{1,5})")
@@ -67,12 +67,12 @@ def find_header(file: str, rows: Mapping[int, Sequence[str]], sought: Sought) ->
         raise InputError(f"{file} has no header on line {lines[-1]}.\nCorrect header, or leave it out.")
     levels = [[cell.strip() for cell in rows.get(line, ())] for line in lines]
     above = {line: [cell.strip() for cell in row] for line, row in rows.items() if line < lines[-1] and any(row)}
-    return Header(_spanned(levels), lines[-1], above, _held([cell for row in levels for cell in row], wanted))
+    return Header(_span_upper_cells(levels), lines[-1], above, _held([cell for row in levels for cell in row], wanted))
 
 
 def places_of(name: str, headers: Sequence[str]) -> list[int]:
     """The columns that a name can mean: by case and spacing aside, else by letters and digits alone."""
-    for simplified in (folded, _bare):
+    for simplified in (fold, _bare):
         wanted = simplified(name)
         if wanted and (places := [place for place, header in enumerate(headers) if simplified(header) == wanted]):
             return places
@@ -111,7 +111,7 @@ def _held(row: Sequence[str], wanted: set[str]) -> int:
     return len(wanted.intersection(_bare(cell) or cell for cell in row))
 
 
-def _spanned(levels: list[list[str]]) -> list[tuple[str, ...]]:
+def _span_upper_cells(levels: list[list[str]]) -> list[tuple[str, ...]]:
     """Each column's cells. An upper cell spans the empty ones to its right, as far as they have headers under them."""
     columns: list[tuple[str, ...]] = []
     for cells in zip_longest(*levels, fillvalue=""):
@@ -121,4 +121,4 @@ def _spanned(levels: list[list[str]]) -> list[tuple[str, ...]]:
 
 
 def _bare(name: str) -> str:
-    return re.sub(r"[\s_.()-]", "", folded(name)).removeprefix("#")
+    return re.sub(r"[\s_.()-]", "", fold(name)).removeprefix("#")

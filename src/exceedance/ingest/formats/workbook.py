@@ -12,12 +12,12 @@ import pandas as pd
 import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum
 
-from exceedance.errors import InputError
+from exceedance.core.errors import InputError
+from exceedance.core.text import fold, likely
 from exceedance.ingest.column import Column
 from exceedance.ingest.formats.cell_formats import shown_cells, traits_of
 from exceedance.ingest.formats.header import EVERY_SHEET, HEAD_ROWS, Header, Sought, find_header
 from exceedance.ingest.sheet import SeveralSheets, Sheet
-from exceedance.text import folded, likely
 
 YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 DAYS_FROM_1900_TO_1904 = 1462
@@ -78,8 +78,8 @@ class Workbook:
 
 def read_workbook(file: str, data: bytes, sought: Sought) -> list[Sheet]:
     try:
-        book = _opened(file, data)
-        chosen = _named(file, book, sought) if sought.sheets else _likeliest(file, book, sought)
+        book = _open_book(file, data)
+        chosen = _named_sheets(file, book, sought) if sought.sheets else _likeliest(file, book, sought)
     except InputError:
         raise
     except (CalamineError, KeyError, SyntaxError, ValueError, OSError):
@@ -89,19 +89,19 @@ def read_workbook(file: str, data: bytes, sought: Sought) -> list[Sheet]:
 
 
 @lru_cache(maxsize=1)
-def _opened(file: str, data: bytes) -> Workbook:
+def _open_book(file: str, data: bytes) -> Workbook:
     """`init` tries several readings of one workbook."""
     return Workbook(file, data)
 
 
-def _named(file: str, book: Workbook, sought: Sought) -> list[Worksheet]:
-    titles = {folded(title): title for title in book.titles}
+def _named_sheets(file: str, book: Workbook, sought: Sought) -> list[Worksheet]:
+    titles = {fold(title): title for title in book.titles}
     if list(sought.sheets) == [EVERY_SHEET] and EVERY_SHEET not in titles:
         return _holding_the_most(file, [book[title] for title in book.titles], sought)
     for name in sought.sheets:
-        if folded(name) not in titles:
+        if fold(name) not in titles:
             raise InputError(f'{file} has no sheet "{name}".\n{likely(name, book.titles)}')
-    return [book[titles[folded(name)]] for name in sought.sheets]
+    return [book[titles[fold(name)]] for name in sought.sheets]
 
 
 def _holding_the_most(file: str, sheets: list[Worksheet], sought: Sought) -> list[Worksheet]:

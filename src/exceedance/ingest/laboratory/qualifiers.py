@@ -7,9 +7,9 @@ from typing import Any, get_args
 import numpy as np
 
 from exceedance.config.reading import Meaning
+from exceedance.core.text import fold, quoted, words_of
 from exceedance.ingest.column import Column
 from exceedance.ingest.sheet import Sheet
-from exceedance.text import folded, quoted, words_of
 
 #: Each meaning is a bit, since a result can have several.
 BITS = {meaning: 1 << place for place, meaning in enumerate(get_args(Meaning))}
@@ -56,7 +56,7 @@ SAMPLE_TYPES = {"n": "accepted", "fd": "duplicate", "lr": "duplicate"} | dict.fr
 
 def meaning_of(mark: str, given: Mapping[str, str]) -> int:
     """The bits of a mark such as "U", or of several such as "< J" or "U,H". `given` are meanings by folded mark."""
-    mark = folded(mark)
+    mark = fold(mark)
     if mark in given:
         return BITS[given[mark]]
     if known := next((meaning for meaning, pattern in KNOWN.items() if re.fullmatch(pattern, mark)), None):
@@ -69,7 +69,7 @@ def meaning_of(mark: str, given: Mapping[str, str]) -> int:
 
 
 def is_yes_or_no(column: Column) -> bool:
-    filled = {folded(text) for text in column.words[: FEW + 1]} - {""}
+    filled = {fold(text) for text in column.words[: FEW + 1]} - {""}
     return bool(filled) and filled <= {*YES, *NO}
 
 
@@ -88,7 +88,7 @@ def implied_by(column: Column) -> dict[str, str]:
 
 
 def for_every_column(qualifiers: Mapping[str, Any]) -> dict[str, str]:
-    return {folded(mark): meaning for mark, meaning in qualifiers.items() if isinstance(meaning, str)}
+    return {fold(mark): meaning for mark, meaning in qualifiers.items() if isinstance(meaning, str)}
 
 
 def vocabulary(sheet: Sheet, column: Column, qualifiers: Mapping[str, Any]) -> dict[str, str]:
@@ -129,5 +129,5 @@ def meanings(
     return np.maximum(bits, 0)
 
 
-def having(bits: np.ndarray, meaning: str) -> np.ndarray:
+def has_meaning(bits: np.ndarray, meaning: str) -> np.ndarray:
     return bits & BITS[meaning] > 0

@@ -9,14 +9,15 @@ import pandas as pd
 import pyarrow as pa
 
 from exceedance.config.reading import GroundwaterReading
-from exceedance.ingest.column import Column, combined
+from exceedance.core.text import fold, quoted
+from exceedance.ingest.column import Column, combine_columns
 from exceedance.ingest.laboratory import units
 from exceedance.ingest.laboratory.qualifiers import (
     BITS,
     UNKNOWN,
     bits_by_cell,
     for_every_column,
-    having,
+    has_meaning,
     implied_by,
     meaning_of,
     meanings,
@@ -29,7 +30,6 @@ from exceedance.ingest.sheet import Sheet
 from exceedance.ingest.timing.dates import Kind
 from exceedance.ingest.timing.times import keep_timed, read_times
 from exceedance.ingest.wide import MARKS
-from exceedance.text import folded, quoted
 
 #: In a comment beside an empty result.
 LOST = re.compile(
@@ -63,20 +63,20 @@ def cells(sheet: Sheet, settings: GroundwaterReading) -> dict[str, Any]:
     qualifiers = _qualifier_columns(sheet, settings, result.column)
     bits = _marks(sheet, settings, qualifiers, result, understood)
     bits |= well.each(lambda name: BITS["duplicate"] if DUPLICATE_WELL.search(name) else 0, np.int16)
-    sheet.leave_out(having(bits, "no_result"), "no result")
-    sheet.leave_out(having(bits, "rejected"), "rejected")
+    sheet.leave_out(has_meaning(bits, "no_result"), "no result")
+    sheet.leave_out(has_meaning(bits, "rejected"), "rejected")
     sheet.leave_out(
-        having(bits, "blank") | well.each(BLANK_WELL.search, bool), "a blank or a spike, not a sample of the well"
+        has_meaning(bits, "blank") | well.each(BLANK_WELL.search, bool), "a blank or a spike, not a sample of the well"
     )
     well = well.rewritten([DUPLICATE_WELL.sub("", name) for name in well.words])
 
     limit, limit_unit = _amounts(sheet, settings, columns.limit, columns.limit_unit, unit)
     value = result.rows(result.values)
     unnamed = sheet.unnamed([*columns.names(), value_name(settings), *(column.name for column in qualifiers)])
-    unexplained = result.column.blank() & ~np.isnan(limit) & ~having(bits, "above_range")
+    unexplained = result.column.blank() & ~np.isnan(limit) & ~has_meaning(bits, "above_range")
     bits[_empty_nondetects(sheet, unexplained, bits, qualifiers, unnamed)] |= BITS["nondetect"]
-    nondetect = having(bits, "nondetect")
-    at_limit = (nondetect | having(bits, "above_range")) & ~(value > 0) & ~np.isnan(limit)
+    nondetect = has_meaning(bits, "nondetect")
+    at_limit = (nondetect | has_meaning(bits, "above_range")) & ~(value > 0) & ~np.isnan(limit)
     refuse_overlooked(sheet, settings, unnamed, Understood(well, constituent, unit, value, bits, at_limit))
     sheet.leave_out(np.isnan(value) & ~nondetect & ~at_limit, "no result")
     for key in (well, constituent):
@@ -91,8 +91,8 @@ def cells(sheet: Sheet, settings: GroundwaterReading) -> dict[str, Any]:
         "value": np.where(at_limit, limit, value),
         "unit": unit,
         "nondetect": nondetect,
-        **{mark: having(bits, mark) & ~nondetect for mark in ("estimated", "above_range")},
-        **{mark: having(bits, mark) for mark in ("duplicate", "resample")},
+        **{mark: has_meaning(bits, mark) & ~nondetect for mark in ("estimated", "above_range")},
+        **{mark: has_meaning(bits, mark) for mark in ("duplicate", "resample")},
     }
     if columns.standard:
         own = Column("", unit.codes, pa.array(unit.categories.tolist(), pa.string()))
@@ -137,7 +137,7 @@ def _names(sheet: Sheet, settings: GroundwaterReading) -> tuple[Column, Column, 
         constituent, unit = (constituent.rewritten([pair[place] for pair in pairs]) for place in (0, 1))
     if columns.fraction:
         parts = [constituent, sheet[columns.fraction]]
-        constituent = combined(
+        constituent = combine_columns(
             constituent.name, parts, lambda name, part: name and f"{name} ({part})".replace(" ()", "")
         )
     return well, constituent, unit
@@ -164,13 +164,13 @@ def _marks(
 
 def _refuse_shared_marks(sheet: Sheet, settings: GroundwaterReading, qualifiers: list[Column]) -> None:
     """A mark accepted for a column of review states may mean something else in the column that marks nondetects."""
-    censoring = [column for column in qualifiers if having(marks_of(column), "nondetect").any()]
-    others = [column for column in qualifiers if not having(marks_of(column), "nondetect").any()]
+    censoring = [column for column in qualifiers if has_meaning(marks_of(column), "nondetect").any()]
+    others = [column for column in qualifiers if not has_meaning(marks_of(column), "nondetect").any()]
     own_only = {name: own for name, own in settings.qualifiers.items() if not isinstance(own, str)}
     accepted = {mark for mark, meaning in for_every_column(settings.qualifiers).items() if meaning == "accepted"}
     for column, other in product(censoring, others):
-        shared = accepted & set(map(folded, other.words))
-        is_shared = np.array([folded(text) in shared for text in column.words], dtype=bool)
+        shared = accepted & set(map(fold, other.words))
+        is_shared = np.array([fold(text) in shared for text in column.words], dtype=bool)
         is_unknown = bits_by_cell(column, vocabulary(sheet, column, own_only)) == UNKNOWN
         sheet.refuse(
             (is_shared & is_unknown)[column.codes],
@@ -187,16 +187,16 @@ def _empty_nondetects(
     if not empty.any():
         return empty
     # "Detected, not quantified" is known only to be under the limit.
-    stated = having(bits, "estimated")
+    stated = has_meaning(bits, "estimated")
     doubted = np.zeros(len(empty), dtype=bool)
     for column in [*qualifiers, *unnamed]:
         marks = marks_of(column)[column.codes]
-        marked = having(marks, "nondetect")
-        stated |= marked | having(marks, "estimated")
+        marked = has_meaning(marks, "nondetect")
+        stated |= marked | has_meaning(marks, "estimated")
         # Where a column marks the nondetects among the empty results, those that it leaves unmarked are not.
         if (marked & empty).any() or "nondetect" in implied_by(column).values():
             doubted |= ~marked
-        if COMMENT_HEADER.search(folded(column.name)):
+        if COMMENT_HEADER.search(fold(column.name)):
             doubted |= column.each(LOST.search, bool)
     return empty & (stated | ~doubted)
 
@@ -211,5 +211,5 @@ def _amounts(
         refuse_unreadable(sheet, numbers, ~(numbers.missing | (numbers.remarked("<?") & ~np.isnan(numbers.values))))
         values = numbers.rows(numbers.values)
     if unit_name:
-        unit = combined("", [sheet[unit_name], unit], lambda own, usual: own or usual)
+        unit = combine_columns("", [sheet[unit_name], unit], lambda own, usual: own or usual)
     return values, unit.categorical()

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from exceedance.text import folded
+from exceedance.core.text import fold
 
 #: For each quantity, its units' spellings and their sizes. In groundwater, ppt is parts per trillion.
 UNITS = {
@@ -28,7 +28,7 @@ UNITS = {
 @lru_cache(maxsize=4096)
 def measure(unit: str) -> tuple[str, float]:
     """A unit's quantity and size. An unknown unit is a quantity of its own."""
-    text = re.sub(r"[ .()]|@ ?25.*", "", folded(unit).replace("μ", "u"))
+    text = re.sub(r"[ .()]|@ ?25.*", "", fold(unit).replace("μ", "u"))
     for quantity, sizes in UNITS.items():
         for spellings, size in sizes.items():
             species = r"(?:-|as)?(.*)" if quantity == "mass per volume" else "()"

@@ -7,11 +7,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from exceedance.config.reading import GroundwaterReading
+from exceedance.core.text import fold, words_of
 from exceedance.ingest.column import Column, combinations
 from exceedance.ingest.laboratory import units
-from exceedance.ingest.laboratory.qualifiers import BITS, FEW, UNKNOWN, bits_by_cell, having, implied_by, is_yes_or_no
+from exceedance.ingest.laboratory.qualifiers import (
+    BITS,
+    FEW,
+    UNKNOWN,
+    bits_by_cell,
+    has_meaning,
+    implied_by,
+    is_yes_or_no,
+)
 from exceedance.ingest.sheet import Sheet
-from exceedance.text import folded, words_of
 
 FLAG_HEADER = re.compile(r"qual|flag|remark|remarque|censor|condition|modifier")
 COMMENT_HEADER = re.compile(r"comment|note|remark|status|narrative")
@@ -52,11 +60,11 @@ def marks_of(column: Column) -> np.ndarray:
         return np.zeros(len(column.distinct), dtype=np.int16)
     implied = implied_by(column)
     bits = bits_by_cell(column, implied)
-    if not (FLAG_HEADER.search(folded(column.name)) or COMMENT_HEADER.search(folded(column.name))):
+    if not (FLAG_HEADER.search(fold(column.name)) or COMMENT_HEADER.search(fold(column.name))):
         # "Dry" may be a weight basis, and "NM" a state.
         bits[(bits == BITS["no_result"]) & np.array([" " not in text for text in column.words], dtype=bool)] = 0
     # A lone U may say "upgradient" or "unknown". Words and signs are not mistaken so.
-    is_for_marks = implied or FLAG_HEADER.search(folded(column.name)) or (UNKNOWN not in bits and len(set(bits)) > 1)
+    is_for_marks = implied or FLAG_HEADER.search(fold(column.name)) or (UNKNOWN not in bits and len(set(bits)) > 1)
     is_plain = np.array([len(text) > 2 or text in ("<", ">", "ND") for text in column.words], dtype=bool)
     is_age_or_depth = np.array([any(map(str.isdigit, text)) for text in column.words], dtype=bool) & (not implied)
     return np.where((bool(is_for_marks) | is_plain) & ~is_age_or_depth, np.maximum(bits, 0), 0)
@@ -68,7 +76,7 @@ def changes_results(column: Column) -> bool:
 
 def suspected_nondetects(column: Column, constituent: np.ndarray, value: np.ndarray) -> np.ndarray:
     """In a column of yes and no or of numbered remarks, the rows of one whose results repeat a few values."""
-    is_coded = FLAG_HEADER.search(folded(column.name)) and all(map(str.isdigit, filter(None, column.words[:FEW])))
+    is_coded = FLAG_HEADER.search(fold(column.name)) and all(map(str.isdigit, filter(None, column.words[:FEW])))
     if (is_yes_or_no(column) or is_coded) and len(column.distinct) > 1:
         result = combinations([constituent, np.unique(value, return_inverse=True)[1]])[0]
         for code in range(len(column.distinct)):
@@ -82,14 +90,14 @@ def suspected_nondetects(column: Column, constituent: np.ndarray, value: np.ndar
 
 def fraction_of(column: Column) -> Callable[[str], int]:
     """A function from the column's text to 1 for total, 2 for dissolved, and 0 for anything else."""
-    known = FRACTIONS | (FRACTION_LETTERS if re.search("fraction|filter|dissolved", folded(column.name)) else {})
-    return lambda text: known.get(folded(text), 0)
+    known = FRACTIONS | (FRACTION_LETTERS if re.search("fraction|filter|dissolved", fold(column.name)) else {})
+    return lambda text: known.get(fold(text), 0)
 
 
 def holds_units(column: Column) -> bool:
     """By a header that says so, or by cells that are all units."""
     known = [units.is_known(text) for text in column.words[:FEW] if text]
-    if re.search(r"unit|uom", folded(column.name)):
+    if re.search(r"unit|uom", fold(column.name)):
         return any(known)
     return bool(known) and all(known) and any("/" in text for text in column.words[:FEW])
 
@@ -101,11 +109,11 @@ def refuse_overlooked(sheet: Sheet, settings: GroundwaterReading, unnamed: list[
             continue
         _refuse_marks(sheet, column, read)
         if SITE_HEADER.fullmatch(words_of(column.name)):
-            rows = _differing(sheet, read.well, column.each(lambda text: hash(folded(text)) if text else 0, int))
+            rows = _differing_rows(sheet, read.well, column.each(lambda text: hash(fold(text)) if text else 0, int))
             remedy = "Keep one site with where, or wells of the same name at two sites would be taken for one."
             sheet.refuse(rows, column, "is not the site of its well's other results", remedy)
         if not columns.fraction:
-            rows = _differing(sheet, read.constituent, column.each(fraction_of(column), int))
+            rows = _differing_rows(sheet, read.constituent, column.each(fraction_of(column), int))
             remedy = "Name the column under columns.fraction to keep them apart, or keep one with where."
             sheet.refuse(rows, column, "is not the fraction of its constituent's other results", remedy)
         if not holds_units(column):
@@ -118,7 +126,7 @@ def refuse_overlooked(sheet: Sheet, settings: GroundwaterReading, unnamed: list[
                 remedy = "Name the column under columns.limit_unit, so that the limits are converted."
                 sheet.refuse(rows, column, "is the unit of a limit, and not that of its result", remedy)
         elif not columns.unit:
-            rows = _differing(sheet, read.constituent, _measures(column))
+            rows = _differing_rows(sheet, read.constituent, _measures(column))
             remedy = "Name the column under columns.unit, so that the results are converted."
             sheet.refuse(rows, column, "is not the unit of its constituent's other results", remedy)
 
@@ -126,11 +134,11 @@ def refuse_overlooked(sheet: Sheet, settings: GroundwaterReading, unnamed: list[
 def _refuse_marks(sheet: Sheet, column: Column, read: Understood) -> None:
     overlooked = marks_of(column)[column.codes] & ~read.bits
     for meaning, (problem, consequence) in CONSEQUENCES.items():
-        rows = having(overlooked, meaning)
+        rows = has_meaning(overlooked, meaning)
         if meaning == "no_result":
             rows &= np.isnan(read.value)
         sheet.refuse(rows, column, problem, f"Name the column under columns.qualifier, or {consequence}.")
-    if not having(read.bits, "nondetect").any() and not fraction_of(column)("y"):
+    if not has_meaning(read.bits, "nondetect").any() and not fraction_of(column)("y"):
         sheet.refuse(
             suspected_nondetects(column, read.constituent.codes, read.value),
             column,
@@ -144,7 +152,7 @@ def _measures(column: Column) -> np.ndarray:
     return column.each(lambda text: hash(units.measure(text)) if text else 0, int)
 
 
-def _differing(sheet: Sheet, group: Column, kinds: np.ndarray) -> np.ndarray:
+def _differing_rows(sheet: Sheet, group: Column, kinds: np.ndarray) -> np.ndarray:
     """The rows whose kind is not that of their group's first row. A kind of 0 is unknown."""
     known = np.flatnonzero((kinds != 0) & sheet.kept)[::-1]
     first = np.zeros(len(group.distinct), dtype=kinds.dtype)

@@ -6,8 +6,8 @@ from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
 
-from exceedance import periods
 from exceedance.config.reading import PLACEHOLDER
+from exceedance.core import periods
 
 FIRST_YEAR = 1600
 LAST_YEAR = 2199

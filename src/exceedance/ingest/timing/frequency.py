@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from exceedance.config.reading import Reading
-from exceedance.errors import InputError
+from exceedance.core.errors import InputError
+from exceedance.core.periods import period_of, year_and_place
 from exceedance.ingest.gather import Gathered
 from exceedance.ingest.timing.dates import Kind
-from exceedance.periods import period_of, year_and_place
 
 NAMED = {Kind.WEEKLY: "weekly", Kind.MONTHLY: "monthly", Kind.QUARTERLY: "quarterly", Kind.YEARLY: "yearly"}
 #: Weekly dates may slip now and then, as around a holiday.
@@ -45,13 +45,13 @@ def frequencies(rows: Gathered, count: int, settings: Reading) -> np.ndarray:
         sparse or len(sid) != np.count_nonzero(time[1:] != time[:-1]) + 1 or np.diff(starts).min() < 2
     ):
         dates = np.sort(pd.unique(time))
-        overall = _spaced(np.zeros(len(dates), int), dates, 1)[0]
+        overall = _frequency_by_spacing(np.zeros(len(dates), int), dates, 1)[0]
     by_series = np.full(count, overall, dtype=object)
     cuts = np.unique(np.concatenate([sid[::STEP], [count]]))
     for first, after in pairwise(cuts):
         part = slice(starts[first], starts[after])
         if not (sparse or listed):
-            by_series[first:after] = _spaced(sid[part] - first, time[part], after - first, overall)
+            by_series[first:after] = _frequency_by_spacing(sid[part] - first, time[part], after - first, overall)
         if getattr(settings.columns, "week", None):
             _refuse_months_as_weeks(rows, part, settings.calendar)
     written = np.where(starts[1:] > starts[:-1], kind[np.minimum(starts[:-1], len(sid) - 1)], Kind.DATE)
@@ -86,7 +86,7 @@ def refuse_changed_spacing(rows: Gathered, frequency: np.ndarray) -> None:
             )
 
 
-def _spaced(sid: np.ndarray, time: np.ndarray, count: int, alone: str = "yearly") -> np.ndarray:
+def _frequency_by_spacing(sid: np.ndarray, time: np.ndarray, count: int, alone: str = "yearly") -> np.ndarray:
     """`alone` is the frequency of a series with one date."""
     days = (time.view(np.int64) // 86_400).astype(np.int32)
     gaps = np.diff(days)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from functools import cache
 from itertools import product
 
+from exceedance.core.text import fold
 from exceedance.ingest.timing.dates import MONTH_NAMES
-from exceedance.text import folded
 
 LANGUAGES = [
     "bg",
@@ -66,7 +66,7 @@ def _months(language: str) -> dict[str, str]:
     spellings: dict[str, set[int]] = {}
     for width, context in product(("wide", "abbreviated"), ("format", "stand-alone")):
         for number, name in get_month_names(width, context, language).items():  # type: ignore[arg-type]
-            for word in WORD.findall(folded(name)):
+            for word in WORD.findall(fold(name)):
                 spellings.setdefault(word, set()).add(number)
                 spellings.setdefault(word[:3], set()).add(number)
     return {word: MONTH_NAMES[min(numbers) - 1] for word, numbers in spellings.items() if len(numbers) == 1}

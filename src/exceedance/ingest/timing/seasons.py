@@ -6,11 +6,11 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
+from exceedance.core.text import fold
 from exceedance.ingest.column import Column
 from exceedance.ingest.sheet import Sheet
 from exceedance.ingest.timing.dates import MONTH_NAMES
 from exceedance.ingest.timing.months import in_english
-from exceedance.text import folded
 
 SEASON = r"((?:19|20)\d\d) ?[-/–] ?(?:19|20)?(\d\d)"
 ROWS_LOOKED_AT = 100_000
@@ -20,7 +20,7 @@ LAST_WEEKS = 52
 def calendar_years(sheet: Sheet, years: Column, parts: Column) -> Column:
     """The column of years, with each season replaced by the year that the row's week or month falls in."""
     first_year = years.each(_first_year, int)
-    number = np.array([_number(text) for text in in_english([folded(each) for each in parts.words])])[parts.codes]
+    number = np.array([_number(text) for text in in_english([fold(each) for each in parts.words])])[parts.codes]
     if not first_year.any():
         _refuse_seasons_as_years(sheet, years, number)
         return years

@@ -6,8 +6,8 @@ One must not become the latest, or stretch the grid.
 import numpy as np
 import pandas as pd
 
-from exceedance.cautions import Caution
-from exceedance.errors import InputError
+from exceedance.core.cautions import Caution
+from exceedance.core.errors import InputError
 from exceedance.ingest.gather import Gathered
 from exceedance.ingest.timing.dates import Kind
 

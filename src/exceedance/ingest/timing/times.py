@@ -7,13 +7,13 @@ import numpy as np
 import pyarrow.compute as pc
 
 from exceedance.config.reading import Reading, TimedColumns
-from exceedance.ingest.column import Column, combined
+from exceedance.core.text import fold, is_total
+from exceedance.ingest.column import Column, combine_columns
 from exceedance.ingest.sheet import EMPTY, NOT_DATA, Sheet
 from exceedance.ingest.timing.date_order import are_eves, as_weeks, order_of, with_separators
 from exceedance.ingest.timing.dates import ROMAN_MONTHS, SERIAL, Kind, parse_time
 from exceedance.ingest.timing.months import in_english
 from exceedance.ingest.timing.seasons import calendar_years
-from exceedance.text import folded, is_total
 
 CLOCK = (
     r"(?i)(?:T|,? +|(\d{4}):)\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]\.?m\.?)? ?(?:[a-z]{1,4})? ?"
@@ -50,7 +50,7 @@ class Times:
 def read_times(sheet: Sheet, settings: Reading, columns: TimedColumns, events: bool = False) -> Times:
     """With `events`, a column of small numbers is taken for sampling events."""
     if not columns.time:
-        return read_dates(sheet, _composed(sheet, columns), settings)
+        return read_dates(sheet, _compose_times(sheet, columns), settings)
     times = read_dates(sheet, sheet[columns.time], settings, settings.time_pattern)
     if events and not np.isin(times.kind, [Kind.DATE, Kind.WEEKLY, Kind.MONTHLY, Kind.QUARTERLY]).any():
         matches = [EVENT.fullmatch(text) for text in times.column.words]
@@ -66,7 +66,7 @@ def read_dates(sheet: Sheet, column: Column, settings: Reading, pattern: str | N
     if eves.any():
         dates = [_next_day(text) if eve else text for text, eve in zip(dates.to_pylist(), eves, strict=True)]
     column = column.rewritten(dates)
-    column = column.rewritten([_whole(folded(text)) for text in column.words])
+    column = column.rewritten([_whole(fold(text)) for text in column.words])
     if not pattern:
         column = with_separators(sheet, as_weeks(column.rewritten(in_english(column.words))), settings.dates)
     order = settings.dates or ("day-first" if pattern else order_of(sheet, column))
@@ -123,7 +123,7 @@ def _whole(text: str) -> str:
     return re.sub(r"^(\d+)[.,]0+$|^([12])[,. ](\d{3})$", r"\1\2\3", text)
 
 
-def _composed(sheet: Sheet, columns: TimedColumns) -> Column:
+def _compose_times(sheet: Sheet, columns: TimedColumns) -> Column:
     """The year and its parts as one text, such as 2020-w11."""
     roles = [
         role for role in ("year", "frequency", "period", "week", "quarter", "month", "day") if getattr(columns, role)
@@ -133,7 +133,7 @@ def _composed(sheet: Sheet, columns: TimedColumns) -> Column:
         parts[0] = calendar_years(sheet, parts[0], parts[1])
 
     def join(*texts: str) -> str:
-        given = {role: _whole(folded(text)) for role, text in zip(roles, texts, strict=True)}
+        given = {role: _whole(fold(text)) for role, text in zip(roles, texts, strict=True)}
         year = given.pop("year").rstrip("*")
         kind = given.pop("frequency", roles[-1])[:1]
         if kind in ("y", "a") or not (year or any(given.values())):
@@ -144,4 +144,4 @@ def _composed(sheet: Sheet, columns: TimedColumns) -> Column:
         number = re.sub(r"^(?:[^\W\d_]{1,13})[-. ]*(?=\d)", "", given.popitem()[1])
         return f"{year}-{kind if number[:1].isdigit() else ''}{number}"
 
-    return combined(" and ".join(part.name for part in parts), parts, join)
+    return combine_columns(" and ".join(part.name for part in parts), parts, join)

@@ -2,9 +2,9 @@
 
 from importlib import import_module
 
-from exceedance.mortality.fitting.forecast import Forecast, ForecastOptions
+from exceedance.mortality.models.forecast import Forecast, ForecastOptions
 from exceedance.mortality.models.no_deaths import allowing_for_no_deaths
-from exceedance.mortality.panel import Panel
+from exceedance.mortality.observations.panel import Panel
 
 
 def run(model: str, panel: Panel, options: ForecastOptions) -> Forecast:

@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from exceedance.mortality.fitting.forecast import RunningTotal
-from exceedance.mortality.models.summing import Limits, summing
-from exceedance.mortality.panel import Panel
+from exceedance.mortality.models.forecast import RunningTotal
+from exceedance.mortality.models.summing import Limits, running_total_limits
+from exceedance.mortality.observations.panel import Panel
 from exceedance.stats import counts, glm
 from exceedance.stats.serial import Dependence, dependence, student_ratio
 
@@ -113,4 +113,4 @@ class Fitted:
             return widened * np.maximum(np.einsum("spt,spt->st", self.fit.unscaled @ gradient, gradient), 0)
 
         sd = np.sqrt(widened * self.unit)
-        return summing(self.panel.grid, self.mean, sd, self.errors(tails[0]), of_fit, count_limits(tails))
+        return running_total_limits(self.panel.grid, self.mean, sd, self.errors(tails[0]), of_fit, count_limits(tails))

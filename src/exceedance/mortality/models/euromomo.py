@@ -3,10 +3,10 @@
 import numpy as np
 from scipy import special
 
-from exceedance.mortality.fitting.forecast import Forecast, ForecastOptions
 from exceedance.mortality.models.count_fit import Fitted
+from exceedance.mortality.models.forecast import Forecast, ForecastOptions
 from exceedance.mortality.models.terms import harmonic_terms, unusable
-from exceedance.mortality.panel import Panel
+from exceedance.mortality.observations.panel import Panel
 
 QUIET_WEEKS = (*range(16, 26), *range(37, 45))
 WEEKS_A_YEAR = 52.18

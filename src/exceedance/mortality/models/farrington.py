@@ -7,11 +7,11 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import special
 
-from exceedance.mortality.fitting.forecast import Forecast, ForecastOptions
 from exceedance.mortality.models.count_fit import count_limits
+from exceedance.mortality.models.forecast import Forecast, ForecastOptions
 from exceedance.mortality.models.log_linear import trend_and_season
-from exceedance.mortality.models.summing import summing
-from exceedance.mortality.panel import Panel, last_true
+from exceedance.mortality.models.summing import running_total_limits
+from exceedance.mortality.observations.panel import Panel, last_true
 from exceedance.stats import counts, glm
 from exceedance.stats.serial import same_year
 
@@ -51,7 +51,7 @@ def forecast(panel: Panel, options: ForecastOptions) -> Forecast:
     return Forecast(
         *(mean, *limits(mean, variance), mean / reach, mean * reach),
         z=counts.score(panel.counts, mean, variance),
-        running_total=summing(grid, mean, sd, errors, of_fit, limits),
+        running_total=running_total_limits(grid, mean, sd, errors, of_fit, limits),
         reasons=np.where(fitted.any(1) | ~panel.monitored.any(1), "", short),
         details={"dispersion": dispersion[np.arange(len(mean)), last_true(fitted)]},
         muted={
@@ -78,7 +78,7 @@ def _weekly_fits(panel: Panel, history: np.ndarray) -> np.ndarray:
         column = weeks[which == index][column]
         for first in range(0, len(series), CHUNK):
             at = series[first : first + CHUNK], column[first : first + CHUNK]
-            fits[:, *at] = _predicted(design, windows[at], in_year)
+            fits[:, *at] = _predict_week(design, windows[at], in_year)
     return fits
 
 
@@ -101,7 +101,7 @@ def _reference_weeks(anchors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return back, np.concatenate(levels)[: len(back)]
 
 
-def _predicted(design: glm.DesignMatrix, reference: np.ndarray, in_year: np.ndarray) -> np.ndarray:
+def _predict_week(design: glm.DesignMatrix, reference: np.ndarray, in_year: np.ndarray) -> np.ndarray:
     """A trend is kept only with enough years, and where it predicts no more than has been seen."""
     known = ~np.isnan(reference)
     deaths = np.where(known, reference, 0)
@@ -109,14 +109,14 @@ def _predicted(design: glm.DesignMatrix, reference: np.ndarray, in_year: np.ndar
     years = np.count_nonzero(weights @ in_year, axis=1)
     terms = np.ones((len(deaths), design.size), dtype=bool)
     terms[:, -1] = years >= TREND_YEARS
-    refitted, converged = _reweighted(design, deaths, weights, terms)
+    refitted, converged = _fit_and_reweight(design, deaths, weights, terms)
     if (again := terms[:, -1] & (~converged | (refitted[0] > deaths.max(1)))).any():
         terms[:, -1] = False
-        refitted[:, again] = _reweighted(design, deaths[again], weights[again], terms[again])[0]
+        refitted[:, again] = _fit_and_reweight(design, deaths[again], weights[again], terms[again])[0]
     return np.where((years >= FEWEST_YEARS) & (weights.sum(1) > 2 * design.size), refitted, np.nan)
 
 
-def _reweighted(
+def _fit_and_reweight(
     design: glm.DesignMatrix, deaths: np.ndarray, weights: np.ndarray, terms: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Fit, weigh down the weeks with a high Anscombe residual, and fit again."""

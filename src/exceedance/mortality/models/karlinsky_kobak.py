@@ -5,12 +5,12 @@ Centring within each period of the year takes out the levels, so no matrix is ne
 
 import numpy as np
 
-from exceedance.mortality.fitting.forecast import Forecast, ForecastOptions
+from exceedance.mortality.models.forecast import Forecast, ForecastOptions
 from exceedance.mortality.models.seasons import Seasons
 from exceedance.mortality.models.student import student_forecast, student_limits
-from exceedance.mortality.models.summing import summing
-from exceedance.mortality.models.terms import SEASON_SHARE, refused, unusable
-from exceedance.mortality.panel import Panel
+from exceedance.mortality.models.summing import running_total_limits
+from exceedance.mortality.models.terms import SEASON_SHARE, refuse_constant, unusable
+from exceedance.mortality.observations.panel import Panel
 from exceedance.stats.serial import independent
 
 CAUTION = "the limits for totals treat periods as independent, as published, and are too narrow"
@@ -29,9 +29,9 @@ def forecast(panel: Panel, options: ForecastOptions) -> Forecast:
     expected = level + year * (year * deaths).sum(1, where=used, keepdims=True) / squares
     df = np.maximum((1 - 1 / n).sum(1, where=used).round() - 1, 1)
     variance = ((deaths - expected) ** 2).sum(1, where=used) / df
-    variance = refused(reasons, variance, deaths, used, "the baseline follows the model exactly, with no scatter")[
-        :, None
-    ]
+    variance = refuse_constant(
+        reasons, variance, deaths, used, "the baseline follows the model exactly, with no scatter"
+    )[:, None]
     expected[reasons != ""] = np.nan
 
     def of_fit(mask: np.ndarray, part: slice) -> np.ndarray:
@@ -44,7 +44,7 @@ def forecast(panel: Panel, options: ForecastOptions) -> Forecast:
     limits = student_limits(normal, options.tails)
     return student_forecast(
         *(panel, options, expected, of_mean, variance + of_mean, normal),
-        running_total=summing(panel.grid, expected, sd, independent(len(sd)), of_fit, limits),
+        running_total=running_total_limits(panel.grid, expected, sd, independent(len(sd)), of_fit, limits),
         reasons=reasons,
         counts=deaths,
         details={"sigma": sd[:, 0], "caution": np.where(reasons == "", CAUTION, "")},

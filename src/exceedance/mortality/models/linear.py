@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from exceedance.mortality.fitting.forecast import Forecast, ForecastOptions, RunningTotal
+from exceedance.mortality.models.forecast import Forecast, ForecastOptions, RunningTotal
 from exceedance.mortality.models.student import student_limits, student_score
-from exceedance.mortality.models.summing import summing
+from exceedance.mortality.models.summing import running_total_limits
 from exceedance.mortality.models.terms import TREND_YEARS, exposure, seasonal_terms, unseen_seasons, unusable, years
-from exceedance.mortality.panel import Panel
+from exceedance.mortality.observations.panel import Panel
 from exceedance.stats.linear import Line
 from exceedance.stats.serial import dependence
 
@@ -38,7 +38,9 @@ def forecast(panel: Panel, options: ForecastOptions) -> Forecast:
         residuals = np.where(usable, rates - prediction.expected, np.nan) / fit.sigma[:, None]
         errors = dependence(residuals, grid.years, grid.per_year, 2, options.tails[0])
         by_t = student_limits(fit.df[:, None], options.tails)
-        running_total = summing(grid, prediction.expected * scale, fit.sigma[:, None] * scale, errors, of_fit, by_t)
+        running_total = running_total_limits(
+            grid, prediction.expected * scale, fit.sigma[:, None] * scale, errors, of_fit, by_t
+        )
     expected, lower, upper, mean_lower, mean_upper = (np.maximum(each * scale, 0) for each in limits)
     return Forecast(
         *(expected, lower, upper, mean_lower, mean_upper),

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from exceedance.mortality.fitting.forecast import Forecast, ForecastOptions
 from exceedance.mortality.models import terms as shared
 from exceedance.mortality.models.count_fit import Fitted, count_limits
-from exceedance.mortality.panel import Panel, extent, last_true
+from exceedance.mortality.models.forecast import Forecast, ForecastOptions
+from exceedance.mortality.observations.panel import Panel, extent, last_true
 from exceedance.stats import counts
 from exceedance.stats.blocks import BlockResamples
 from exceedance.stats.resampling import quantiles
@@ -69,7 +69,7 @@ def log_linear(panel: Panel, options: ForecastOptions, quadratic: bool) -> Forec
     focus = np.arange(len(mean)), panel.focus
     edges = None if options.method == "frequentist" else _edges(centre[focus], variance[focus])
     if options.method == "bootstrap" and edges is not None:
-        resampled = _resampled(fitted, options, rows, edges)
+        resampled = _by_bootstrap(fitted, options, rows, edges)
     else:
         resampled = _by_formula(fitted, options, rows, edges, centre, variance)
 
@@ -120,7 +120,7 @@ def _by_formula(
     )
 
 
-def _resampled(fitted: Fitted, options: ForecastOptions, rows: np.ndarray, edges: np.ndarray) -> _Limits:
+def _by_bootstrap(fitted: Fitted, options: ForecastOptions, rows: np.ndarray, edges: np.ndarray) -> _Limits:
     """Resample the counts' normal scores, and turn the scores' limits back into counts.
 
     Unlike residuals, scores mean the same at any size of count, and never lead to a negative one.

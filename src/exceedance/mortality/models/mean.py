@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from exceedance.mortality.fitting.forecast import Forecast, ForecastOptions
+from exceedance.mortality.models.forecast import Forecast, ForecastOptions
 from exceedance.mortality.models.seasons import Seasons
 from exceedance.mortality.models.student import student_forecast, student_limits
-from exceedance.mortality.models.summing import summing
-from exceedance.mortality.models.terms import SEASON_SHARE, exposure, refused, unusable
-from exceedance.mortality.panel import Panel
+from exceedance.mortality.models.summing import running_total_limits
+from exceedance.mortality.models.terms import SEASON_SHARE, exposure, refuse_constant, unusable
+from exceedance.mortality.observations.panel import Panel
 from exceedance.stats.least_squares import FLAT
 from exceedance.stats.serial import dependence
 
@@ -25,7 +25,7 @@ def forecast(panel: Panel, options: ForecastOptions) -> Forecast:
     mean = seasons.sums(rates, used) / n
     variance = seasons.sums((rates - mean) ** 2, used) / (n - 1)
     pooled = variance.sum(1, where=used) / np.maximum(used.sum(1), 1)
-    pooled = refused(reasons, pooled, rates, used, "the baseline is the same in every year")
+    pooled = refuse_constant(reasons, pooled, rates, used, "the baseline is the same in every year")
     # A few equal small counts do not show that a period cannot vary.
     variance = np.where(variance <= (FLAT * mean) ** 2, pooled[:, None], variance)
     expected = np.where((reasons == "")[:, None], mean * scale, np.nan)
@@ -40,7 +40,7 @@ def forecast(panel: Panel, options: ForecastOptions) -> Forecast:
     df = np.maximum(np.nansum(np.where(used, 1 - 1 / n, 0), axis=1, keepdims=True).round(), 1)
     return student_forecast(
         *(panel, options, expected, sd**2 / n, sd**2 * (1 + 1 / n), np.nan_to_num(n - 1, nan=1)),
-        running_total=summing(grid, expected, sd, errors, of_fit, student_limits(df, options.tails)),
+        running_total=running_total_limits(grid, expected, sd, errors, of_fit, student_limits(df, options.tails)),
         reasons=reasons,
         details={"sigma": np.sqrt(pooled)},
     )

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from exceedance.mortality.fitting.forecast import Forecast, ForecastOptions
+from exceedance.mortality.models.forecast import Forecast, ForecastOptions
 from exceedance.mortality.models.seasons import Seasons
 from exceedance.mortality.models.student import student_forecast, student_limits
-from exceedance.mortality.models.summing import summing
-from exceedance.mortality.models.terms import SEASON_SHARE, exposure, refused, unusable
-from exceedance.mortality.panel import Panel
+from exceedance.mortality.models.summing import running_total_limits
+from exceedance.mortality.models.terms import SEASON_SHARE, exposure, refuse_constant, unusable
+from exceedance.mortality.observations.panel import Panel
 from exceedance.stats.serial import dependence
 
 
@@ -30,7 +30,7 @@ def random_walk(panel: Panel, options: ForecastOptions, drift: bool) -> Forecast
     residuals = np.where(steps, rates - centre, np.nan) / np.sqrt(ahead)
     df = np.maximum(steps.sum(1, keepdims=True) - drift, 1)
     why = "the baseline is an exact line, with no scatter" if drift else "the baseline is the same in every year"
-    sigma = np.sqrt(refused(reasons, np.nansum(residuals**2, axis=1) / df[:, 0], rates, used, why))[:, None]
+    sigma = np.sqrt(refuse_constant(reasons, np.nansum(residuals**2, axis=1) / df[:, 0], rates, used, why))[:, None]
     expected = np.where(np.isnan(sigma), np.nan, centre * scale)
     step = sigma * scale
 
@@ -48,7 +48,7 @@ def random_walk(panel: Panel, options: ForecastOptions, drift: bool) -> Forecast
         # A random walk has no mean to put limits on, beyond that of its drift.
         *(panel, options, expected, (step * ahead) ** 2 / span if drift else np.full(sd.shape, np.nan)),
         *(sd**2 * (1 + drift * ahead / span), df),
-        running_total=summing(grid, expected, sd, errors, shared_steps, student_limits(df, options.tails)),
+        running_total=running_total_limits(grid, expected, sd, errors, shared_steps, student_limits(df, options.tails)),
         reasons=reasons,
         details={"sigma": sigma[:, 0]},
     )

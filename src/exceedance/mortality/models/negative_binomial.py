@@ -1,8 +1,8 @@
 """A log-linear model whose variance is mean + alpha mean^2."""
 
-from exceedance.mortality.fitting.forecast import Forecast, ForecastOptions
+from exceedance.mortality.models.forecast import Forecast, ForecastOptions
 from exceedance.mortality.models.log_linear import log_linear
-from exceedance.mortality.panel import Panel
+from exceedance.mortality.observations.panel import Panel
 
 
 def forecast(panel: Panel, options: ForecastOptions) -> Forecast:

@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 from scipy import special
 
-from exceedance.mortality.fitting.forecast import Forecast, ForecastOptions
+from exceedance.core.tables import LIMITS
+from exceedance.mortality.models.forecast import Forecast, ForecastOptions
 from exceedance.mortality.models.terms import NO_DEATHS, exposure
-from exceedance.mortality.panel import Panel
+from exceedance.mortality.observations.panel import Panel
 from exceedance.stats import counts
 from exceedance.stats.scan import Errors
-from exceedance.tables import LIMITS
 
 #: Under Jeffreys's prior, the rate after no deaths is gamma with this shape: as if half a death had been seen.
 SHAPE = 0.5

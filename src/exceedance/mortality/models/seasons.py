@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from exceedance.mortality.panel import PeriodGrid
+from exceedance.mortality.observations.panel import PeriodGrid
 
 
 class Seasons:

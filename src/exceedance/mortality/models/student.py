@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from exceedance.mortality.fitting.forecast import Forecast, ForecastOptions
+from exceedance.mortality.models.forecast import Forecast, ForecastOptions
 from exceedance.mortality.models.summing import Limits
-from exceedance.mortality.panel import Panel
+from exceedance.mortality.observations.panel import Panel
 
 #: The smallest tail that a z-score shows, near the smallest number that can be stored.
 TINY = 1e-300

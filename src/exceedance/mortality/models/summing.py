@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from exceedance.mortality.fitting.forecast import RunningTotal
-from exceedance.mortality.panel import PeriodGrid, extent
+from exceedance.mortality.models.forecast import RunningTotal
+from exceedance.mortality.observations.panel import PeriodGrid, extent
 from exceedance.stats.serial import Dependence
 
 #: From a mask, already cut to a slice of the periods, to the variance that the fit adds to the running total.
@@ -14,7 +14,7 @@ OfFit = Callable[[np.ndarray, slice], np.ndarray]
 Limits = Callable[[np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]]
 
 
-def summing(
+def running_total_limits(
     grid: PeriodGrid, expected: np.ndarray, sd: np.ndarray, errors: Dependence, of_fit: OfFit, limits: Limits
 ) -> RunningTotal:
     """`sd` is that of a count about its true mean."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from exceedance.mortality.panel import PER, Panel, PeriodGrid, last_true
+from exceedance.mortality.observations.panel import PER, Panel, PeriodGrid, last_true
 from exceedance.stats.glm import DesignMatrix
 from exceedance.stats.least_squares import FLAT
 
@@ -88,7 +88,9 @@ def unusable(counts: np.ndarray, mask: np.ndarray, needed: np.ndarray | float) -
     return reasons
 
 
-def refused(reasons: np.ndarray, variance: np.ndarray, values: np.ndarray, mask: np.ndarray, why: str) -> np.ndarray:
+def refuse_constant(
+    reasons: np.ndarray, variance: np.ndarray, values: np.ndarray, mask: np.ndarray, why: str
+) -> np.ndarray:
     """Give a reason to each series whose variance is only rounding error. Return the variance, NaN with any reason."""
     reasons[(reasons == "") & (variance <= (FLAT * values.max(1, where=mask, initial=0)) ** 2)] = why
     return np.where(reasons == "", variance, np.nan)

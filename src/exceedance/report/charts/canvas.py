@@ -21,7 +21,7 @@ from matplotlib.ticker import MaxNLocator
 from exceedance.report import times
 from exceedance.report.charts.style import AREAS, LINES, MUTED, RC, RULE
 from exceedance.report.inline import HEADER_IDS
-from exceedance.report.numbers import rounded
+from exceedance.report.numbers import round_for_display
 
 WIDTH = 648
 MOST_TICKS = 7
@@ -164,7 +164,7 @@ class Canvas:
         """With a title and legend above the drawing."""
         self._header = self._add_header()
         top = 1 - 14 / (self.height + self._header)
-        shown = shortened(self._full_title(), int(self.width / 6.6))
+        shown = shorten(self._full_title(), int(self.width / 6.6))
         self.figure.text(4 / self.width, top, shown, size=10, weight="bold", gid=HEADER_IDS[0])
         return self.figure
 
@@ -189,7 +189,7 @@ class Canvas:
         }
 
     def _add_header(self) -> int:
-        meanings = [shortened(printable(meaning), 56) for meaning in self.legend.values()]
+        meanings = [shorten(printable(meaning), 56) for meaning in self.legend.values()]
         widths = [4.2 * len(meaning) + 30 for meaning in meanings]
         columns = next(
             (
@@ -233,7 +233,7 @@ def tick_texts(marks: np.ndarray) -> list[str]:
     step = marks[1] - marks[0] if len(marks) > 1 else np.abs(marks).max(initial=0) or 1
     if step >= 1e5 and np.abs(marks).max() >= 1e6:
         return [f"{mark / 1e6:g}M" if mark else "0" for mark in marks]
-    return rounded(marks, max(0, -int(np.floor(np.log10(step) + 1e-6)))).texts()
+    return round_for_display(marks, max(0, -int(np.floor(np.log10(step) + 1e-6)))).texts()
 
 
 def printable(text: str) -> str:
@@ -241,7 +241,7 @@ def printable(text: str) -> str:
     return UNPRINTABLE.sub(" ", text)
 
 
-def shortened(text: str, most: int) -> str:
+def shorten(text: str, most: int) -> str:
     """Cut from the middle, since keys often differ only at their ends."""
     return text if len(text) <= most else f"{text[: most // 2]}…{text[-((most - 1) // 2) :]}"
 

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from exceedance.report.axes import Axes
-from exceedance.report.digest import Digest, marked
 from exceedance.report.numbers import percent
+from exceedance.report.view import View, marks
 
 #: Up to this many values each get a mark.
 MOST_MARKED = 90
@@ -70,8 +70,8 @@ def covered_rows(axes: Axes, rows: pd.DataFrame) -> dict[str, np.ndarray]:
     baseline_start, baseline_end = first_and_last(in_baseline)
     judged = monitored if axes.timed else in_baseline
     above, below = (judged & (rows["status"] == side).to_numpy() for side in ("above", "below"))
-    nondetect = marked(rows, "nondetect")
-    provisional = marked(rows, "provisional")
+    nondetect = marks(rows, "nondetect")
+    provisional = marks(rows, "provisional")
     left_out = excluded & axes.words.marks_left_out
     are_few = (np.bincount(series)[series] <= MOST_MARKED) | (not axes.timed)
     # A value between two gaps has no line to show it.
@@ -85,20 +85,20 @@ def covered_rows(axes: Axes, rows: pd.DataFrame) -> dict[str, np.ndarray]:
         "nondetect": nondetect,
         "left-out": left_out & ~nondetect,
         "provisional": provisional & are_few & ~(above | below),
-        "resample": marked(rows, "resample"),
+        "resample": marks(rows, "resample"),
         "above": above,
         "below": below,
     }
 
 
-def cumulative(digest: Digest) -> list[Layer]:
+def cumulative(view: View) -> list[Layer]:
     """Of the running excess, which takes the place of the observed value."""
-    level = percent(digest.settings.level) if digest.settings.level else ""
+    level = percent(view.settings.level) if view.settings.level else ""
     return [
         Layer("band", "band", f"{level} limits", ("lower", "upper")),
         Layer("expected", "line", "Cumulative excess", ("observed",)),
     ]
 
 
-def described(layers: list[Layer]) -> list[dict[str, Any]]:
+def describe_layers(layers: list[Layer]) -> list[dict[str, Any]]:
     return [asdict(layer) for layer in layers]

@@ -9,9 +9,10 @@ from exceedance.report.axes import Axes
 from exceedance.report.charts.canvas import Canvas, extent
 from exceedance.report.charts.series import canvas_for
 from exceedance.report.charts.style import AREAS, LINES, MUTED
-from exceedance.report.digest import Digest
-from exceedance.report.listing import interval, judged, values
-from exceedance.report.numbers import number, percent
+from exceedance.report.common import WORDS
+from exceedance.report.listing import value_and_limits, values
+from exceedance.report.numbers import interval, number, percent
+from exceedance.report.view import View
 from exceedance.report.words import METHODS
 
 ROW = 17
@@ -19,16 +20,16 @@ ROW = 17
 
 def predictive(axes: Axes, sid: int, point: pd.DataFrame) -> Canvas | None:
     """`point` holds one row of limits for each method."""
-    digest: Digest = axes.digest
-    bins = digest.rows("predictive", sid, every_method=True)
+    view: View = axes.view
+    bins = view.rows("predictive", sid, every_method=True)
     if bins.empty or point.empty:
         return None
     height = 108 + ROW * len(point)
-    canvas = canvas_for(digest, "predictive", sid, f"What the model predicts for {axes.names(point)[0]}", height + 62)
+    canvas = canvas_for(view, "predictive", sid, f"What the model predicts for {axes.names(point)[0]}", height + 62)
     panel = canvas.panel(20, height, "Share of draws", left=96)
     observed = values(point, "observed")[0]
     low, high = extent(bins["left"], bins["right"], values(point, "lower"), values(point, "upper"), observed)
-    canvas.along(panel, low - 0.03 * (high - low), high + 0.03 * (high - low), title=axes.measure(sid))
+    canvas.along(panel, low - 0.03 * (high - low), high + 0.03 * (high - low), title=view.measure(sid))
     # Methods' bins differ in width, so the heights are densities, scaled to the tallest.
     density = (bins["share"] / (bins["right"] - bins["left"]).clip(lower=1e-300)).to_numpy()
     density = density / density.max()
@@ -58,7 +59,7 @@ def predictive(axes: Axes, sid: int, point: pd.DataFrame) -> Canvas | None:
     canvas.explain("mean-band", "Prediction limits")
     canvas.line(panel, "predicted", values(point, "expected"), heights, "Expected")
     panel.set_yticks(heights, [METHODS[name] for name in point["method"].tolist()], color=MUTED)
-    shown, lower, upper = judged(point)
+    shown, lower, upper = value_and_limits(point)
     if not np.isnan(observed):
         panel.axvline(observed, **LINES["standard"])
         canvas.explain("standard", f"Observed: {shown[0]}")
@@ -67,6 +68,6 @@ def predictive(axes: Axes, sid: int, point: pd.DataFrame) -> Canvas | None:
         for name, *pair in zip(point["method"].tolist(), lower, upper, strict=True)
     ]
     canvas.tip_points(panel, values(point, "expected"), heights, spans)
-    canvas.description = f"A histogram of simulated values. Prediction limits: {'; '.join(spans)}."
-    canvas.note = "Each draw is one value that the model finds plausible."
+    canvas.description = WORDS.histogram(spans)
+    canvas.note = WORDS.histogram_note()
     return canvas

@@ -11,18 +11,18 @@ from exceedance.report.axes import Axes
 from exceedance.report.charts.canvas import LETTER, Canvas, extent, file_name
 from exceedance.report.charts.layers import MOST_MARKED, Layer, covered_rows, layers_of
 from exceedance.report.charts.style import PURPLE, VERMILION
-from exceedance.report.digest import Digest
-from exceedance.report.listing import interval, judged, values
-from exceedance.report.numbers import rounded
-from exceedance.text import count
+from exceedance.report.common import WORDS
+from exceedance.report.listing import value_and_limits, values
+from exceedance.report.numbers import interval, round_for_display
+from exceedance.report.view import View
 
 MOST_TIPS = 400
 MOST_LABELS = 8
 
 
-def canvas_for(digest: Digest, slot: str, sid: int, title: str, height: float) -> Canvas:
-    canvas = Canvas(f"{slot}-{sid}", title, height, subject=digest.labels[sid])
-    canvas.name = file_name(slot, sid, digest.labels[sid])
+def canvas_for(view: View, slot: str, sid: int, title: str, height: float) -> Canvas:
+    canvas = Canvas(f"{slot}-{sid}", title, height, subject=view.labels[sid])
+    canvas.name = file_name(slot, sid, view.labels[sid])
     return canvas
 
 
@@ -90,7 +90,7 @@ class Plot:
         flagged = np.flatnonzero(self.judged & np.isin(self.status, ("above", "below")))
         flagged = flagged[np.lexsort([-np.nan_to_num(beyond[flagged]), self.status[flagged] == "below"])]
         across, down = self.canvas.place(self.panel, self.x, self.observed)
-        texts = judged(self.rows.take(flagged))[0]
+        texts = value_and_limits(self.rows.take(flagged))[0]
         placed = list[int]()
         for row, text in zip(flagged, texts, strict=True):
             width = 1.1 * LETTER * len(text)
@@ -134,14 +134,11 @@ class Plot:
         """The chart in words."""
         known = np.flatnonzero(~np.isnan(self.observed))
         if not len(known):
-            return "There are no values to show."
+            return WORDS.empty_chart()
         first, last = self.axes.names(self.rows.take(known[[0, -1]]))
-        least, most = rounded([np.nanmin(self.observed), np.nanmax(self.observed)]).texts()
+        least, most = round_for_display([np.nanmin(self.observed), np.nanmax(self.observed)]).texts()
         counts = [int((self.judged & (self.status == side)).sum()) for side in ("within", "above", "below")]
-        return words.sentences(
-            f"{count(len(known), 'value')} from {first} to {last}, between {least} and {most}.",
-            sum(counts) and f"Of {sum(counts):,} compared with the {limits}, {counts[1]:,} above, {counts[2]:,} below.",
-        )
+        return WORDS.chart(len(known), first, last, least, most, limits, sum(counts), counts[1], counts[2])
 
     def _marks(self, style: str, which: np.ndarray, meaning: str = "", **changes: Any) -> None:
         self.canvas.line(self.panel, style, self.x[which], self.observed[which], meaning, clip_on=False, **changes)
@@ -155,12 +152,12 @@ class Plot:
 
 
 def _readings(rows: pd.DataFrame, limits: str, is_judged: np.ndarray) -> list[list[str]]:
-    observed, lower, upper = judged(rows)
+    observed, lower, upper = value_and_limits(rows)
     ranges = map(interval, lower, upper)
     states = np.where(is_judged, rows["status"].to_numpy(dtype=object), rows["role"].to_numpy(dtype=object))
     return [
         observed,
-        [text and f"expected {text}" for text in rounded(values(rows, "expected")).texts()],
+        [text and f"expected {text}" for text in round_for_display(values(rows, "expected")).texts()],
         [text and f"{limits} {text}" for text in ranges],
         [state.replace("_", " ") for state in states],
         rows["note"].tolist(),

@@ -1,1 +1,0 @@
-"""Which observations a model may see."""

@@ -1,0 +1,1 @@
+"""Which results are background, when, and whether they are fit to be."""

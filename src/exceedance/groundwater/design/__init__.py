@@ -1,0 +1,1 @@
+"""The site's false positive rate, its retesting plans and their power."""

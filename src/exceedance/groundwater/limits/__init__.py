@@ -1,0 +1,1 @@
+"""From a background to its model and its limit."""

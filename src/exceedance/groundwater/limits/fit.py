@@ -1,0 +1,202 @@
+"""From each background to its limits, with the design behind them and the checks on it."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from exceedance.config.groundwater import Groundwater
+from exceedance.core.tables import ABOVE, BELOW, LIMITS, Tables, by_series, join_blocks
+from exceedance.groundwater.background.checks import check
+from exceedance.groundwater.background.history import History, history
+from exceedance.groundwater.background.unruled_outliers import unruled_outliers
+from exceedance.groundwater.design.achieved_rates import appraise
+from exceedance.groundwater.design.power import power
+from exceedance.groundwater.design.replay import replay
+from exceedance.groundwater.limits import calibrated, methods
+from exceedance.groundwater.limits.bases import at_times, tabulate
+from exceedance.groundwater.limits.explanations import AT_CEILING
+from exceedance.groundwater.limits.scales import to_data_scale
+from exceedance.groundwater.retesting.comparison import compare, results
+from exceedance.groundwater.site.labels import first_label
+from exceedance.groundwater.site.samples import Samples
+from exceedance.groundwater.site.site import Site
+
+#: The columns that say what a limit rests on.
+BASIS = (
+    *("background", "model", "n", "baseline_start", "baseline_end", "why", "nondetect_share", "nondetect_method"),
+    *("shapiro_w", "shapiro_p", "raw_mean", "raw_sd", "exponent", "mean", "sd", "df", "side", "adjust", "test"),
+    *("plan", "mean_of", "lower", "upper", "reporting_limit", "multiplier", "confidence", "target_confidence"),
+    "version",
+)
+#: Those that only backgrounds.csv and the worksheets need.
+BASIS_DETAILS = (
+    *("coarse", "events_per_year", "occasions", "named", "rank", "pooled_sd", "without_outliers", "widening"),
+    *("calibrated_lower", "calibrated_upper", "at_ceiling"),
+)
+
+
+def fit(block: Tables, settings: Groundwater) -> Tables:
+    """The fit step."""
+    site = Site(block, settings)
+    unruled = unruled_outliers(site)
+    past = history(site, unruled)
+    description = tabulate(past.samples, past.options, settings.control_chart)
+    plain = description.table
+    of_row, current, cleared = _without_clearing_outliers(site, past, plain)
+    # A series is described by the basis of its latest result, and a limit that moves as it stands at the latest event.
+    last = site.samples(site.so_far).end_rows()[1]
+    of_series = np.where((last >= 0) & ~site.in_pool, np.append(of_row, 0)[last], current[site.source])
+    latest = _latest_rows(site, last)
+    table = at_times(site, past.samples, plain, np.arange(len(plain)), latest[plain["source"]])
+
+    limits = []
+    estimates = []
+    for method in settings.method:
+        scaled = methods.frequentist(table)
+        if settings.method != ["frequentist"]:
+            by_this_method, tables = methods.by_method(site, table, description.fitted, method, of_series)
+            scaled = scaled if method == "frequentist" else by_this_method
+            estimates.append(tables)
+        limits.append(methods.in_data_units(table, scaled))
+    table = _with_limits(site, past.samples, table, limits[0])
+    if "bootstrap" in settings.method:
+        table["caution"] = methods.cautions(table, settings.draws)
+    table = table.assign(**calibrated.second_opinion(past.samples, table))
+    ratings, curves = power(table, of_series[~site.in_pool], current)
+    table = pd.concat([table, ratings], axis=1)
+
+    now = table.take(current).reset_index(drop=True)
+    samples_now = past.samples.take(current)
+    checks, outlier = check(site, samples_now, description.fitted.take(current), now, latest)
+    replayed = replay(site, samples_now, past.options.take(current).reset_index(drop=True))
+    used, basis = np.unique(of_row, return_inverse=True)
+    observations = site.observations.assign(outlier=outlier | unruled, unruled=unruled, cleared=cleared, basis=basis)
+    return block | {
+        "observations": observations,
+        "series": _series(site, table, of_series),
+        "backgrounds": _backgrounds(site, table.take(used)),
+        "background_values": _background_values(site, past.samples, description.fitted, table, used),
+        "limits": _by_observation(site, past.samples, plain, of_row, limits),
+        "checks": checks,
+        "power": curves,
+        **appraise(site, now, replayed),
+        **{name: by_series(each) for name, each in join_blocks(estimates).items()},
+    }
+
+
+def _without_clearing_outliers(site: Site, past: History, plain: pd.DataFrame) -> tuple[np.ndarray, ...]:
+    """The basis of each observation and of each background, and the results that an unruled outlier would clear.
+
+    Such an outlier is held out of an open background. A frozen one is the user's own choice of values, and keeps it.
+    """
+    of_row = past.of_row
+    twin = past.twin[of_row]
+    if (twin == of_row).all():
+        return of_row, past.current, np.zeros(len(of_row), dtype=bool)
+    limits = [methods.in_data_units(plain, methods.frequentist(plain))]
+
+    def exceeds(basis: np.ndarray) -> np.ndarray:
+        bounds = _by_observation(site, past.samples, plain, basis, limits)
+        judged = results(site, plain, basis)
+        status, _ = compare(judged, plain, basis, bounds["lower"].to_numpy(), bounds["upper"].to_numpy())
+        return np.isin(status, (ABOVE, BELOW))
+
+    cleared = exceeds(twin) & ~exceeds(of_row)
+    # All wells sampled on one day meet the same limit.
+    held_out = (twin != of_row) & (site.is_open[site.source] & ~site.in_pool)[site.sid]
+    day = pd.MultiIndex.from_arrays([of_row[held_out], site.time[held_out]])
+    held_out[held_out] = day.isin(day[cleared[held_out]])
+    current = np.where(np.isin(past.current, of_row[held_out & site.so_far]), past.twin[past.current], past.current)
+    return np.where(held_out, twin, of_row), current, cleared
+
+
+def _latest_rows(site: Site, last: np.ndarray) -> np.ndarray:
+    """The latest observation among the series of each background, or -1. `last` is that of each series."""
+    rows = np.full(len(site.heads), -1)
+    sampled = np.flatnonzero(last >= 0)
+    by_time = sampled[np.argsort(site.time[last[sampled]], kind="stable")]
+    sources, place = np.unique(site.source[by_time][::-1], return_index=True)
+    rows[sources] = last[by_time][::-1][place]
+    return rows
+
+
+def _with_limits(site: Site, samples: Samples, table: pd.DataFrame, limits: np.ndarray) -> pd.DataFrame:
+    first, last = samples.end_rows()
+    _, lower, upper, _, _ = limits
+    at_ceiling = upper == table["ceiling"]
+    return table.assign(
+        lower=lower,
+        upper=upper,
+        baseline_start=site.time_of(first),
+        baseline_end=site.time_of(last),
+        exponent=table["exponent"].where(table["parametric"]),
+        at_ceiling=at_ceiling,
+        why=table["why"].mask(at_ceiling, table["why"] + f"; {AT_CEILING}"),
+    ).astype(dict.fromkeys(("why", "adjust", "plan", "reason"), "category"))
+
+
+def _by_observation(
+    site: Site, samples: Samples, plain: pd.DataFrame, basis: np.ndarray, limits: list[np.ndarray]
+) -> pd.DataFrame:
+    """The limits of every observation by the first method, then by the second, and so on."""
+    numbers = np.concatenate([each[:, basis] for each in limits], axis=1)
+    if len(moving := np.flatnonzero((plain["adjust"] != "none").to_numpy()[basis])):
+        table = at_times(site, samples, plain, basis[moving], moving)
+        numbers[:, moving] = methods.in_data_units(table, methods.frequentist(table))
+    return pd.DataFrame(dict(zip(LIMITS, numbers, strict=True)), copy=False)
+
+
+def _series(site: Site, table: pd.DataFrame, basis: np.ndarray) -> pd.DataFrame:
+    shown = [*BASIS, "power_3sd", "power_4sd", "power_rating", "curve", "caution"]
+    own = table.filter([*shown, "reason"]).take(basis).reset_index(drop=True)
+    reason = np.select([~site.readable, site.in_pool], [site.series["reason"], "background well"], own["reason"])
+    columns = {
+        "sid": site.series["sid"],
+        "unit": site.series["unit"],
+        "group": site.series["group"],
+        "position": first_label({"background": site.in_pool}, "compliance"),
+        **own.filter(shown),
+        "reason": pd.Categorical(reason),
+        "readable": site.readable,
+        "unit_changed": site.series["unit_changed"],
+    }
+    return pd.DataFrame(columns, copy=False)
+
+
+def _backgrounds(site: Site, table: pd.DataFrame) -> pd.DataFrame:
+    """The `backgrounds` table: every basis that some result has."""
+    table = table.reset_index(drop=True)
+    heads = site.heads[table["source"]]
+    own_well = site.keys["well"].array.take(heads)
+    columns = {
+        "basis": np.arange(len(table)),
+        "well": pd.Series(own_well).where(table["background"] == "", ""),
+        "constituent": site.keys["constituent"].array.take(heads),
+        "unit": site.series["unit"].array.take(heads),
+        **table[[*BASIS, *BASIS_DETAILS]],
+    }
+    return pd.DataFrame(columns, copy=False)
+
+
+def _background_values(
+    site: Site, samples: Samples, fitted: Samples, table: pd.DataFrame, used: np.ndarray
+) -> pd.DataFrame:
+    """The `background_values` table. `fitted` has the informative ones among `samples`, on their models' scales."""
+    taken_as = np.full(len(samples.rows), np.nan)
+    informative = replace(samples, rows=np.arange(len(samples.rows))).informative.rows
+    in_units = to_data_scale(fitted.value, table["exponent"].fillna(1).to_numpy()[fitted.owner])
+    taken_as[informative] = np.where(fitted.nondetect & table["parametric"].to_numpy()[fitted.owner], in_units, np.nan)
+    counted = (np.bincount(informative, minlength=len(taken_as)) > 0) | np.isnan(samples.largest_detect)[samples.owner]
+    chosen = replace(samples, rows=np.arange(len(samples.rows))).take(used)
+    rows = samples.rows[chosen.rows]
+    columns = {
+        "basis": chosen.owner.astype(np.int32),
+        "well": pd.Categorical.from_codes(site.wells.codes[site.sid[rows]], site.wells.names),
+        "time": site.times[rows],
+        "observed": chosen.value,
+        "nondetect": chosen.nondetect,
+        "taken_as": taken_as[chosen.rows],
+        "informative": counted[chosen.rows],
+    }
+    return pd.DataFrame(columns, copy=False)

@@ -1,0 +1,1 @@
+"""What a groundwater report says and shows. Its sentences are in the folder `templates`."""

@@ -1,0 +1,1 @@
+"""Each result against its limit, and each exceedance through its resamples."""

@@ -1,0 +1,64 @@
+"""Increases that an alternative source demonstration explains. Their determination stands, but they do not signal."""
+
+import numpy as np
+import pandas as pd
+
+from exceedance.config.groundwater import Demonstration
+from exceedance.core.windows import ends
+from exceedance.groundwater.retesting.retests import AWAITING, VERIFIED
+from exceedance.groundwater.site.amounts import in_unit
+from exceedance.groundwater.site.options import select_series
+from exceedance.groundwater.site.site import Site
+
+
+def apply_demonstrations(site: Site, increases: pd.DataFrame) -> pd.DataFrame:
+    """With each increase's `demonstration`, the level that it `covers`, and whether the increase is `explained`."""
+    reference = np.full(len(increases), "", dtype=object)
+    date = reference.copy()
+    covers = np.full(len(increases), np.nan)
+    is_explained = np.zeros(len(increases), dtype=bool)
+    outcome = increases["outcome"].array.codes
+    sign = np.where(increases["direction"] == "above", 1, -1)
+    first, last, sids, decided = (increases[name].to_numpy() for name in ("row", "last", "sid", "decided"))
+
+    def farthest(place: int, known: np.ndarray) -> float:
+        """Times the sign, so that farther out is always larger."""
+        rows = np.arange(first[place], last[place] + 1)
+        rows = rows[known[rows] & (~site.nondetect[rows] | (sign[place] < 0))]
+        return float(np.nanmax(sign[place] * site.value[rows], initial=-np.inf))
+
+    for given in _in_force(site):
+        made = ends(given.date, site.times)[1]
+        by_then = site.times <= made
+        for sid in np.flatnonzero(select_series(given, site.wells, site.constituents)).tolist():
+            own = np.flatnonzero(sids == sid)
+            verified = own[(outcome[own] == VERIFIED) & (decided[own] <= made)]
+            if not len(verified):
+                continue
+            subject = verified[-1]
+            level = _level(site, given, sid) * sign[subject] if given.level else farthest(subject, by_then)
+            has_lapsed = False
+            for place in own[(own >= subject) & (sign[own] == sign[subject]) & (outcome[own] <= AWAITING)]:
+                reference[place] = given.reference
+                date[place] = given.date
+                covers[place] = level * sign[place]
+                has_lapsed |= farthest(place, site.so_far) > level
+                is_explained[place] = not has_lapsed
+    return increases.assign(
+        demonstration=pd.array(reference, dtype="str"),
+        demonstrated=pd.array(date, dtype="str"),
+        covers=covers,
+        explained=is_explained,
+    )
+
+
+def _in_force(site: Site) -> list[Demonstration]:
+    """From the oldest, so that a later one wins. One made after the reporting period is left out."""
+    dated = sorted(site.settings.demonstrations, key=lambda each: ends(each.date, site.times)[1])
+    until = site.settings.monitor.end
+    return [each for each in dated if not until or ends(each.date, site.times)[0] <= ends(until, site.times)[1]]
+
+
+def _level(site: Site, given: Demonstration, sid: int) -> float:
+    assert given.level
+    return in_unit(site, "level", given.level, site.series["unit"].iloc[sid], site.constituents.codes[sid])[1]

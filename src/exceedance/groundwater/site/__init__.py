@@ -1,0 +1,1 @@
+"""A site's wells, results, events and settings, as arrays."""

@@ -1,0 +1,44 @@
+"""How many routine sampling events a site has in a year, as its dates showed at each time."""
+
+import numpy as np
+import pandas as pd
+
+from exceedance.groundwater.site.site import DAYS_PER_YEAR, SEMIANNUAL, Site
+
+#: Long enough to hold several events at a yearly site, and short enough to follow a change of schedule.
+RECENT_YEARS = 3
+#: With fewer gaps than this between monitored results, one resample could pass for the schedule.
+LEAST_GAPS = 3
+
+
+def events_per_year(site: Site, times: np.ndarray) -> np.ndarray:
+    """The rate in the config or, at each time, the one in the dates up to then."""
+    if given := site.settings.design.events_per_year:
+        return np.full(len(times), given)
+    return events_in_dates(site, times)
+
+
+def events_in_dates(site: Site, times: np.ndarray) -> np.ndarray:
+    """One over the median recent gap between a series' routine samples.
+
+    A background is often collected faster than the monitoring that follows it, so it counts only until there are
+    enough gaps without it.
+    """
+    rates = np.full(len(times), SEMIANNUAL)
+    if not site.dated:
+        return rates
+    routine = site.samples(~site.column("resample"))
+    gaps = pd.DataFrame({"time": routine.time, "gap": np.diff(routine.time, prepend=np.nan)})
+    gaps = gaps.assign(due=site.column("due")[routine.rows])[routine.place > 0]
+    counted = gaps.value_counts(sort=False).reset_index().sort_values("gap")
+    ended, gap, due, count = (counted[name].to_numpy() for name in ("time", "gap", "due", "count"))
+    for index, time in enumerate(times):
+        recent = (ended <= time) & (ended > time - RECENT_YEARS)
+        if count[recent & due].sum() >= LEAST_GAPS:
+            recent &= due
+        if recent.any():
+            # Of two middle gaps the longer is taken, since a resample makes a short one.
+            running = np.cumsum(count[recent])
+            median = gap[recent][np.searchsorted(running, running[-1] / 2, side="right")]
+            rates[index] = max(round(1 / max(median, 1 / DAYS_PER_YEAR)), 1)
+    return rates

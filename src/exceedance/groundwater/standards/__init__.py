@@ -1,0 +1,1 @@
+"""Protection standards, and each well's level against them."""

@@ -1,0 +1,1 @@
+"""Each series' state, the doubts about the latest event, and what the site concludes."""

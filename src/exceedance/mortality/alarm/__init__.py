@@ -1,0 +1,1 @@
+"""Each series' evidence of a rise, and the one budget of false alarms."""

@@ -1,0 +1,1 @@
+"""How each model and the alarm would have done on the data's own past."""

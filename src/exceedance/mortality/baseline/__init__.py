@@ -1,0 +1,1 @@
+"""Which periods a model may learn from."""

@@ -1,0 +1,304 @@
+"""Give every period of every series a row and a role, and say why a period is left out."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from exceedance.config.base import Window
+from exceedance.config.mortality import Mortality
+from exceedance.config.mortality_models import MODELS
+from exceedance.core import periods
+from exceedance.core.tables import Tables, by_series, ranges, stack_frames
+from exceedance.core.windows import ROLES, periods_touched
+from exceedance.mortality.baseline.holidays import holiday_factors
+from exceedance.mortality.baseline.schedule import (
+    FAR,
+    Clock,
+    frequency_fault,
+    left_to_the_data,
+    schedule,
+    sets_shocks_aside,
+)
+from exceedance.mortality.baseline.selection import BEFORE, DIP, NOTES, OUTDATED, SHOCK, select
+from exceedance.mortality.models.terms import TREND_YEARS
+from exceedance.mortality.observations.delay import LONGEST_DELAY
+from exceedance.mortality.observations.panel import batches
+from exceedance.mortality.observations.stretches import NOT_A_TIME, Runs, by_frequency, consecutive
+from exceedance.stats.groups import ratio
+
+BASELINE = ROLES.index("baseline")
+EXCLUDED = ROLES.index("excluded")
+MONITORED = ROLES.index("monitored")
+PREDICTED = ROLES.index("predicted")
+#: Limits further ahead than this would say nothing.
+MOST_YEARS_AHEAD = 5
+OUTSIDE = "outside the baseline and the monitored period"
+PROVISIONAL = "provisional"
+UNREPORTED = "zeros from before reporting began"
+#: A series was not yet reported where it opens with zeros, and then averages this many deaths over so many periods.
+#: Chance then gives a zero once in 20,000 periods.
+REPORTED_MEAN = 10
+REPORTED_PERIODS = 8
+#: Publishers call counts provisional for years. Only the newest can still be short of many deaths.
+INCOMPLETE_YEARS = 0.25
+BY_CALENDAR = "left out by the calendar: "
+KNOWN_SHOCK = " Known shocks are left out of it by the calendar."
+CHANGED = " It starts after a lasting change of level."
+SHOCKED = " Periods far from an ordinary year are left out of it."
+
+
+def baseline(block: Tables, settings: Mortality) -> Tables:
+    """The baseline step."""
+    series, observations = _number_periods(block["series"], block["observations"], settings)
+    observations = _with_gaps(series, observations, settings)
+    series, observations = _with_roles(series, observations, settings)
+    block = block | {"series": series, "observations": observations}
+    if settings.holidays:
+        block = _with_holidays(block, settings)
+    block, ordinary = _apply_selection(block, settings)
+    return block | _describe_baselines(block["series"], block["observations"], ordinary, settings)
+
+
+def is_set_aside(notes: pd.Series) -> pd.Series:
+    """Which periods lie in a baseline's window, and were left out of it as a shock or an earlier level."""
+    return notes.isin([SHOCK, DIP, OUTDATED]) | notes.astype("str").str.startswith(BY_CALENDAR)
+
+
+def _frequencies(series: pd.DataFrame) -> dict[str, np.ndarray]:
+    """Which series have each frequency."""
+    frequency = series["frequency"].to_numpy(dtype=object)
+    return {each: frequency == each for each in periods.PER_YEAR if each in frequency}
+
+
+def _number_periods(series: pd.DataFrame, rows: pd.DataFrame, settings: Mortality) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Number the periods, and name each series' model and how far into a period its dates lie."""
+    runs = Runs.of(series, rows)
+    days = rows["time"].to_numpy().astype("datetime64[D]")
+    number, into = np.zeros((2, len(rows)), dtype=np.int64)
+    model = np.full(len(series), "", dtype=object)
+    reason = series["reason"].to_numpy(dtype=object, copy=True)
+    for frequency, alike in _frequencies(series).items():
+        at = slice(None) if alike.all() else runs.each(alike)
+        number[at] = periods.period_of(days[at], frequency, settings.calendar)
+        into[at] = (days[at] - periods.first_day(number[at], frequency, settings.calendar)).astype(np.int64)
+        model[alike] = settings.chosen_model
+        reason[alike & (reason == "")] = frequency_fault(settings.chosen_model, frequency)
+    reason[(model == "") & (reason == "")] = "its dates have no regular spacing"
+    series = series.assign(model=model, reason=reason, offset=runs.reduce(np.maximum, into, 0))
+    return series, rows.assign(period=number)
+
+
+def _with_gaps(series: pd.DataFrame, rows: pd.DataFrame, settings: Mortality) -> pd.DataFrame:
+    """Add a row with no count for each absent period inside a series, or ahead of it. It keeps the last population."""
+    runs = Runs.of(series, rows)
+    number = rows["period"].to_numpy()
+    repeats = np.diff(number, append=0)
+    last_rows = runs.stops[runs.sizes > 0] - 1
+    repeats[last_rows] = 1 + _periods_ahead(series[runs.sizes > 0], number[last_rows], settings)
+    repeats[runs.each((series["reason"] != "").to_numpy())] = 1
+    if (repeats == 1).all():
+        return rows
+    source = np.arange(len(rows)).repeat(repeats)
+    ahead = np.arange(len(source)) - (np.cumsum(repeats) - repeats)[source]
+    filled = {}
+    for name, column in rows.items():
+        if column.dtype == bool:
+            filled[name] = column.to_numpy()[source] & (ahead == 0)
+        elif name in ("sid", "population") or column.dtype.kind == "i":
+            filled[name] = column.to_numpy()[source]
+        else:
+            filled[name] = column.array.take(np.where(ahead, -1, source), allow_fill=True)
+    number = filled["period"] + ahead
+    time = np.array(filled["time"])
+    gaps = np.flatnonzero(ahead)
+    owner = filled["sid"][gaps] - series["sid"].iloc[0]
+    for frequency, alike in _frequencies(series).items():
+        at = gaps[alike[owner]]
+        offset = series["offset"].to_numpy()[owner[alike[owner]]]
+        time[at] = Clock(frequency, settings.calendar, offset).date(number[at])
+    return pd.DataFrame(filled | {"period": number, "time": time}, copy=False)
+
+
+def _periods_ahead(series: pd.DataFrame, last: np.ndarray, settings: Mortality) -> np.ndarray:
+    """How far `monitor.end` lies beyond each series' last row."""
+    ahead = np.zeros(len(series), dtype=int)
+    for frequency, alike in _frequencies(series).items() if settings.monitor.end else ():
+        end = Clock(frequency, settings.calendar, series["offset"].to_numpy()[alike]).bounds(settings.monitor)[1]
+        ahead[alike] = np.clip(end - last[alike], 0, round(MOST_YEARS_AHEAD * periods.PER_YEAR[frequency]))
+    return ahead
+
+
+def _with_holidays(block: Tables, settings: Mortality) -> Tables:
+    factors = np.ones(len(block["observations"]))
+    for batch in batches(block, settings):
+        factors[batch.rows] = batch.gather(holiday_factors(batch.panel, settings.holidays))
+    return block | {"observations": block["observations"].assign(holiday_factor=factors)}
+
+
+def _with_roles(series: pd.DataFrame, rows: pd.DataFrame, settings: Mortality) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The series, marked where a known shock had to be kept, and the rows with their roles."""
+    runs = Runs.of(series, rows)
+    number = rows["period"].to_numpy()
+    counted = rows["value"].notna().to_numpy()
+    latest = runs.last(counted, number, 0)
+    bounds = np.full((4, len(series)), -FAR)
+    for frequency, alike in _frequencies(series).items():
+        clock = Clock(frequency, settings.calendar, series["offset"].to_numpy()[alike])
+        bounds[:, alike] = schedule(settings, clock, latest[alike])
+    start, end, monitor_start, monitor_end = map(runs.each, bounds)
+    monitored = (number >= monitor_start) & (number <= monitor_end)
+    windowed = (number >= start) & (number <= end)
+
+    per_year = series["frequency"].map(periods.PER_YEAR).to_numpy(float)
+    incomplete = rows["provisional"].to_numpy()
+    if incomplete.any():
+        years = LONGEST_DELAY if settings.has_delay else INCOMPLETE_YEARS
+        newest = np.maximum(np.round(years * per_year), max(settings.provisional, 2))
+        incomplete = incomplete & (number > runs.each(latest - newest))
+
+    given = settings.baseline
+    exclusion = _first_window(series, rows, given.exclude, settings)
+    shock = _first_window(series, rows, given.shocks, settings)
+    in_shock = (shock >= 0) & (_first_window(series, rows, given.keep, settings) < 0)
+    unreported = _leading_zeros(runs, rows["value"].to_numpy(), windowed)
+    usable = windowed & counted & ~incomplete & (exclusion < 0) & ~unreported
+    needed = np.where(per_year == 1, MODELS[settings.chosen_model].fewest_yearly, TREND_YEARS * per_year)
+    shock_kept = (runs.count(usable & ~in_shock) < needed) & (runs.count(usable & in_shock) > 0)
+    in_shock &= ~runs.each(shock_kept)
+
+    held_out = (exclusion >= 0) | in_shock | incomplete | unreported
+    role = np.select([monitored, windowed & ~held_out], [MONITORED, BASELINE], EXCLUDED).astype(np.int8)
+    if settings.monitor.end:
+        role[monitored & (number > runs.each(latest))] = PREDICTED
+    why = {BEFORE: number < start, OUTSIDE: ~windowed}
+    for prefix, spans, index in (("", given.exclude, exclusion), (BY_CALENDAR, given.shocks, shock)):
+        for place, span in enumerate(spans):
+            hit = (index == place) & (in_shock if prefix else True)
+            why[prefix + span.reason] = why.get(prefix + span.reason, False) | hit
+    why[PROVISIONAL] = incomplete
+    why[UNREPORTED] = unreported
+    notes = list(dict.fromkeys([*NOTES, *why]))
+    note = np.select(list(why.values()), np.array([notes.index(each) for each in why], dtype=np.int16), 0)
+    note[monitored] = 0
+    rows = rows.assign(
+        role=pd.Categorical.from_codes(role, ROLES, validate=False),
+        note=pd.Categorical.from_codes(note, notes, validate=False),
+        held_out=held_out,
+        incomplete=incomplete,
+        unfinished=incomplete & rows.get("uncorrected", np.True_),
+    )
+    return series.assign(shock_kept=shock_kept, shifting=False), rows
+
+
+def _leading_zeros(runs: Runs, counts: np.ndarray, windowed: np.ndarray) -> np.ndarray:
+    """The rows before reporting began. Where the first deaths come only after the baseline, they are news."""
+    opens_with_zero = runs.first(~np.isnan(counts), counts, np.nan) == 0
+    if not opens_with_zero.any():
+        return np.zeros(len(counts), dtype=bool)
+    row = np.arange(len(counts))
+    first_death = runs.each(runs.first(counts > 0, row, -1))
+    is_opening = (row >= first_death) & (row < first_death + REPORTED_PERIODS) & windowed
+    is_reported = runs.count(is_opening & (counts > 0)) == REPORTED_PERIODS
+    is_reported &= runs.reduce(np.add, np.where(is_opening, counts, 0), 0.0) >= REPORTED_MEAN * REPORTED_PERIODS
+    return runs.each(opens_with_zero & is_reported) & (row < first_death)
+
+
+def _first_window(
+    series: pd.DataFrame, rows: pd.DataFrame, windows: Sequence[Window], settings: Mortality
+) -> np.ndarray:
+    """The place in the list of the first window that touches each row, or -1."""
+    place = np.full(len(rows), -1, dtype=np.int16)
+    for frequency, at in by_frequency(series, rows) if windows else ():
+        number = rows["period"].to_numpy()[at]
+        numbers = np.arange(number.min(), number.max() + 1)
+        hits = [periods_touched(window, numbers, frequency, settings.calendar) for window in windows]
+        place[at] = np.select(hits, np.arange(len(windows), dtype=np.int16), -1)[number - numbers[0]]
+    return place
+
+
+def _apply_selection(block: Tables, settings: Mortality) -> tuple[Tables, np.ndarray]:
+    """Leave out what the data itself rules out. Also returns each row's count in an ordinary year, where known."""
+    series = block["series"]
+    rows = block["observations"]
+    note_codes = np.zeros(len(rows), dtype=np.int8)
+    ordinary = np.full(len(rows), np.nan)
+    windows = []
+    if not any(sets_shocks_aside(settings, model) for model in set(series["model"]) - {""}):
+        return block, ordinary
+    weights = np.ones(len(rows))
+    shifting = np.zeros(len(series), dtype=bool)
+    for batch in batches(block, settings):
+        note, shocks, candidates = select(batch, series.iloc[batch.members], settings)
+        weights[batch.rows] = batch.gather(shocks.weight)
+        note_codes[batch.rows] = batch.gather(note)
+        ordinary[batch.rows] = batch.gather(shocks.expected)
+        shifting[batch.members] = shocks.shifting
+        windows.append(candidates)
+    role = rows["role"].array
+    note = rows["note"].array
+    left_out = note_codes > 0
+    roles = pd.Categorical.from_codes(np.where(left_out, EXCLUDED, role.codes), ROLES)
+    notes = np.where(left_out, note.categories.get_indexer(NOTES)[note_codes], note.codes)
+    rows = rows.assign(role=roles, note=pd.Categorical.from_codes(notes, note.categories), weight=weights)
+    chosen = {"windows": by_series(stack_frames(windows))} if any(map(len, windows)) else {}
+    return block | {"observations": rows, "series": series.assign(shifting=shifting)} | chosen, ordinary
+
+
+def _describe_baselines(series: pd.DataFrame, rows: pd.DataFrame, ordinary: np.ndarray, settings: Mortality) -> Tables:
+    """Each series' windows as used, and the runs of periods left out of its baseline."""
+    runs = Runs.of(series, rows)
+    time = rows["time"].to_numpy()
+    role = rows["role"].cat.codes.to_numpy()
+    counted = rows["value"].notna().to_numpy()
+    fitted = counted & (role == BASELINE)
+    monitored = role == MONITORED
+    n = runs.count(fitted)
+    reason = series["reason"].to_numpy(dtype=object)
+    why = {model: _why(settings, model) for model in set(series["model"])}
+    note = rows["note"].array
+    sid = rows["sid"].to_numpy()
+
+    def noted(notes: list[str]) -> np.ndarray:
+        return runs.count(note.categories.isin(notes)[note.codes]) > 0
+
+    described = series.assign(
+        n=n,
+        baseline_start=runs.first(fitted, time, NOT_A_TIME),
+        baseline_end=runs.last(fitted, time, NOT_A_TIME),
+        monitor_start=runs.first(monitored, time, NOT_A_TIME),
+        monitor_end=runs.last(monitored, time, NOT_A_TIME),
+        latest=runs.last(counted, time, NOT_A_TIME),
+        why=series["model"].map(why)
+        + np.where(noted([each for each in note.categories if each.startswith(BY_CALENDAR)]), KNOWN_SHOCK, "")
+        + np.where(noted([OUTDATED]), CHANGED, "")
+        + np.where(noted([SHOCK, DIP]), SHOCKED, ""),
+        reason=np.where((reason == "") & (n == 0), "no count in the baseline", reason),
+    )
+    left_out = (role == EXCLUDED) & ~note.categories.isin([BEFORE, OUTSIDE, PROVISIONAL])[note.codes]
+    first, last = consecutive(left_out, sid, note.codes)
+    spans = {"start": time[first], "end": time[last], "periods": last - first + 1, "reason": note.take(first)}
+    cells = ranges(first, last - first + 1)
+    span = np.arange(len(first)).repeat(last - first + 1)
+    observed, expected = (np.bincount(span, each[cells], len(first)) for each in (rows["value"].to_numpy(), ordinary))
+    spans["p_score"] = np.where(spans["reason"].isin([SHOCK, DIP]), 100 * ratio(observed - expected, expected), np.nan)
+    return {"series": described, "exclusions": pd.DataFrame({"sid": sid[first], **spans})}
+
+
+def _why(settings: Mortality, model: str) -> str:
+    if not model:
+        return ""
+    given = settings.baseline
+    chosen = f"The model is {model}, {'the default' if settings.model == 'auto' else 'as set'}. "
+    if left_to_the_data(settings, model):
+        return chosen + (
+            "The baseline is the last ten usable years, or twenty of yearly counts, or as many as there are. The "
+            "newest years weigh most."
+            if MODELS[model].forgets
+            else "The baseline is the longest window that predicted its own last years about as well as any."
+        )
+    if given.start:
+        return chosen + "The baseline is as given."
+    if given.years:
+        return chosen + f"The baseline is {'' if given.end else 'the last '}{given.years} years, as given."
+    return chosen + "The baseline is this model's usual history."

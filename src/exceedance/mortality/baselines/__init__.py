@@ -1,1 +1,0 @@
-"""Helpers of the baseline step: the windows, and what is left out of them."""

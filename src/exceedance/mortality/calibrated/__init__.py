@@ -1,1 +1,0 @@
-"""The calibrated model of an ordinary year. Equation numbers are those of docs/calibrated.md."""

@@ -1,0 +1,1 @@
+"""Whether the newest counts have come, and whether they could be real."""

@@ -1,0 +1,1 @@
+"""Expected deaths and limits by each method, the counts against them, and their totals."""

@@ -1,0 +1,83 @@
+"""Changes to any model's forecast: totals that add up, and room for the doubt in counts corrected for delay."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from exceedance.mortality.limits.totals import score
+from exceedance.mortality.models.forecast import Forecast
+from exceedance.mortality.observations.panel import Batch
+from exceedance.mortality.observations.strata import weights
+from exceedance.stats.groups import ratio
+
+ROUNDING = 1e-9
+
+
+def reconcile_totals(forecast: Forecast, batch: Batch, sids: np.ndarray, parts: pd.DataFrame, tail: float) -> Forecast:
+    """Move each total onto the sum of its parts' expected values.
+
+    Its limits keep their distance as a share. They come from the total's own past, in which the strata's good and bad
+    times coincide as they really do.
+    """
+    panel = batch.panel
+    expected = forecast.expected.copy()
+    parts = parts[parts["sid"].isin(sids)]
+    # A part that the model cannot fit, such as one with no deaths, is expected to go on at its average.
+    average = panel.counts.sum(1, where=panel.baseline) / np.maximum(panel.baseline.sum(1), 1)
+    population = batch.spread("population") if "population" in batch.observations else np.ones(expected.shape)
+    # Standardised series may be made of plain totals, so those come first.
+    for _, stage in parts.groupby(parts["share"].notna()):
+        stage = stage[stage["part"].isin(sids)]
+        total = np.searchsorted(sids, stage["sid"])
+        part = np.searchsorted(sids, stage["part"])
+        each = np.where((forecast.reasons[part] != "")[:, None], average[part, None], expected[part])
+        each *= weights(stage["share"].to_numpy()[:, None], population[part], population[total])
+        totals, starts = np.unique(total, return_index=True)
+        sums = np.add.reduceat(each, starts)
+        expected[totals] = np.where(np.isnan(sums + expected[totals]), expected[totals], sums)
+    scale = np.nan_to_num(ratio(expected, forecast.expected), nan=1)
+
+    def running_total(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        new, old = (np.cumsum(np.where(mask, each, 0), axis=1) for each in (expected, forecast.expected))
+        lower, upper = np.array(forecast.running_total(mask)) * np.nan_to_num(ratio(new, old), nan=1)
+        return lower, upper
+
+    moved = {name: getattr(forecast, name) * scale for name in ("lower", "upper", "mean_lower", "mean_upper")}
+    columns = {name: cells * scale for name, cells in forecast.columns.items()}
+    errors = forecast.errors and forecast.errors.times(scale)
+    adjusted = replace(
+        forecast, expected=expected, running_total=running_total, columns=columns, errors=errors, **moved
+    )
+    # A straight line's total is the sum of its parts already, but for rounding that varies with the processor.
+    has_moved = np.abs(scale - 1) > ROUNDING
+    return _rescore(adjusted, panel.counts, has_moved, tail)
+
+
+def allowing_for_delay(forecast: Forecast, batch: Batch, tail: float) -> Forecast:
+    """The doubt in a corrected count is independent of the model's, but the same in neighbouring periods."""
+    counts = batch.panel.counts
+    reach = np.nan_to_num(batch.spread("delay_reach"))
+    reach = reach * batch.spread("provisional", False)
+    awaited = np.nan_to_num(counts - batch.spread("reported"))
+
+    def widened(limits: tuple, expected: np.ndarray, reach: np.ndarray, awaited: np.ndarray) -> tuple:
+        lower, upper = (np.hypot(limit - expected, reach) for limit in limits)
+        # Deaths already reported are certain: if they alone are above the limit, so is the count.
+        upper = np.minimum(expected + upper, limits[1] + awaited)
+        return np.where(reach > 0, np.maximum(expected - lower, 0), limits[0]), np.where(reach > 0, upper, limits[1])
+
+    def running_total(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        sums = (np.cumsum(np.where(mask, each, 0), axis=1) for each in (forecast.expected, reach, awaited))
+        return widened(forecast.running_total(mask), *sums)
+
+    lower, upper = widened((forecast.lower, forecast.upper), forecast.expected, reach, awaited)
+    errors = forecast.errors and forecast.errors.with_shared(reach / (-special.ndtri(tail) or 1))
+    adjusted = replace(forecast, lower=lower, upper=upper, running_total=running_total, errors=errors)
+    return _rescore(adjusted, counts, reach > 0, tail)
+
+
+def _rescore(forecast: Forecast, counts: np.ndarray, changed: np.ndarray, tail: float) -> Forecast:
+    z = score(counts, forecast.expected, forecast.lower, forecast.upper, -special.ndtri(tail))
+    return replace(forecast, z=np.where(changed & ~np.isnan(z), z, forecast.z))

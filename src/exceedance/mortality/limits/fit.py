@@ -1,0 +1,175 @@
+"""Run each series' model by each method, and lay the answers out as tables."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from exceedance.config.base import Method
+from exceedance.config.mortality import Mortality
+from exceedance.config.mortality_models import MODELS
+from exceedance.core.estimates import parameter_table, predictive_table
+from exceedance.core.tables import LIMITS, Tables, by_series, join_blocks, key_names, random_streams, stack_frames
+from exceedance.core.text import fold
+from exceedance.mortality.alarm.budget import shared_evidence
+from exceedance.mortality.alarm.evidence import evidence
+from exceedance.mortality.backtest.replay import run_backtest
+from exceedance.mortality.baseline.holidays import allowing_for_holidays
+from exceedance.mortality.limits.adjustments import allowing_for_delay, reconcile_totals
+from exceedance.mortality.limits.totals import CUMULATIVE, Totals
+from exceedance.mortality.models import run
+from exceedance.mortality.models.forecast import Forecast, ForecastOptions
+from exceedance.mortality.observations.ages import OLDEST, age_span
+from exceedance.mortality.observations.delay import LEAST_REPORTED
+from exceedance.mortality.observations.panel import Batch, batches
+from exceedance.stats.sides import blank_other_side, tails_of
+
+YOUNGEST_WITH_WAVE = 15
+
+
+def fit(block: Tables, settings: Mortality) -> Tables:
+    """The fit step."""
+    laid_out = list(batches(block, settings))
+    parts = [part for method in settings.method for part in _by_method(block, laid_out, method, settings)]
+    for batch in laid_out:
+        season = _has_season(block["keys"].iloc[batch.members], settings)
+        parts += run_backtest(batch, block["series"].iloc[batch.members], season, settings)
+    ordered = {name: by_series(table) for name, table in join_blocks(parts).items()}
+    return {name: table for name, table in block.items() if name not in ("observations", "parts")} | ordered
+
+
+def _by_method(block: Tables, laid_out: list[Batch], method: Method, settings: Mortality) -> Iterator[Tables]:
+    series = block["series"]
+    rows = block["observations"]
+    columns = _Columns(len(rows), settings)
+    muted = dict[str, np.ndarray]()
+    fitted = []
+    for batch in laid_out:
+        members = series.iloc[batch.members]
+        sids = members["sid"].to_numpy()
+        forecast = _forecast(block, batch, method, settings)
+        totals = Totals(batch, forecast, settings)
+        limits = blank_other_side({name: getattr(forecast, name) for name in LIMITS} | forecast.columns, settings.side)
+        alarm_p, alarm_periods = _evidence(batch, forecast, settings)
+        if method == settings.method[0]:
+            yield {
+                "shared": shared_evidence(members, batch.grid, alarm_p, forecast.expected, settings.false_alarm_rate)
+            }
+        scores = {"z": forecast.z, "alarm_p": alarm_p, "alarm_periods": alarm_periods}
+        for name, cells in (limits | scores | totals.cumulative()).items():
+            columns.fill(name, batch.rows, batch.gather(cells))
+        for note, cells in forecast.muted.items():
+            muted.setdefault(note, np.zeros(len(rows), dtype=bool))[batch.rows] = batch.gather(cells)
+        fitted.append(pd.DataFrame({"sid": sids, "reason": forecast.reasons, **forecast.details}))
+
+        for table in totals.tables(members):
+            yield {"totals": table.assign(method=_methods(method, len(table), settings))}
+        if forecast.parameters:
+            yield {"parameters": parameter_table(sids, method, *forecast.parameters)}
+        if forecast.predictive and method != "frequentist":
+            yield {"predictive": predictive_table(sids, method, *forecast.predictive)}
+
+    why_muted = np.zeros(len(rows), dtype=np.int8)
+    for code, mask in enumerate(muted.values(), start=1):
+        why_muted[mask] = code
+    labels = {
+        "method": _methods(method, len(rows), settings),
+        "muted": pd.Categorical.from_codes(why_muted, ["", *muted]),
+    }
+    yield {
+        "limits": pd.DataFrame(
+            {**rows.drop(columns=["held_out", "weight"], errors="ignore"), **labels, **columns.all()},
+            copy=False,
+        )
+    }
+    if method == settings.method[0]:
+        yield {"series": _describe_series(series, fitted)}
+
+
+def _forecast(block: Tables, batch: Batch, method: Method, settings: Mortality) -> Forecast:
+    keys = block["keys"].iloc[batch.members]
+    options = ForecastOptions(
+        tails_of(settings.level, settings.side),
+        method,
+        settings.draws,
+        partial(random_streams, keys, settings.seed),
+        settings.prior,
+        _has_season(keys, settings),
+    )
+    forecast = run(batch.model, batch.panel, options)
+    if settings.holidays:
+        forecast = allowing_for_holidays(forecast, batch.panel, batch.spread("holiday_factor", 1.0), options.tails[0])
+    if settings.total_over or settings.standardise:
+        forecast = reconcile_totals(forecast, batch, keys["sid"].to_numpy(), block["parts"], options.tails[0])
+    if settings.has_delay:
+        forecast = allowing_for_delay(forecast, batch, options.tails[0])
+    return forecast
+
+
+def _evidence(batch: Batch, forecast: Forecast, settings: Mortality) -> tuple[np.ndarray, np.ndarray]:
+    panel = batch.panel
+    judged = panel.monitored & ~np.isnan(forecast.z)
+    if settings.has_delay:
+        judged &= ~(batch.spread("reported") < LEAST_REPORTED * panel.counts)
+    # An unfinished count shows nothing until it is above its limit.
+    judged &= ~batch.spread("unfinished", False) | (panel.counts > forecast.upper)
+    if settings.sign < 0:
+        # A count that can still rise is no evidence of a fall.
+        judged &= ~batch.spread("provisional", False)
+    tail = tails_of(settings.level, settings.side)[0]
+    # A rolling baseline takes in the start of a slow rise, and may leave too few periods monitored to show it.
+    is_rolling = not (settings.baseline.end or settings.monitor.start)
+    alarm_p, periods = evidence(panel, forecast, judged, tail, settings.sign, looks_back=is_rolling)
+    for muted in forecast.muted.values():
+        alarm_p[muted & judged] = 1
+    return alarm_p, periods
+
+
+def _has_season(keys: pd.DataFrame, settings: Mortality) -> np.ndarray | bool:
+    """As the config says. Otherwise yes, but EuroMOMO fits no wave to children."""
+    if settings.season is not None:
+        return settings.season
+    if not (settings.traits.no_season_for_children and settings.age_key):
+        return True
+    [ages] = [name for name in key_names(keys) if fold(name) == fold(settings.age_key)]
+    return np.array([(age_span(label) or (0, OLDEST))[1] >= YOUNGEST_WITH_WAVE for label in keys[ages].tolist()])
+
+
+class _Columns:
+    """The numbers of the limits table, which are the same columns whether or not any series could be fitted."""
+
+    def __init__(self, size: int, settings: Mortality) -> None:
+        own = MODELS[settings.model].columns if settings.model in MODELS else ()
+        cumulative = (
+            f"cumulative_{name}" for name in (*CUMULATIVE, *(["excess_rate"] if settings.has_population else []))
+        )
+        self._size = size
+        self._names = (*LIMITS, *own, "z", "alarm_p", "alarm_periods", *cumulative)
+        self._found: dict[str, np.ndarray] = {}
+
+    def fill(self, name: str, rows: np.ndarray | slice, values: np.ndarray) -> None:
+        if len(values) == self._size:
+            self._found[name] = values
+        else:
+            self._column(name)[rows] = values
+
+    def all(self) -> dict[str, np.ndarray]:
+        return {name: self._column(name) for name in self._names}
+
+    def _column(self, name: str) -> np.ndarray:
+        if name not in self._found:
+            self._found[name] = np.full(self._size, np.nan)
+        return self._found[name]
+
+
+def _methods(method: Method, size: int, settings: Mortality) -> pd.Categorical:
+    return pd.Categorical.from_codes(np.full(size, settings.method.index(method), dtype=np.int8), settings.method)
+
+
+def _describe_series(series: pd.DataFrame, fitted: list[pd.DataFrame]) -> pd.DataFrame:
+    if not fitted:
+        return series
+    details = stack_frames(fitted).set_index("sid").reindex(series["sid"]).set_axis(series.index)
+    texts = details.select_dtypes(["str", "object"]).fillna("")
+    return series.assign(**{**details, **texts, "reason": series["reason"].astype("str") + texts["reason"]})

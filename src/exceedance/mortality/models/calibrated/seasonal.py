@@ -1,0 +1,70 @@
+"""Limits for an ordinary year: chance, what its time of year usually adds, and doubt about the trend and season.
+
+Equation numbers are those of docs/calibrated.md.
+"""
+
+import numpy as np
+from scipy import special
+
+from exceedance.mortality.models.calibrated.constants import CHOSEN, MAX_LOG_VARIANCE, Constants
+from exceedance.mortality.models.calibrated.fit import TINY, fit_ordinary
+from exceedance.mortality.models.forecast import Forecast, ForecastOptions
+from exceedance.mortality.models.terms import SEASON_SHARE, without_deaths
+from exceedance.mortality.observations.panel import Panel, extent
+from exceedance.stats.scan import Errors
+from exceedance.stats.serial import Dependence
+from exceedance.stats.skewed import Skewed
+
+FEWEST_YEARS = 2
+
+
+def forecast(panel: Panel, options: ForecastOptions, constants: Constants = CHOSEN) -> Forecast:
+    """For daily to quarterly counts."""
+    reasons = without_deaths(panel.counts, panel.baseline, FEWEST_YEARS * SEASON_SHARE * panel.grid.per_year)
+    fit = fit_ordinary(panel, constants)
+    has_population = True if panel.population is None else ~np.isnan(panel.population)
+    mean = np.where((reasons == "")[:, None] & has_population, fit.expected, np.nan)
+    overdispersion = fit.layout.from_slots(fit.variation.overdispersion)
+    trend_variance = np.minimum(fit.trend_variance, MAX_LOG_VARIANCE)
+    log_mean_variance = trend_variance + fit.season_variance
+
+    # Equation 18.
+    departure_sd = mean * np.sqrt(overdispersion)
+    departure_variance = departure_sd**2
+    extra_poisson_variance = departure_variance + mean**2 * log_mean_variance
+    third_moment = mean + 3 * extra_poisson_variance + constants.skew * departure_variance * departure_sd
+    count = Skewed(mean, mean + extra_poisson_variance, third_moment)
+
+    decay = np.full(len(mean), np.exp(-fit.variation.period))
+    correlated_share = fit.variation.lasting[:, 0] * fit.variation.correlation / decay
+    departures = Dependence(correlated_share, decay, yearly=np.zeros(len(mean)), inflation=np.zeros(len(mean)))
+
+    def running_total(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Equation 20."""
+        part = extent(mask)
+        means = np.where(mask[:, part], mean[:, part], 0)
+        sds = means * np.sqrt((overdispersion + fit.season_variance)[:, part])
+        total = np.cumsum(means, axis=1)
+        lasting_variance = departures.running_variance(sds, panel.grid.years[part], of_fit=np.zeros(sds.shape))
+        # An error in the trend is the same in every period.
+        variance_of_trend = np.cumsum(means * np.sqrt(trend_variance[:, part]), axis=1) ** 2
+        # The skewness of a sum falls with the number of its independent parts.
+        skew = constants.skew * np.sqrt(lasting_variance) / np.maximum(np.cumsum(sds, axis=1), TINY)
+        summed = Skewed(total, total + lasting_variance + variance_of_trend, total + skew * lasting_variance**1.5)
+        limits = np.full((2, *mean.shape), np.nan)
+        limits[:, :, part] = [summed.quantile(tail) for tail in options.tails]
+        return limits[0], limits[1]
+
+    lasting_sd = mean * np.sqrt((overdispersion + fit.season_variance) * np.minimum(correlated_share, 1)[:, None])
+    mean_factor = np.exp(special.ndtri(options.tails[1]) * np.sqrt(log_mean_variance))
+    return Forecast(
+        expected=mean,
+        lower=count.quantile(options.tails[0]),
+        upper=count.quantile(options.tails[1]),
+        mean_lower=mean / mean_factor,
+        mean_upper=mean * mean_factor,
+        z=count.score(panel.counts),
+        running_total=running_total,
+        reasons=reasons,
+        errors=Errors(count.sd, lasting_sd, mean * np.sqrt(trend_variance), decay),
+    )

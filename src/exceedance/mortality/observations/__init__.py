@@ -1,0 +1,1 @@
+"""From the counts as read to the series that are analysed, and their layout in arrays."""

@@ -1,1 +1,0 @@
-"""Helpers of the prepare step: from counts as read to the series that are analysed."""

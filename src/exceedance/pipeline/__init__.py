@@ -1,0 +1,1 @@
+"""The steps of any analysis: in memory, and from files to files."""

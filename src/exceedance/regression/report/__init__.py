@@ -1,0 +1,1 @@
+"""What a regression's report says and shows."""

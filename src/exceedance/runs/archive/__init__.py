@@ -1,0 +1,1 @@
+"""Publish a run, export it, and prove it later."""

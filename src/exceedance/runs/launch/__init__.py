@@ -1,0 +1,1 @@
+"""Plan a run, start Snakemake on it, and tell its outcome."""

@@ -1,0 +1,42 @@
+"""Synthetic counts of deaths, for the tests and the benchmarks."""
+
+import numpy as np
+import pandas as pd
+
+COLUMNS = {"time": "date", "value": "deaths", "by": ["series"]}
+METHODS = ["frequentist", "bootstrap", "bayesian"]
+#: For each frequency: pandas' name for it, the years of history, and the correlation of neighbouring periods.
+FREQUENCIES = {"daily": ("D", 4, 0.95), "weekly": ("W-MON", 8, 0.7), "monthly": ("MS", 8, 0.3), "yearly": ("YS", 20, 0)}
+
+
+def weekly(series, years=6, mean=100, dispersion=1, seed=1, last=2019, amplitude=0.15):
+    """Counts with a winter peak and a slight trend, up to the end of the week-year `last`."""
+    days = pd.date_range(
+        *(pd.Timestamp.fromisocalendar(year, 1, 1) for year in (last - years + 1, last + 1)), freq="7D"
+    )[:-1]
+    time = (days - days[0]).days.to_numpy() / 365.25
+    random = np.random.default_rng(seed)
+    means = (
+        np.reshape(mean, (-1, 1)) * np.exp(amplitude * np.cos(2 * np.pi * time) - 0.005 * time) * np.ones((series, 1))
+    )
+    if dispersion > 1:
+        means = random.gamma(means / (dispersion - 1), dispersion - 1)
+    names = pd.array([f"S{number}" for number in range(series)], dtype="str").repeat(len(days))
+    return pd.DataFrame({"series": names, "date": np.tile(days, series), "deaths": random.poisson(means).ravel()})
+
+
+def ordinary(series, frequency="weekly", seed=1):
+    """Series of 1 to 1,000 deaths a week, with a season, a trend and lasting departures of 3%, to the end of 2019."""
+    step, years, correlation = FREQUENCIES[frequency]
+    days = pd.date_range(f"{2019 - years}-01-01", "2019-12-29", freq=step)
+    elapsed = (days - days[0]).days.to_numpy() / 365.25
+    random = np.random.default_rng(seed)
+    departure = random.normal(0, 0.03, (series, len(days)))
+    for period in range(1, len(days)):
+        departure[:, period] *= np.sqrt(1 - correlation**2)
+        departure[:, period] += correlation * departure[:, period - 1]
+    size = 10 ** random.uniform(0, 3, (series, 1)) * 52 * elapsed[1]
+    trend = random.normal(0, 0.01, (series, 1)) * elapsed
+    deaths = random.poisson(size * np.exp(trend + 0.12 * np.cos(2 * np.pi * elapsed) + departure))
+    names = np.repeat(np.arange(series), len(days))
+    return pd.DataFrame({"series": names, "date": np.tile(days, series), "deaths": deaths.ravel()})
