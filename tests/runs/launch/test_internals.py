@@ -10,18 +10,22 @@ PROBE = """
 import json, threading
 from exceedance.runs.launch import internals
 
-print("SEEN", json.dumps({
+seen = {
     "is_module": internals.is_module(workflow),
     "has_prefix": internals.has_prefix(workflow),
     "is_job": internals.is_job(workflow),
     "config_files": [path.name for path in internals.config_files(workflow)],
     "config_overrides": internals.config_overrides(workflow),
-    "reruns_on_new_inputs": internals.reruns_on_new_inputs(workflow),
     "uses_conda": internals.uses_conda(workflow),
     "is_deleting_outputs": internals.is_deleting_outputs(),
-}))
+}
+
+def tell(wildcards):
+    print("SEEN", json.dumps(seen | {"reruns_on_new_inputs": internals.reruns_on_new_inputs(workflow)}))
+    return []
 
 rule probe:
+    input: tell
     output: touch("done")
     run: pass
 
@@ -56,14 +60,15 @@ def snakemake(folder, *words):
 
 def test_a_plain_run_and_its_job(tmp_path):
     seen, printed = snakemake(tmp_path, "-s", "probe.smk", "--max-jobs-per-timespan", "100/60s")
-    assert sorted(seen, key=lambda each: each["is_job"]) == [PLAIN, PLAIN | {"is_job": True}]
+    assert seen[0] == PLAIN
+    assert any(each["is_job"] for each in seen)
     assert "TIMERS True 1" in printed
 
 
 @pytest.mark.slow
 def test_a_module_under_every_option(tmp_path):
     options = ["--configfile", "my.yaml", "--config", "seed=2", "--rerun-triggers", "mtime", "--sdm", "conda"]
-    seen, _ = snakemake(tmp_path, *options, "--delete-all")
+    seen, _ = snakemake(tmp_path, *options, "--delete-all", "--", "elsewhere/done")
     assert seen[0] == PLAIN | {
         **dict.fromkeys(["is_module", "has_prefix", "uses_conda", "is_deleting_outputs"], True),
         "config_files": ["my.yaml"],

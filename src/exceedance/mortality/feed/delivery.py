@@ -45,7 +45,10 @@ def late_series(series: pd.DataFrame, issues: Sequence[np.ndarray] = ()) -> np.n
     """The series that are further behind than usual. `issues` has their `latest` in earlier issues, oldest first."""
     latest = series["latest"].to_numpy()
     behind = periods_behind(latest, series)
-    leeway = np.where(series["recent_gaps"] <= STEADY_GAPS, 0, grace_of(series))
+    per_year = series["frequency"].map(periods.PER_YEAR)
+    # Among weekly series, a monthly one falls behind whenever the month turns.
+    keeps_the_pace = (series["recent_gaps"] <= STEADY_GAPS) & (per_year == per_year.max())
+    leeway = np.where(keeps_the_pace, 0, grace_of(series))
     has_just_stopped = behind <= grace_of(series) + 1
     if not issues:
         # One file cannot tell a series that has been behind for long from one that always is.
