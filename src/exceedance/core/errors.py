@@ -17,6 +17,11 @@ NO_ALL_CLEAR = 4
 class InputError(ValueError):
     """A fault in the config or the data. The message gives the place, the problem, then the remedy."""
 
+    def __init__(self, message: str, key: str = "") -> None:
+        super().__init__(message)
+        #: The key of the config that would settle it, where `init` can propose one.
+        self.key = key
+
 
 class RunError(RuntimeError):
     """A run that could not be completed through no fault of its config or data."""

@@ -61,7 +61,8 @@ def refuse_running_totals(rows: Gathered, frequency: np.ndarray) -> None:
     if running.sum() > np.count_nonzero(rises >= FEWEST_RISES) / 2:
         raise InputError(
             f"{rows.place(int(np.searchsorted(sid, running.argmax())))}: from here on the counts only rise, so they "
-            "look like running totals.\nSet cumulative: true if they are, and cumulative: false if they are not."
+            "look like running totals.\nSet cumulative: true if they are, and cumulative: false if they are not.",
+            key="cumulative",
         )
 
 

@@ -97,14 +97,14 @@ class Sheet:
         columns = [column.take(self.kept) for column in self.columns]
         return replace(self, columns=columns, lines=self.lines[self.kept])
 
-    def refuse(self, rows: np.ndarray, column: Column, problem: str, remedy: str) -> None:
+    def refuse(self, rows: np.ndarray, column: Column, problem: str, remedy: str, key: str = "") -> None:
         """Stop at the first of these rows that is still kept."""
         if (rows := rows & self.kept).any():
             others = int(rows.sum()) - 1
             more = f" Rows with this fault: {others + 1:,}." if others else ""
-            self.stop(int(rows.argmax()), column, f"{problem}.{more}", remedy)
+            self.stop(int(rows.argmax()), column, f"{problem}.{more}", remedy, key)
 
-    def stop(self, row: int, column: Column, problem: str, remedy: str) -> NoReturn:
+    def stop(self, row: int, column: Column, problem: str, remedy: str, key: str = "") -> NoReturn:
         cell = "the cell" if self.private or not column.text(row) else quoted([column.text(row)])
         place = f"{self.file}, line {self.lines[row]}"
-        raise InputError(f"{place}: {cell} in column {quoted([column.name])} {problem}\n{remedy}")
+        raise InputError(f"{place}: {cell} in column {quoted([column.name])} {problem}\n{remedy}", key)

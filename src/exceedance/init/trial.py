@@ -16,10 +16,10 @@ from exceedance.pipeline.steps import read
 
 SATURDAY = 5
 SUNDAY = 6
-#: A reading that stops with this advice is tried again with it: the key, its value, and what the user must confirm.
+#: A reading that stops for want of one of these keys is tried again: the value, and what the user must confirm.
 REMEDIES = {
-    "set calendar: mmwr": ("calendar", "mmwr", "the file has a week 53 that only the MMWR calendar has"),
-    "Set cumulative: true": ("cumulative", True, "the counts only rise, so they are taken as running totals"),
+    "calendar": ("mmwr", "the file has a week 53 that only the MMWR calendar has"),
+    "cumulative": (True, "the counts only rise, so they are taken as running totals"),
 }
 #: With series this short, the column that tells them apart is more likely part of the time.
 SHORT_SERIES = 3
@@ -47,11 +47,10 @@ def _read_with_remedies(proposal: Proposal, path: Path) -> Tables:
     try:
         return read(parse_analysis(proposal.keys | {"input": path}))
     except InputError as error:
-        for advice, (key, value, doubt) in REMEDIES.items():
-            if advice in str(error) and key not in proposal.keys:
-                proposal.suggest(key, value, doubt)
-                return _read_with_remedies(proposal, path)
-        if "Set dates:" in str(error):
+        if error.key in REMEDIES and error.key not in proposal.keys:
+            proposal.suggest(error.key, *REMEDIES[error.key])
+            return _read_with_remedies(proposal, path)
+        if error.key == "dates":
             proposal.suggest("dates", None, "write day-first, month-first or year-first")
         raise
 

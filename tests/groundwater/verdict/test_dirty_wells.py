@@ -6,14 +6,10 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from exceedance.report.kinds.groundwater import headline
 from scipy import stats
 
 import exceedance
 from exceedance import InputError
-from exceedance.config.load import parse_analysis
-from exceedance.pipeline import steps
-from exceedance.report.account import view_of
 from exceedance.stats.outliers import dixon
 from tests.groundwater.wells import BACKGROUND, COLUMNS, analyse, day, interwell, intrawell, well
 
@@ -98,8 +94,8 @@ def test_a_new_outlier_that_would_clear_a_well_is_held_out_until_ruled_on():
     assert after.tables["outliers"][["well", "observed"]].to_numpy().tolist() == [["UP", 3100]]
 
     frame = pd.concat([well(dirty), well([*STEADY, 3100], "UP")])
-    settings = parse_analysis({"kind": "groundwater", "columns": COLUMNS, "baseline": {"wells": ["UP"]}})
-    first_screen = headline(view_of(steps.analyse(settings, frame)))
+    result = exceedance.analyse(frame, kind="groundwater", columns=COLUMNS, baseline={"wells": ["UP"]})
+    first_screen = result._presenter.headline
     assert "outlier" in first_screen.verdict
     assert any("3,100" in text for text in first_screen.details)
 

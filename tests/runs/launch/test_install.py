@@ -29,7 +29,7 @@ def test_an_installed_copy_runs_a_users_config_and_nothing_else(source, tmp_path
     subprocess.run([*PIP, "install", *OFFLINE, "--target", tmp_path / "site", package], check=True)
     project = Project(tmp_path / "mine").write(yearly_deaths())
     project.environment = {"PYTHONPATH": str(tmp_path / "site")}
-    assert str(tmp_path / "site") in project.python("-c", "from exceedance.places import PROJECT; print(PROJECT)")
+    assert str(tmp_path / "site") in project.python("-c", "from exceedance.core.places import PROJECT; print(PROJECT)")
     project.run()
     assert contents(project.latest) == contents(first_run.latest)
     assert project.manifest()["versions"] == first_run.manifest()["versions"]

@@ -15,6 +15,7 @@ from exceedance.stats.normality import gamma_power, shapiro_wilk
 
 DOUBLE_QUANTIFICATION = "double-quantification"
 PERMIT = "permit"
+TOO_SHORT = "too short"
 #: Under `auto`, no limit is over this many times the background's largest detect. A test of fit on a dozen values
 #: says nothing about a tail so far out, and a limit there would hide a release.
 CEILING = 3
@@ -99,7 +100,7 @@ def describe(
     not_positive = unsettled & ~searches
     reason = first_label(
         {
-            "too short": ~facts["enough"],
+            TOO_SHORT: ~facts["enough"],
             "the background has values of zero or less, which this model cannot take: use normal or nonparametric": (
                 not_positive
             ),

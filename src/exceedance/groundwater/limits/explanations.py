@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from exceedance.core.text import count
-from exceedance.groundwater.limits.distributions import CEILING, DOUBLE_QUANTIFICATION, PERMIT
+from exceedance.groundwater.limits.distributions import CEILING, DOUBLE_QUANTIFICATION, PERMIT, TOO_SHORT
 from exceedance.groundwater.limits.nondetects import MANY_NONDETECTS, TREATMENTS
 from exceedance.groundwater.limits.scales import SCALES
 from exceedance.groundwater.site.labels import for_distinct
@@ -24,10 +24,10 @@ def why(table: pd.DataFrame) -> np.ndarray:
 
 
 def _reason(reason: str, n: int, minimum: int, background: str) -> str:
-    if reason != "too short":
+    if reason != TOO_SHORT:
         return reason
     where = f" in this unit from {background}" if background and not n else ""
-    return f"too short: {count(n, 'background value')}{where}, and at least {minimum} are needed"
+    return f"{TOO_SHORT}: {count(n, 'background value')}{where}, and at least {minimum} are needed"
 
 
 def _choice(model: str, named: str, share: float, varied: bool, too_high: str, adjust: str, is_ph: bool) -> str:

@@ -71,7 +71,8 @@ def _control_chart(axes: Axes, sid: int) -> Canvas | None:
     panel = canvas.panel(22, 128, "Standard deviations above the background")
     x = axes.positions(rows)
     first, last = extent(x)
-    canvas.along(panel, first - 0.03 * (last - first), last + 0.03 * (last - first), axes.dates, axes.title)
+    margin = 0.03 * (last - first)
+    canvas.along(panel, first - margin, last + margin, axes.dates, axes.title, whole=True)
     canvas.scale(panel, *(rows[name] for name in ("z", "cusum", "shewhart_limit", "cusum_limit")))
     for style, column, meaning in (
         ("first", "z", "Result"),

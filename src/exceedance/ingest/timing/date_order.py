@@ -48,7 +48,8 @@ def order_of(sheet: Sheet, column: Column) -> str:
         return f"{part}-first"
     if any(each and each["gap"] != "." for each in matches):
         problem = "may have the day or the month first, and no other date shows which"
-        sheet.refuse((first != second)[column.codes], column, problem, "Set dates: day-first or dates: month-first.")
+        remedy = "Set dates: day-first or dates: month-first."
+        sheet.refuse((first != second)[column.codes], column, problem, remedy, key="dates")
     return "day-first"
 
 
@@ -122,7 +123,7 @@ def _is_year_first(sheet: Sheet, column: Column, unordered: np.ndarray, year_las
         return False
     if year_first > YEAR_FIRST_RATIO * year_last or np.ptp(days["year-first"]) < YEAR_FIRST_SPAN:
         remedy = "Set dates: year-first, dates: day-first or dates: month-first."
-        sheet.refuse(unordered[column.codes], column, "may have the year first or last", remedy)
+        sheet.refuse(unordered[column.codes], column, "may have the year first or last", remedy, key="dates")
     return True
 
 

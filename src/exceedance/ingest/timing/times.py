@@ -102,6 +102,7 @@ def keep_timed(sheet: Sheet, times: Times, has_value: np.ndarray, settings: Read
         column,
         f"is a week that its year does not have in the {settings.calendar.upper()} calendar",
         f"Correct it, or set calendar: {other} if the file counts {other.upper()} weeks.",
+        key="calendar",
     )
     order = f" Day and month are read {settings.dates}, as set under dates." if settings.dates else ""
     sheet.refuse(times.of_kind(Kind.UNREADABLE), column, "is not a date or a period", HOW_TO_WRITE + order)

@@ -124,12 +124,21 @@ class Canvas:
         axes.set_yticks(marks, [text + unit for text in tick_texts(marks)])
         axes.hlines(marks, 0, 1, transform=axes.get_yaxis_transform(), color=RULE, linewidth=0.6, zorder=0.8)
 
-    def along(self, axes: Axes, low: float, high: float, dates: bool = False, title: str = "", unit: str = "") -> None:
-        """Set the horizontal axis."""
+    def along(
+        self,
+        axes: Axes,
+        low: float,
+        high: float,
+        dates: bool = False,
+        title: str = "",
+        unit: str = "",
+        whole: bool = False,
+    ) -> None:
+        """Set the horizontal axis. `whole` keeps its marks to whole numbers."""
         if dates:
             marks, labels = times.ticks(low, high, MOST_TICKS if self.width == WIDTH else 3)
         else:
-            marks = round_numbers(low, high, MOST_TICKS, whole=title == "Sampling event")
+            marks = round_numbers(low, high, MOST_TICKS, whole)
             labels = [text + unit for text in tick_texts(marks)]
         axes.set_xticks(marks, labels)
         axes.set_xlim(low, high)

@@ -46,7 +46,8 @@ class Plot:
         shown = [self.observed, *(values(self.rows, name) for name in ("expected", "lower", "upper")), *more]
         low, high = extent(self.x, times)
         margin = (high - low) * (0.03 if len(self.x) <= MOST_MARKED else 0.008)
-        self.canvas.along(self.panel, low - margin, high + margin, self.axes.dates, self.axes.title)
+        axes = self.axes
+        self.canvas.along(self.panel, low - margin, high + margin, axes.dates, axes.title, whole=axes.timed)
         self.canvas.scale(self.panel, *shown, floor=0 if extent(*shown)[0] >= 0 else None, room=room)
         return self
 

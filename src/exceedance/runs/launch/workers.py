@@ -75,7 +75,7 @@ def serving(cores: int) -> Iterator[list[tuple[list[str], str]]]:
 def _warm_up() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     Thread(target=_end_with_the_run, daemon=True).start()
-    for module in ("exceedance.jobs", "exceedance.scripting"):
+    for module in ("exceedance.pipeline.jobs", "exceedance.pipeline.scripting"):
         import_module(module)
 
 
