@@ -9,6 +9,7 @@ from exceedance.core.windows import ROLES
 
 
 def baseline(block: Tables, settings: Regression) -> Tables:
+    """The step that gives every point to the fit, and adds a row for each point to predict."""
     observations = block["observations"]
     sids = block["series"]["sid"].to_numpy()
     predictors = [f"x{index}" for index in range(len(settings.columns.x))]

@@ -14,6 +14,7 @@ from exceedance.stats.sides import blank_other_side, tails_of
 
 
 def fit(block: Tables, settings: Regression) -> Tables:
+    """The step that fits each series and sets its limits."""
     series = block["series"]
     observations = block["observations"]
     starts = np.searchsorted(observations["sid"].to_numpy(), series["sid"].to_numpy())

@@ -13,10 +13,14 @@ NOTES = ("", "no value to compare", BEYOND, "no line was fitted")
 
 
 def flag(block: Tables, settings: Regression) -> Tables:
+    """The step that compares each point with its limits."""
     limits = block["limits"]
     series = block["series"]
     owner = limits["sid"].to_numpy() - series["sid"].iloc[0]
-    observed, expected, lower, upper = (limits[name].to_numpy() for name in ("observed", "expected", "lower", "upper"))
+    observed = limits["observed"].to_numpy()
+    expected = limits["expected"].to_numpy()
+    lower = limits["lower"].to_numpy()
+    upper = limits["upper"].to_numpy()
     x = [limits[f"x{index}"].to_numpy() for index in range(len(settings.columns.x))]
     beyond = np.any([_beyond(each, owner, ~np.isnan(observed)) for each in x], axis=0)
     note = np.select([np.isnan(expected), beyond, np.isnan(observed)], [3, 2, 1])

@@ -26,9 +26,11 @@ def complete_counts(known: np.ndarray, tail: float) -> tuple[np.ndarray, ...]:
     looks = np.arange(1, known.shape[2])
     earlier = np.minimum(np.arange(ages)[:, None] + looks, ages - 1)
     exists = np.arange(ages)[:, None] + looks < ages
-    young, older = (np.where(exists, known[:, earlier, each], np.nan) for each in (looks, looks - 1))
+    young = np.where(exists, known[:, earlier, looks], np.nan)
+    older = np.where(exists, known[:, earlier, looks - 1], np.nan)
     paired = ~np.isnan(young + older)
-    before, after = (np.where(paired, each, 0).sum(2) for each in (young, older))
+    before = np.where(paired, young, 0).sum(2)
+    after = np.where(paired, older, 0).sum(2)
     step = np.where(after > 0, before / np.maximum(after, 1e-9), 1)
     share = np.minimum(np.cumprod(step[:, ::-1], axis=1)[:, ::-1], 1)
 

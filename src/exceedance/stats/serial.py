@@ -37,6 +37,7 @@ class Dependence:
 
 
 def independent(count: int) -> Dependence:
+    """The dependence of `count` series whose errors have none."""
     return Dependence(np.zeros(count), np.zeros(count), np.zeros(count), np.ones(count))
 
 

@@ -39,7 +39,10 @@ def theil_sen_band(times: Floats, values: Floats, slopes: Floats, confidence: fl
     slope, least, most = slopes[..., None]
     residuals = np.sort(values - slope * offset, axis=1)
     reach = special.ndtri((1 + confidence) / 2) * np.sqrt(n) / 2 + 0.5
-    middle, low, high = (_at(residuals, np.full(len(values), (n - 1) / 2 + step)) for step in (0, -reach, reach))
+    centre = np.full(len(values), (n - 1) / 2)
+    middle = _at(residuals, centre)
+    low = _at(residuals, centre - reach)
+    high = _at(residuals, centre + reach)
     width = np.hypot((high - low)[:, None] / 2, (most - least) / 2 * offset)
     fit = middle[:, None] + slope * offset
     return np.stack([fit, fit - width, fit + width])
@@ -80,5 +83,6 @@ def _ties(rising: Floats) -> tuple[Floats, Floats]:
 def _at(rising: Floats, place: Floats) -> Floats:
     """Each row's value at a fractional index, which stops at the ends."""
     place = np.clip(place, 0, rising.shape[1] - 1)
-    below, above = (rising[np.arange(len(rising)), rounded(place).astype(int)] for rounded in (np.floor, np.ceil))
+    below = rising[np.arange(len(rising)), np.floor(place).astype(int)]
+    above = rising[np.arange(len(rising)), np.ceil(place).astype(int)]
     return below + (above - below) * (place % 1)

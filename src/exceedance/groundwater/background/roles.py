@@ -18,6 +18,7 @@ AFTER_BACKGROUND = "after the background period"
 
 
 def baseline(block: Tables, settings: Groundwater) -> Tables:
+    """The step that gives each result its role: background, monitored or excluded."""
     return block | {"observations": block["observations"].assign(**roles(Site(block, settings)))}
 
 

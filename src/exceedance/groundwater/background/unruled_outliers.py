@@ -35,6 +35,7 @@ def unruled_outliers(site: Site) -> np.ndarray:
 
 
 def kept_by_ruling(site: Site) -> np.ndarray:
+    """The results that the user has ruled to stay in their background."""
     kept = np.zeros(len(site.sid), dtype=bool)
     for _, covered in rulings(site, "keep"):
         kept |= covered

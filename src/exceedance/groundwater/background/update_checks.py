@@ -32,7 +32,8 @@ def update_checks(site: Site, unresolved: np.ndarray) -> pd.DataFrame:
 
     normal = ~np.isnan(exponent) & (whole.nondetects == 0) & ((exponent == 1) | (whole.smallest(whole.value) > 0))
     values = to_model_scale(samples.halved, np.where(normal, exponent, 1)[owner])
-    welch, wilcoxon = (test(owner, later, values, samples.count) for test in (groups.welch, groups.wilcoxon))
+    welch = groups.welch(owner, later, values, samples.count)
+    wilcoxon = groups.wilcoxon(owner, later, values, samples.count)
     is_new = new[whole.rows]
     added = whole.where(is_new).sizes
     enough = (added >= LEAST_NEW) & (site.background.sizes > 0) & (basis["model"] != PERMIT).to_numpy()
@@ -71,6 +72,7 @@ def _suspects(site: Site, whole: Samples, is_new: np.ndarray) -> np.ndarray:
     testable = is_new & ~whole.nondetect & ~kept_by_ruling(site)[whole.rows]
     basis = site.series[["background", "nondetect_share", "lower", "upper"]].take(site.heads)
     is_strict = ((basis["background"] == "") | (basis["nondetect_share"] > MANY_NONDETECTS)).to_numpy()[whole.owner]
-    lower, upper = (basis[name].to_numpy()[whole.owner] for name in ("lower", "upper"))
+    lower = basis["lower"].to_numpy()[whole.owner]
+    upper = basis["upper"].to_numpy()[whole.owner]
     beyond = (whole.value > upper) | (whole.value < lower)
     return (testable & beyond & is_strict) | stand_apart(whole, testable)

@@ -97,6 +97,7 @@ def apply_design(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def chances(table: pd.DataFrame) -> np.ndarray:
+    """For each row, the chance that a clean well has a verified exceedance on some occasion."""
     return for_distinct(lambda *rule: Rule(*rule).chance(), table[RULE])
 
 
@@ -123,6 +124,7 @@ def multipliers(table: pd.DataFrame) -> np.ndarray:
 
 
 def meets_target(log_confidence: Any, log_target: Any) -> Any:
+    """Whether a confidence reaches its target, to within rounding error."""
     return log_confidence >= log_target * (1 + 1e-9)
 
 

@@ -18,6 +18,7 @@ def reasons(table: pd.DataFrame) -> np.ndarray:
 
 
 def why(table: pd.DataFrame) -> np.ndarray:
+    """Why each basis has its model, and how that was applied."""
     choice = ["model", "named", "nondetect_share", "varied", "too_high", "adjust", "is_ph"]
     details = ["model", "nondetect_share", "nondetect_method", "pooled_sd", "adjust", "rank"]
     return for_distinct(_choice, table[choice], object) + for_distinct(_details, table[details], object)

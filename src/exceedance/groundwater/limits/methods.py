@@ -20,7 +20,11 @@ MEAN_LEVEL = 0.95
 
 def frequentist(table: pd.DataFrame) -> np.ndarray:
     """LIMITS x basis, on the model's scale."""
-    mean, sd, size, df, multiplier = (table[name].to_numpy() for name in ("mean", "sd", "size", "df", "multiplier"))
+    mean = table["mean"].to_numpy()
+    sd = table["sd"].to_numpy()
+    size = table["size"].to_numpy()
+    df = table["df"].to_numpy()
+    multiplier = table["multiplier"].to_numpy()
     reach = multiplier * sd
     error = -special.stdtrit(df, _mean_tail(table)) * sd / np.sqrt(np.maximum(size, 1e-12))
     return mean + np.stack([0 * mean, -reach, reach, -error, error])

@@ -58,7 +58,8 @@ def _of(columns: dict[str, np.ndarray], sids: list[int]) -> dict[str, np.ndarray
 
 
 def _title(name: str, unit: str, scale: Scale) -> str:
-    return f"{name}{f', {unit}' if unit else ''}{' (log scale)' if scale.is_log else ''}"
+    title = f"{name}, {unit}" if unit else name
+    return f"{title} (log scale)" if scale.is_log else title
 
 
 def _in_time(view: SiteView, series: pd.DataFrame, columns: dict[str, np.ndarray]) -> Iterator[Sketch]:
@@ -116,7 +117,8 @@ def _probability_plots(view: SiteView) -> Iterator[Sketch]:
     bases = bases_in_report(view).drop_duplicates(["well", "constituent", "background"], keep="last")
     bases = bases[(bases["nondetect_share"] < 1) & (bases["model"] != "permit")]
     values = view.table("background_values").query("informative")
-    owner, nondetect = (values[name].to_numpy() for name in ("basis", "nondetect"))
+    owner = values["basis"].to_numpy()
+    nondetect = values["nondetect"].to_numpy()
     filled = values["taken_as"].fillna(values["observed"]).to_numpy()
     for row in sorted(bases.to_dict("records"), key=lambda row: row["constituent"].casefold()):
         rows = np.arange(*np.searchsorted(owner, [row["basis"], row["basis"] + 1]))

@@ -18,9 +18,10 @@ def control_charts(site: Site, judged: Results, status: np.ndarray) -> tuple[pd.
     chart = site.settings.control_chart
     series = site.series
     samples = site.samples((series["test"] == "control-chart").to_numpy()[site.sid] & (status != NOT_ASSESSED))
-    mean, sd, exponent, floor = (
-        series[name].to_numpy()[samples.owner] for name in ("mean", "sd", "exponent", "reporting_limit")
-    )
+    mean = series["mean"].to_numpy()[samples.owner]
+    sd = series["sd"].to_numpy()[samples.owner]
+    exponent = series["exponent"].to_numpy()[samples.owner]
+    floor = series["reporting_limit"].to_numpy()[samples.owner]
     z = np.nan_to_num((to_model_scale(samples.halved, exponent) - mean) / sd)
     # What is no increase by itself must not add up to one.
     unquantified = judged.nondetect[samples.rows] | (samples.value < floor)
@@ -32,7 +33,8 @@ def control_charts(site: Site, judged: Results, status: np.ndarray) -> tuple[pd.
     for step in range(samples.sizes.max(initial=0)):
         active = np.flatnonzero(samples.sizes > step)
         at = samples.starts[active] + step
-        plain, replaced = (np.maximum(start[active] + z[at] - chart.k, 0) for start in (running, before_signal))
+        plain = np.maximum(running[active] + z[at] - chart.k, 0)
+        replaced = np.maximum(before_signal[active] + z[at] - chart.k, 0)
         signal[at] = (z[at] > chart.scl) | (replaced > chart.h)
         sums[at] = running[active] = np.where(signal[at], plain, replaced)
         before_signal[active] = np.where(signal[at], before_signal[active], replaced)

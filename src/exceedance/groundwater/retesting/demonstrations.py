@@ -19,7 +19,10 @@ def apply_demonstrations(site: Site, increases: pd.DataFrame) -> pd.DataFrame:
     is_explained = np.zeros(len(increases), dtype=bool)
     outcome = increases["outcome"].array.codes
     sign = np.where(increases["direction"] == "above", 1, -1)
-    first, last, sids, decided = (increases[name].to_numpy() for name in ("row", "last", "sid", "decided"))
+    first = increases["row"].to_numpy()
+    last = increases["last"].to_numpy()
+    sids = increases["sid"].to_numpy()
+    decided = increases["decided"].to_numpy()
 
     def farthest(place: int, known: np.ndarray) -> float:
         """Times the sign, so that farther out is always larger."""

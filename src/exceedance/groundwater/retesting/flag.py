@@ -31,6 +31,7 @@ OUT_OF_TEST = (SUMMED, SPARE, TOO_SOON)
 
 
 def flag(block: Tables, settings: Groundwater) -> Tables:
+    """The step that compares results with their limits, follows their resamples, and gives each series its state."""
     site = Site(block, settings)
     bases = block["backgrounds"]
     basis = site.column("basis")

@@ -94,7 +94,9 @@ def walk(
         standing[series] &= outside[at]
         test[at] = np.where(standing[series], CONTINUING, SKIPPED)
         counts = np.where(is_open, ~too_soon[at], ~marked[at]) & ~standing[series]
-        series, at, is_open = (each[counts] for each in (series, at, is_open))
+        series = series[counts]
+        at = at[counts]
+        is_open = is_open[counts]
 
         test[at] = opened[series] = np.where(is_open, opened[series], at)
         passes[series] += ~outside[at]
@@ -136,10 +138,7 @@ def _increases(
     verdict = outcome[tests]
     plan = plans[rows[tests]]
     most_samples = np.array([RetestPlan.named(name or "none").samples for name in plans.categories])[plan.codes]
-    shown = [
-        ("<" if nondetect else "") + f"{value:.6g}" if value == value else "ND"
-        for value, nondetect in zip(judged.value[resamples].tolist(), judged.nondetect[resamples].tolist(), strict=True)
-    ]
+    shown = list(map(_as_reported, judged.value[resamples].tolist(), judged.nondetect[resamples].tolist()))
     increases = {
         "sid": samples.owner[initial].astype(np.int32),
         "time": site.times[row],
@@ -188,3 +187,9 @@ def _join_texts(texts: list[str], counts: np.ndarray) -> pd.api.extensions.Exten
     return pd.array(
         ["; ".join(texts[start:stop]) for start, stop in zip([0, *stops], stops, strict=False)], dtype="str"
     )
+
+
+def _as_reported(value: float, nondetect: bool) -> str:
+    if np.isnan(value):
+        return "ND"
+    return f"<{value:.6g}" if nondetect else f"{value:.6g}"

@@ -40,6 +40,7 @@ def floor_and_ceiling(lower: np.ndarray, upper: np.ndarray, options: pd.DataFram
 
 
 def in_unit(site: "Site", key: str, amount: Standard, unit: str, constituent: int) -> list[float]:
+    """An amount from the config, converted to the unit of its constituent's results."""
     from exceedance.ingest.laboratory.units import factor
 
     name = site.constituents.names[constituent]

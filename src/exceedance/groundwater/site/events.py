@@ -18,6 +18,13 @@ def events_per_year(site: Site, times: np.ndarray) -> np.ndarray:
     return events_in_dates(site, times)
 
 
+def time_between_events(site: Site, now: float) -> float:
+    """In years, or 1 where the events are only numbered."""
+    if not site.dated:
+        return 1
+    return 1 / events_per_year(site, np.array([now]))[0]
+
+
 def events_in_dates(site: Site, times: np.ndarray) -> np.ndarray:
     """One over the median recent gap between a series' routine samples.
 
@@ -31,7 +38,10 @@ def events_in_dates(site: Site, times: np.ndarray) -> np.ndarray:
     gaps = pd.DataFrame({"time": routine.time, "gap": np.diff(routine.time, prepend=np.nan)})
     gaps = gaps.assign(due=site.column("due")[routine.rows])[routine.place > 0]
     counted = gaps.value_counts(sort=False).reset_index().sort_values("gap")
-    ended, gap, due, count = (counted[name].to_numpy() for name in ("time", "gap", "due", "count"))
+    ended = counted["time"].to_numpy()
+    gap = counted["gap"].to_numpy()
+    due = counted["due"].to_numpy()
+    count = counted["count"].to_numpy()
     for index, time in enumerate(times):
         recent = (ended <= time) & (ended > time - RECENT_YEARS)
         if count[recent & due].sum() >= LEAST_GAPS:

@@ -36,6 +36,7 @@ class Names:
 
 
 def select_series(selection: Selection, wells: Names, constituents: Names) -> np.ndarray:
+    """The series that a selection names. It takes every well, or every constituent, where it names none."""
     chosen = np.ones(len(wells.codes), dtype=bool)
     for names, wanted in ((wells, selection.well), (constituents, selection.constituent)):
         if wanted:
@@ -53,7 +54,8 @@ def resolve(settings: Groundwater, wells: Names, constituents: Names) -> tuple[l
     for series in examples:
         chosen = settings.choices([settings.overrides[i] for i in np.flatnonzero(applies[series, 1:])])
         if message := settings.conflict(chosen):
-            well, constituent = (each.names[each.codes[series]] for each in (wells, constituents))
+            well = wells.names[wells.codes[series]]
+            constituent = constituents.names[constituents.codes[series]]
             raise InputError(f"The overrides for {constituent} at {well} do not go together: {message}.")
         profiles.append(_fill_in_choices(chosen, bool(is_ph[series]), wells))
     return profiles, profile

@@ -82,7 +82,8 @@ class Samples:
     def end_rows(self) -> tuple[np.ndarray, np.ndarray]:
         """Each sample's first and last observation, -1 where it is empty."""
         rows = np.append(self.rows, -1)
-        first, last = (rows[np.where(self.sizes > 0, at, -1)] for at in (self.starts, self.starts + self.sizes - 1))
+        first = rows[np.where(self.sizes > 0, self.starts, -1)]
+        last = rows[np.where(self.sizes > 0, self.starts + self.sizes - 1, -1)]
         return first, last
 
     def alike(self, chosen: np.ndarray, pairwise: bool = False) -> Iterator[tuple[np.ndarray, np.ndarray]]:

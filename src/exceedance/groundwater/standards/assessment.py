@@ -150,7 +150,8 @@ def _judge_against_standards(
 def _results_since_last_beyond(site: Site, standards: pd.DataFrame) -> Samples:
     """Each series' results after the last that was, or may have been, beyond its standard, and after any long gap."""
     record = site.record.where(site.so_far)
-    ceiling, floor = (standards[name].to_numpy()[record.owner] for name in ("standard", "standard_lower"))
+    ceiling = standards["standard"].to_numpy()[record.owner]
+    floor = standards["standard_lower"].to_numpy()[record.owner]
     beyond = (record.value > ceiling) | (record.value < floor) | site.column("above_range")[record.rows]
     before_a_gap = np.roll((np.diff(record.time, prepend=0) > LONGEST_GAP_YEARS) & (record.place > 0), -1) & site.dated
     last_beyond = record.largest(np.where(beyond | before_a_gap, record.time, np.nan))

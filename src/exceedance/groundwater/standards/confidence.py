@@ -89,7 +89,11 @@ def percentile_name(wanted: Assessment) -> str:
 
 def _parametric(table: pd.DataFrame, wanted: Assessment) -> np.ndarray:
     """The estimate, lower and upper limit of the mean, or of the percentile."""
-    mean, sd, n, df, exponent = (table[name].to_numpy() for name in ("mean", "sd", "size", "df", "exponent"))
+    mean = table["mean"].to_numpy()
+    sd = table["sd"].to_numpy()
+    n = table["size"].to_numpy()
+    df = table["df"].to_numpy()
+    exponent = table["exponent"].to_numpy()
     levels = (1 - wanted.confidence, wanted.confidence)
     if wanted.percentile:
         reach = [percentile_multiplier(n, df, wanted.percentile, level) for level in levels]

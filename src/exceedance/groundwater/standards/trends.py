@@ -26,6 +26,7 @@ def trend_test(samples: Samples) -> np.ndarray:
 
 
 def trends(site: Site) -> Tables:
+    """Each series' test of trend and its Theil-Sen line, on its routine results."""
     samples = site.samples(~site.column("resample") & site.so_far).comparable.thinned(MOST_VALUES)
     z, p = trend_test(samples)
     slopes = np.full((3, site.count), np.nan)

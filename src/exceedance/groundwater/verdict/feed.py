@@ -5,7 +5,7 @@ import pandas as pd
 
 from exceedance.core.cautions import Caution, about_series, cautions_in, check_judged
 from exceedance.core.tables import Tables
-from exceedance.groundwater.site.events import events_per_year
+from exceedance.groundwater.site.events import time_between_events
 from exceedance.groundwater.site.samples import Samples
 from exceedance.groundwater.site.site import Site
 from exceedance.groundwater.verdict.states import EVENT_SHARE
@@ -48,6 +48,7 @@ def measure(site: Site, follow_ups: np.ndarray, exceeds: np.ndarray) -> dict[str
 
 
 def feed_cautions(tables: Tables) -> list[Caution]:
+    """What the latest event lacks, and what in it is implausible."""
     series = tables["series"]
     active = ~series["retired"].to_numpy()
     is_compliance = (series["position"] != "background").to_numpy()
@@ -95,7 +96,7 @@ def _recent_events(site: Site, follow_ups: np.ndarray) -> np.ndarray:
     record = site.record.where(site.so_far & (site.time <= site.now))
     # A visit for resamples alone is no event.
     days = np.unique(record.time[~(follow_ups | site.column("resample"))[record.rows]])
-    length = 0.5 / events_per_year(site, np.array([site.now]))[0] if site.dated else 0.5
+    length = time_between_events(site, site.now) / 2
     events: list[np.ndarray] = []
     end = np.inf
     while len(days) and len(events) <= USUAL_EVENTS + HABIT_EVENTS:

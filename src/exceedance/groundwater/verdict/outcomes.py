@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from exceedance.groundwater.retesting.retests import AWAITING, NO_EXCEEDANCE, UNASSESSED, VERDICTS, Retests
-from exceedance.groundwater.site.events import events_per_year
+from exceedance.groundwater.site.events import time_between_events
 from exceedance.groundwater.site.labels import first_label
 from exceedance.groundwater.site.site import Site
 
@@ -18,7 +18,9 @@ def shown_increases(site: Site, retests: Retests, stopped: np.ndarray) -> pd.Dat
     `current` marks those that hold their series' last counted result, and `latest` the same in live series.
     """
     table = retests.increases
-    sid, row, last = (table[name].to_numpy() for name in ("sid", "row", "last"))
+    sid = table["sid"].to_numpy()
+    row = table["row"].to_numpy()
+    last = table["last"].to_numpy()
     last_counted = site.samples(retests.counted & site.so_far).end_rows()[1][sid]
     current = (row <= last_counted) & (last_counted <= last)
     # An increase from before the background was frozen gives way to the one that monitoring has found since.
@@ -121,6 +123,6 @@ def _last_rows(site: Site) -> np.ndarray:
 
 
 def stopped_series(site: Site, now: float) -> np.ndarray:
+    """The series that have been silent for several of their usual gaps, or of the site's where those are longer."""
     silence = now - np.append(site.time, np.nan)[_last_rows(site)]
-    between_events = 1 / events_per_year(site, np.array([now]))[0] if site.dated else 1
-    return silence > SILENT_GAPS * np.fmax(site.usual_gap, between_events)
+    return silence > SILENT_GAPS * np.fmax(site.usual_gap, time_between_events(site, now))

@@ -6,7 +6,7 @@ import pandas as pd
 from exceedance.core.tables import NOT_ASSESSED, WITHIN, ranges
 from exceedance.groundwater.retesting.comparison import Results
 from exceedance.groundwater.retesting.retests import AWAITING, VERDICTS
-from exceedance.groundwater.site.events import events_per_year
+from exceedance.groundwater.site.events import time_between_events
 from exceedance.groundwater.site.site import Site
 
 #: From the gravest.
@@ -26,7 +26,7 @@ def latest_event(site: Site, stopped: np.ndarray) -> float:
     if np.isnan(last).all():
         return site.now
     last_day = np.nanquantile(last, 1 - EVENT_SHARE, method="higher")
-    between_events = 1 / events_per_year(site, np.array([site.now]))[0] if site.dated else 1
+    between_events = time_between_events(site, site.now)
     return float(site.time[site.time > last_day - between_events / 2].min())
 
 

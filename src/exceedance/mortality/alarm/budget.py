@@ -93,9 +93,11 @@ def describe_alarms(limits: pd.DataFrame, rows: np.ndarray, frequency: pd.Series
 
     It starts where the counts turned high within the window that first raised the alarm. A row of -1 has none.
     """
-    sid, alarm, z, excess, periods = (
-        limits[name].to_numpy() for name in ("sid", "alarm", "z", "excess", "alarm_periods")
-    )
+    sid = limits["sid"].to_numpy()
+    alarm = limits["alarm"].to_numpy()
+    z = limits["z"].to_numpy()
+    excess = limits["excess"].to_numpy()
+    periods = limits["alarm_periods"].to_numpy()
     monitored = (limits["role"] == "monitored").to_numpy()
     unjudged = monitored & limits["alarm_p"].isna().to_numpy()
     first = np.full(len(rows), -1)

@@ -34,6 +34,7 @@ COLLAPSED_Z = -4.75
 
 @cache
 def windows_for(frequency: str, per_year: float) -> list[Window]:
+    """The spans of periods over which an alarm looks for an excess, each with its share of the budget."""
     if frequency == "yearly":
         return [Window(1, 1.0, is_long=False, df=YEARLY_DF)]
     shares = SHARES[frequency]

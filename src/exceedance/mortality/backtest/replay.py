@@ -168,7 +168,9 @@ def score_backtest(tables: Tables, settings: Mortality) -> Tables:
         return {name: table for name, table in tables.items() if name not in ("trials", "calibration")}
     rows = tables["trials"]
     frequency = tables["series"]["frequency"].to_numpy()[rows["sid"]]
-    observed, lower, upper = (rows[name] for name in ("observed", "lower", "upper"))
+    observed = rows["observed"]
+    lower = rows["lower"]
+    upper = rows["upper"]
     missed = np.maximum(lower - observed, 0) + np.maximum(observed - upper, 0)
     measures = rows[["sid", "model", "season", "observed"]].assign(
         frequency=frequency,

@@ -280,7 +280,8 @@ def _describe_baselines(series: pd.DataFrame, rows: pd.DataFrame, ordinary: np.n
     spans = {"start": time[first], "end": time[last], "periods": last - first + 1, "reason": note.take(first)}
     cells = ranges(first, last - first + 1)
     span = np.arange(len(first)).repeat(last - first + 1)
-    observed, expected = (np.bincount(span, each[cells], len(first)) for each in (rows["value"].to_numpy(), ordinary))
+    observed = np.bincount(span, rows["value"].to_numpy()[cells], len(first))
+    expected = np.bincount(span, ordinary[cells], len(first))
     spans["p_score"] = np.where(spans["reason"].isin([SHOCK, DIP]), 100 * ratio(observed - expected, expected), np.nan)
     return {"series": described, "exclusions": pd.DataFrame({"sid": sid[first], **spans})}
 

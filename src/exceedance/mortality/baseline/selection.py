@@ -48,7 +48,10 @@ def select(batch: Batch, series: pd.DataFrame, settings: Mortality) -> tuple[np.
     behind = np.cumsum(usable.baseline[:, ::-1], axis=1)[:, ::-1] / grid.per_year
     lengths = np.array(YEARLY_CANDIDATES if grid.frequency == "yearly" else SEASONAL_CANDIDATES)
     errors = _trial_errors(usable, behind, lengths)
-    fair = ~(errors > TOLERATED * np.fmin.reduce(errors, axis=1, keepdims=True)) | settings.traits.forgets
+    least_error = np.fmin.reduce(errors, axis=1, keepdims=True)
+    # A length with no trial has no error, and is not held to be worse.
+    is_worse = errors > TOLERATED * least_error
+    fair = ~is_worse | settings.traits.forgets
     chosen = len(lengths) - 1 - fair[:, ::-1].argmax(1)
     inside = behind[:, None] <= lengths[:, None] + 0.5 / grid.per_year + 0.02
     note[panel.baseline & ~inside[np.arange(len(note)), chosen]] = NOTES.index(BEFORE)

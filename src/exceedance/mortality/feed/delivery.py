@@ -32,6 +32,7 @@ def periods_behind(latest: np.ndarray, series: pd.DataFrame) -> np.ndarray:
 
 
 def grace_of(series: pd.DataFrame) -> np.ndarray:
+    """How many periods each series may lack before it counts as stopped."""
     return series["frequency"].map(GRACE).to_numpy(float)
 
 

@@ -70,6 +70,7 @@ def measure(series: pd.DataFrame, limits: pd.DataFrame, counted: np.ndarray) -> 
 
 
 def cautions(tables: Tables, watched: np.ndarray) -> list[Caution]:
+    """The cautions about the `watched` series' latest counts."""
     series = tables["series"]
     by_frequency = [ages.groupby("age").sum(numeric_only=True) for _, ages in tables["recent"].groupby("frequency")]
     low = series["low_chance"] * watched.sum() < CHANCE_ALONE

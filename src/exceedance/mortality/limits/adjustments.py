@@ -40,7 +40,8 @@ def reconcile_totals(forecast: Forecast, batch: Batch, sids: np.ndarray, parts: 
     scale = np.nan_to_num(ratio(expected, forecast.expected), nan=1)
 
     def running_total(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        new, old = (np.cumsum(np.where(mask, each, 0), axis=1) for each in (expected, forecast.expected))
+        new = np.cumsum(np.where(mask, expected, 0), axis=1)
+        old = np.cumsum(np.where(mask, forecast.expected, 0), axis=1)
         lower, upper = np.array(forecast.running_total(mask)) * np.nan_to_num(ratio(new, old), nan=1)
         return lower, upper
 

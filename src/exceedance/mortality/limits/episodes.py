@@ -15,7 +15,8 @@ def episodes(limits: pd.DataFrame, deciding: np.ndarray, hides_counts: bool) -> 
     first, last = consecutive(above, sid)
     periods = last - first + 1
     runs = Runs(np.cumsum(periods) - periods, np.cumsum(periods))
-    observed, expected = (runs.reduce(np.add, limits[name].to_numpy()[above], 0.0) for name in ("observed", "expected"))
+    observed = runs.reduce(np.add, limits["observed"].to_numpy()[above], 0.0)
+    expected = runs.reduce(np.add, limits["expected"].to_numpy()[above], 0.0)
     z = limits["z"].to_numpy()[above]
     peak_z = runs.reduce(np.fmax, z, np.nan)
     peak = runs.first(~(z < runs.each(peak_z)), np.flatnonzero(above), 0)

@@ -84,8 +84,12 @@ def _judge_counts(limits: pd.DataFrame, series: pd.DataFrame, settings: Mortalit
     hidden, undecided = np.zeros((2, len(limits)), dtype=bool)
     if settings.suppress:
         hidden = is_hidden(observed, limits["hidden"].to_numpy(), settings.suppress)
-        at_least, at_most = (_status(limits, limits[end].to_numpy())[0] for end in ("least", "most"))
-        least, most, lower, upper = (limits[name].to_numpy() for name in ("least", "most", "lower", "upper"))
+        least = limits["least"].to_numpy()
+        most = limits["most"].to_numpy()
+        at_least = _status(limits, least)[0]
+        at_most = _status(limits, most)[0]
+        lower = limits["lower"].to_numpy()
+        upper = limits["upper"].to_numpy()
         undecided = (hidden | is_blurred(least, most, lower, upper, expected)) & (at_least != at_most)
         status[undecided] = NOT_ASSESSED
     unfit = Runs.of(series, limits).each((series["reason"] != "").to_numpy())
@@ -145,7 +149,8 @@ def _judge_totals(totals: pd.DataFrame, settings: Mortality) -> pd.DataFrame:
     front = {name: totals[name] for name in ("sid", "start", "end", "method")}
     codes = _status(totals, totals["observed"].to_numpy())[0]
     if settings.suppress:
-        at_least, at_most = (_status(totals, totals[f"observed_{end}"].to_numpy())[0] for end in ("lower", "upper"))
+        at_least = _status(totals, totals["observed_lower"].to_numpy())[0]
+        at_most = _status(totals, totals["observed_upper"].to_numpy())[0]
         codes = np.where(totals["observed"].isna() & (at_least == at_most), at_least, codes)
     status = pd.Categorical.from_codes(codes, STATUSES)
     return pd.DataFrame(

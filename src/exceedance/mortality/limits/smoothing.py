@@ -25,5 +25,6 @@ def smoothed_p_score(limits: pd.DataFrame, series: pd.DataFrame) -> np.ndarray:
             values = running[stop] - running[start]
         return values
 
-    excess, expected = (smoothed(np.where(usable, limits[name], 0)) for name in ("excess", "expected"))
+    excess = smoothed(np.where(usable, limits["excess"], 0))
+    expected = smoothed(np.where(usable, limits["expected"], 0))
     return np.where(usable & (half > 0), 100 * ratio(excess, expected), np.nan)

@@ -8,5 +8,6 @@ from exceedance.mortality.observations.panel import Panel
 
 
 def run(model: str, panel: Panel, options: ForecastOptions) -> Forecast:
+    """The named model's forecast, from the file that has its name."""
     forecast = import_module(f"{__name__}.{model.replace('-', '_')}").forecast(panel, options)
     return allowing_for_no_deaths(forecast, panel, options)

@@ -18,6 +18,7 @@ LEVEL_ONLY = "too few deaths, or too long a gap, to fit a trend and a season, so
 
 
 def count_limits(tails: tuple[float, float]) -> Limits:
+    """The function from a count's mean and variance to its two limits."""
     return lambda mean, variance: (counts.quantile(tails[0], mean, variance), counts.quantile(tails[1], mean, variance))
 
 

@@ -29,7 +29,9 @@ def forecast(panel: Panel, options: ForecastOptions) -> Forecast:
     root = np.cbrt(mean) ** 2
     sd = 2 / 3 * np.sqrt(np.cbrt(mean) * (dispersion + mean * of_log_mean))
     z = special.ndtri(options.tails[1])
-    lower, upper, substantial = (np.maximum(root + each * sd, 0) ** 1.5 for each in (-z, z, SUBSTANTIAL))
+    lower = np.maximum(root - z * sd, 0) ** 1.5
+    upper = np.maximum(root + z * sd, 0) ** 1.5
+    substantial = np.maximum(root + SUBSTANTIAL * sd, 0) ** 1.5
     reach = np.exp(z * np.sqrt(of_log_mean))
     return Forecast(
         *(mean, lower, upper, mean / reach, mean * reach),

@@ -31,6 +31,7 @@ def in_one_calendar(tables: Tables, calendar: str) -> Tables:
 
 
 def with_own_dates(tables: Tables, calendar: str) -> Tables:
+    """The tables with each series' weeks dated by its own calendar again."""
     series = tables["series"]
     moved = series["sid"][series["calendar"] != calendar]
     if moved.empty:

@@ -155,7 +155,8 @@ def batches(block: Tables, settings: Mortality) -> Iterator[Batch]:
     sid = observations["sid"].to_numpy()
     number = observations["period"].to_numpy()
     windowed = np.flatnonzero(observations["role"].cat.codes.to_numpy() != ROLES.index("excluded"))
-    starts, stops = (np.searchsorted(sid[windowed], series["sid"].to_numpy(), side) for side in ("left", "right"))  # type: ignore[call-overload]
+    starts = np.searchsorted(sid[windowed], series["sid"].to_numpy(), "left")
+    stops = np.searchsorted(sid[windowed], series["sid"].to_numpy(), "right")
     usable = (series["reason"] == "").to_numpy() & (stops > starts)
     family = families(series)
     for frequency in sorted(set(series["frequency"][usable])):

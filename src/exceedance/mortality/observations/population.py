@@ -19,6 +19,7 @@ TREND_DAYS = 730
 
 
 def with_population(tables: Tables, settings: Mortality) -> Tables:
+    """The tables with each count's population, from the file of populations."""
     assert settings.population
     people = deaths.read(settings.population, None)
     source = settings.population.input[0].name

@@ -17,6 +17,7 @@ REPLAYED_ROWS = 60_000
 
 
 def prepare(tables: Tables, settings: Mortality) -> Tables:
+    """The step that turns the counts as read into one count for each series and whole period."""
     tables = up_to_date(in_one_calendar(tables, settings.calendar), settings)
     counted = to_whole_periods(delay.latest_counts(tables), settings)
     if settings.suppress:

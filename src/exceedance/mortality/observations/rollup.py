@@ -79,7 +79,8 @@ def _irregular(series: pd.DataFrame, rows: pd.DataFrame, calendar: str) -> np.nd
         sid = rows["sid"].to_numpy()[at]
         dates = time[at]
         close = np.flatnonzero(np.diff(dates) < np.timedelta64(round(365.25 / periods.PER_YEAR[frequency] + 0.49), "D"))
-        one, other = (periods.period_of(dates[each], frequency, calendar) for each in (close, close + 1))
+        one = periods.period_of(dates[close], frequency, calendar)
+        other = periods.period_of(dates[close + 1], frequency, calendar)
         clash[sid[close[(one == other) & (sid[close] == sid[close + 1])]]] = True
     return clash
 

@@ -23,6 +23,7 @@ MAX_FAMILY_ROWS = 8_000_000
 
 
 def with_totals(tables: Tables, settings: Mortality) -> Tables:
+    """The tables with a further series for each total over strata."""
     spelled = {fold(name): name for name in key_names(tables["keys"])}
     over = list(dict.fromkeys(spelled[fold(name)] for name in settings.total_over))
     age = [spelled[fold(settings.standardise.age)]] if settings.standardise else []

@@ -28,6 +28,7 @@ def largest_hidden(suppress: int) -> int:
 
 
 def is_small(counts: np.ndarray, suppress: int) -> np.ndarray:
+    """Whether a count is small enough to be hidden. A count of 0 is shown."""
     return (counts > 0) & (counts < largest_hidden(suppress) + 1)
 
 
@@ -111,7 +112,8 @@ def _recent_means(runs: Runs, values: np.ndarray) -> np.ndarray:
     """The mean of each value and those just before it in its series."""
     row = np.arange(len(values))
     first = np.maximum(row - RECENT_PERIODS + 1, runs.each(runs.starts))
-    sums, sizes = (np.append(0, np.cumsum(each)) for each in (np.nan_to_num(values), ~np.isnan(values)))
+    sums = np.append(0, np.cumsum(np.nan_to_num(values)))
+    sizes = np.append(0, np.cumsum(~np.isnan(values)))
     return (sums[row + 1] - sums[first]) / np.maximum(sizes[row + 1] - sizes[first], 1)
 
 

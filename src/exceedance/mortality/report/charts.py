@@ -101,7 +101,9 @@ def _cumulative(axes: Axes, sid: int, rows: pd.DataFrame) -> Canvas | None:
         return None
     view = axes.view
     x = axes.positions(rows)
-    excess, lower, upper = (values(rows, f"cumulative_excess{end}") for end in ("", "_lower", "_upper"))
+    excess = values(rows, "cumulative_excess")
+    lower = values(rows, "cumulative_excess_lower")
+    upper = values(rows, "cumulative_excess_upper")
     canvas = canvas_for(view, "cumulative", sid, f"Excess deaths added up since {axes.names(rows.head(1))[0]}", 150)
     panel = canvas.panel(22, 104, "Deaths more than expected")
     (first, last) = extent(x)

@@ -39,7 +39,9 @@ def heat_map(axes: Axes, frequency: str, sids: np.ndarray, for_phone: bool = Fal
     if len(days) < 2:
         return None
     step = times.DAYS[frequency]
-    most = MOST_IN_WINDOW if view.window else MOST_ON_PHONE if for_phone else MOST_PERIODS
+    most = MOST_ON_PHONE if for_phone else MOST_PERIODS
+    if view.window:
+        most = MOST_IN_WINDOW
     rows = rows[times.positions(rows["time"]) > days[-1] - (most - 0.5) * step]
     sids = sids[np.isin(sids, rows["sid"])]
     x = times.positions(rows["time"])

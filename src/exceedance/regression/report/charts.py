@@ -35,7 +35,9 @@ def _fit(view: RegressionView, axes: Axes, sid: int) -> Canvas | None:
     plot = Plot(canvas, canvas.panel(22, 218, view.measure(sid)), axes, rows).frame()
     plot.layers().labels().tips("limits")
     asked = plot.role == "predicted"
-    expected, lower, upper = (values(rows, name)[asked] for name in ("expected", "lower", "upper"))
+    expected = values(rows, "expected")[asked]
+    lower = values(rows, "lower")[asked]
+    upper = values(rows, "upper")[asked]
     plot.panel.vlines(plot.x[asked], np.fmin(lower, expected), np.fmax(upper, expected), color=BLUE, linewidth=0.9)
     canvas.line(plot.panel, "predicted", plot.x[asked], expected, "Prediction")
     canvas.description = plot.describe("prediction limits")

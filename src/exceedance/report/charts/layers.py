@@ -56,9 +56,9 @@ def covered_rows(axes: Axes, rows: pd.DataFrame) -> dict[str, np.ndarray]:
     sid = rows["sid"].to_numpy()
     series = np.cumsum(np.diff(sid, prepend=sid[:1]) != 0)
     place = np.arange(len(rows))
-    in_baseline, excluded, monitored = (
-        (rows["role"] == role).to_numpy() for role in ("baseline", "excluded", "monitored")
-    )
+    in_baseline = (rows["role"] == "baseline").to_numpy()
+    excluded = (rows["role"] == "excluded").to_numpy()
+    monitored = (rows["role"] == "monitored").to_numpy()
 
     def first_and_last(which: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         first = np.full(series.max(initial=0) + 1, len(rows))
@@ -69,7 +69,8 @@ def covered_rows(axes: Axes, rows: pd.DataFrame) -> dict[str, np.ndarray]:
 
     baseline_start, baseline_end = first_and_last(in_baseline)
     judged = monitored if axes.timed else in_baseline
-    above, below = (judged & (rows["status"] == side).to_numpy() for side in ("above", "below"))
+    above = judged & (rows["status"] == "above").to_numpy()
+    below = judged & (rows["status"] == "below").to_numpy()
     nondetect = marks(rows, "nondetect")
     provisional = marks(rows, "provisional")
     left_out = excluded & axes.words.marks_left_out

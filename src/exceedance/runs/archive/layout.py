@@ -96,8 +96,14 @@ def alterations(run: Path, only: Set[str] = frozenset()) -> dict[str, str]:
     listed = manifest_of(run)["files"] | {MANIFEST: hashes[MANIFEST]}
     altered = {} if sums == sums_text(listed) else {SUMS: "changed"}
     for name in sorted(only or (listed.keys() | hashes.keys()) - {SUMS}):
-        if listed.get(name) != hashes.get(name):
-            altered[name] = "added" if name not in listed else "removed" if name not in hashes else "changed"
+        if listed.get(name) == hashes.get(name):
+            continue
+        if name not in listed:
+            altered[name] = "added"
+        elif name not in hashes:
+            altered[name] = "removed"
+        else:
+            altered[name] = "changed"
     return altered
 
 

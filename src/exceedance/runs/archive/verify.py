@@ -136,7 +136,9 @@ def _unequal_files(manifest: dict[str, Any], again: Path, has_pdf: bool) -> list
 
 def _recompute(run: Path, project: Project, scratch: Path, target: Path) -> None:
     for name, settings in project.analyses.items():
-        first, second, figures = (scratch / f"{name}.{each}" for each in ("first.arrow", "second.arrow", "figures"))
+        first = scratch / f"{name}.first.arrow"
+        second = scratch / f"{name}.second.arrow"
+        figures = scratch / f"{name}.figures"
         jobs.ingest(settings, first)
         jobs.baseline(settings, first, second)
         jobs.fit(settings, second, first)

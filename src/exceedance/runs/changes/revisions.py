@@ -144,7 +144,8 @@ def _effect_of_moving(both: pd.DataFrame, labels: Labels) -> pd.DataFrame:
 
 
 def _differences(both: pd.DataFrame, findings: Findings) -> Iterator[tuple[str, pd.DataFrame, Any, Any]]:
-    monitored, monitored_was = (both[name] == ROLES.index("monitored") for name in ("role", "role_was"))
+    monitored = both["role"] == ROLES.index("monitored")
+    monitored_was = both["role_was"] == ROLES.index("monitored")
     were_judged = (both[["status", "status_was"]] != STATUSES.index("not_assessed")).all(axis=1)
     rows = both[monitored & monitored_was & were_judged & (both["status"] != both["status_was"])]
     yield changes.STATUS, rows, _statuses(rows["status_was"]), _statuses(rows["status"])

@@ -36,7 +36,9 @@ def announce(plan: RunPlan) -> int:
         print(f"{overall} Report: {plan.latest / 'index.html'}")
 
     check_fresh(plan)
-    return SIGNAL if signals else NO_ALL_CLEAR if cautioned else 0
+    if signals:
+        return SIGNAL
+    return NO_ALL_CLEAR if cautioned else 0
 
 
 def check_fresh(plan: RunPlan) -> None:
