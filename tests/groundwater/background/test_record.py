@@ -57,9 +57,10 @@ def test_the_command_writes_only_accepted_updates_and_each_once(tmp_path):
     frame = pd.concat([well([*BACKGROUND, *STEADY]), well([*BACKGROUND, 30, 31, 32, 33], "MW-2")])
     frame.to_csv(tmp_path / "wells.csv", index=False)
     keys = {"kind": "groundwater", "input": tmp_path / "wells.csv", "columns": COLUMNS, "baseline": {"end": 2019}}
-    assert "Added 1 update to site_updates.csv" in write_updates("site", parse_analysis(keys), tmp_path)
-    assert "does not use it" in write_updates("site", parse_analysis(keys), tmp_path)
-    adopted = parse_analysis(keys | {"updates": tmp_path / "site_updates.csv"})
+    findings = steps.analyse(parse_analysis(keys))
+    assert "Added 1 update to site_updates.csv" in write_updates("site", findings, tmp_path)
+    assert "does not use it" in write_updates("site", findings, tmp_path)
+    adopted = steps.analyse(parse_analysis(keys | {"updates": tmp_path / "site_updates.csv"}))
     assert "No background can be updated" in write_updates("site", adopted, tmp_path)
     assert pd.read_csv(tmp_path / "site_updates.csv").iloc[:, :4].to_numpy().tolist() == [
         ["MW-1", "Boron", day(13), day(13)]
