@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from exceedance.core.tables import Tables, key_names
+from exceedance.core.tables import Tables, series_names
 from exceedance.core.text import fold
 
 #: For each question, the codes of what can be found.
@@ -63,15 +63,10 @@ def cautions_in(tables: Tables) -> list[Caution]:
     return [Caution(code, json.loads(facts)) for code, facts in tables["cautions"].itertuples(index=False)]
 
 
-def series_names(keys: pd.DataFrame) -> np.ndarray:
-    """Each series' key as text: "MW-3, Zinc"."""
-    return np.array([", ".join(row) for row in keys[key_names(keys)].to_numpy(dtype=object)], dtype=object)
-
-
 def are_retired(names: Sequence[str] | np.ndarray, retired: Sequence[str]) -> np.ndarray:
     """An entry retires every series whose name has all of its parts."""
     entries = [_parts(entry) for entry in retired]
-    return np.array([bool(entries) and any(entry <= _parts(name) for entry in entries) for name in names], dtype=bool)
+    return np.array([any(entry <= _parts(name) for entry in entries) for name in names], dtype=bool)
 
 
 def retired_series(keys: pd.DataFrame, retired: Sequence[str]) -> np.ndarray:

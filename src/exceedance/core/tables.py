@@ -22,6 +22,11 @@ def key_names(keys: pd.DataFrame) -> list[str]:
     return [name for name in keys.columns if name != "sid"]
 
 
+def series_names(keys: pd.DataFrame, separator: str = ", ") -> np.ndarray:
+    """Each series' key as text: "MW-3, Zinc"."""
+    return np.array([separator.join(row) for row in keys[key_names(keys)].to_numpy(dtype=object)], dtype=object)
+
+
 def random_streams(keys: pd.DataFrame, seed: int) -> list[np.random.Generator]:
     """A generator for each series that depends on the seed and its own key alone."""
     labels = ("\0".join(row).casefold() for row in keys[key_names(keys)].to_numpy(dtype=object))

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from exceedance.core import changes
-from exceedance.core.cautions import series_names
+from exceedance.core.tables import series_names
 from exceedance.report.listing import Listing
 from exceedance.report.numbers import round_for_display
 from exceedance.report.parts import Cell, Part, Table, Text, present

@@ -10,6 +10,7 @@ import numpy as np
 from exceedance.config.project import Project
 from exceedance.core.errors import InputError
 from exceedance.core.findings import Findings
+from exceedance.core.tables import series_names
 from exceedance.core.text import fold, likely, quoted
 from exceedance.report.account import view_of
 from exceedance.report.index import write_text
@@ -64,7 +65,7 @@ class Presenter:
                 raise InputError(f'The series have no key "{column}".\n{likely(column, list(view.keys))}')
             matches &= (columns[fold(column)].astype("str").map(fold) == fold(str(value))).to_numpy()
         if name is not None:
-            by_key = (", ".join(row) for row in view.keys.to_numpy(object))
+            by_key = series_names(view.keys)
             matches &= [
                 fold(name) in (fold(label), fold(plain)) for label, plain in zip(view.labels, by_key, strict=True)
             ]

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from exceedance.core.cautions import Caution, about, about_series, series_names
-from exceedance.core.tables import NOT_ASSESSED, Tables
+from exceedance.core.cautions import Caution, about, about_series
+from exceedance.core.tables import NOT_ASSESSED, Tables, series_names
 from exceedance.mortality.alarm.evidence import COLLAPSED_Z
 from exceedance.mortality.feed.delivery import STALE_DAYS
 from exceedance.mortality.observations.stretches import NOT_A_TIME, Runs, pick

@@ -10,6 +10,7 @@ from exceedance.core import changes
 from exceedance.core.cautions import are_retired
 from exceedance.core.changes import change_rows
 from exceedance.core.findings import Findings
+from exceedance.core.tables import series_names
 from exceedance.mortality.feed.delivery import late_series
 from exceedance.runs.changes.previous import Labels, Pair, read_changes
 from exceedance.storage.csv import as_published, revive
@@ -106,4 +107,4 @@ def _is_reporting(pair: Pair) -> np.ndarray:
 
 
 def _names_then(pair: Pair, old_rows: pd.DataFrame) -> np.ndarray:
-    return pair.labels.spelled(old_rows.iloc[:, : pair.labels.width].apply(revive))
+    return series_names(old_rows.iloc[:, : pair.labels.width].apply(revive))

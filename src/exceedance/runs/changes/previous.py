@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from exceedance.core.findings import Findings
-from exceedance.core.tables import STATUSES, key_names, with_keys
+from exceedance.core.tables import STATUSES, key_names, series_names, with_keys
 from exceedance.core.windows import ROLES
 from exceedance.storage.csv import as_published, revive
 
@@ -31,7 +31,7 @@ class Labels:
         self._keys = keys
         names = key_names(keys)
         self.width = len(names)
-        self.text = self.spelled(keys[names])
+        self.text = series_names(keys)
         self._index = pd.Index(self._identities(keys[names]))
 
     def match(self, table: pd.DataFrame, header: pd.Index) -> bool:
@@ -43,12 +43,8 @@ class Labels:
         """Each row's series today, or -1."""
         return self._index.get_indexer(self._identities(published.apply(revive)))
 
-    @staticmethod
-    def spelled(keys: pd.DataFrame, separator: str = ", ") -> np.ndarray:
-        return np.array([separator.join(row) for row in keys.to_numpy(dtype=object)], dtype=object)
-
     def _identities(self, keys: pd.DataFrame) -> list[str]:
-        return [text.casefold() for text in self.spelled(keys, SEPARATOR)]
+        return [text.casefold() for text in series_names(keys, SEPARATOR)]
 
 
 class PreviousRows:
