@@ -1,24 +1,17 @@
 """Replay a fortnightly bulletin through 2021-24, and measure how far each issue moves the one before.
 
-python -m benchmarks.bulletin PANEL.csv [--constants]
+python -m benchmarks.bulletin PANEL.csv
 
-The panel has the columns series, date and deaths, from 2015 to 2024. With --constants, the search for shocks has its
-constants chosen again with each country left out.
+The panel has the columns series, date and deaths, from 2015 to 2024.
 """
 
 import sys
-from itertools import product
 
 import pandas as pd
 
 import exceedance
-from exceedance.mortality.models.calibrated import shocks
-from exceedance.mortality.models.calibrated.constants import SearchConstants
 
 COLUMNS = {"time": "date", "value": "deaths", "by": ["series"]}
-TRIED = [
-    SearchConstants(suspect, suspect + 2, aftershock) for suspect, aftershock in product((1.5, 2, 2.5), (0, 1, 2, 3))
-]
 
 
 def replay(panel, **baseline):
@@ -52,17 +45,8 @@ def row(label, table):
 
 def main():
     panel = pd.read_csv(sys.argv[1], parse_dates=["date"])
-    if "--constants" not in sys.argv:
-        print(row("The default", replay(panel)))
-        print(row("`shocks: []`, so that the pandemic must be found", replay(panel, shocks=[])))
-        return
-    tables = []
-    for shocks.SEARCH in TRIED:
-        tables.append(replay(panel, shocks=[]))
-    # A move of over 2% costs as much as a score higher by 1.
-    merit = pd.concat([table["score"] + table["over_2%"] for table in tables], axis=1)
-    chosen = [tables[merit.drop(name).mean().argmin()].loc[name] for name in merit.index]
-    print(row("The same, with each country left out", pd.DataFrame(chosen)))
+    print(row("The default", replay(panel)))
+    print(row("`shocks: []`, so that the pandemic must be found", replay(panel, shocks=[])))
 
 
 if __name__ == "__main__":

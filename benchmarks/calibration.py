@@ -1,12 +1,11 @@
-"""Score the weekly models on real counts, and choose the calibrated one's constants with whole countries left out.
+"""Score the weekly models on real counts.
 
-python -m benchmarks.calibration CONFIG.yaml [--horizons | --constants]
+python -m benchmarks.calibration CONFIG.yaml [--horizons]
 
-Each analysis in the config supplies its weekly counts. For `--constants`, a series' name must start with its country.
+Each analysis in the config supplies its weekly counts.
 """
 
 import sys
-from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
@@ -16,11 +15,6 @@ import pandas as pd
 import exceedance
 from exceedance.config.load import load
 from exceedance.core import periods
-from exceedance.mortality.models.calibrated import seasonal
-from exceedance.mortality.models.calibrated.constants import CHOSEN, Constants
-from exceedance.mortality.models.calibrated.shocks import find_shocks
-from exceedance.mortality.models.forecast import ForecastOptions
-from exceedance.mortality.observations.panel import Panel, PeriodGrid
 from exceedance.pipeline import steps
 
 #: The last year before the pandemic.
@@ -29,9 +23,6 @@ MODELS = ("calibrated", "mean", "karlinsky-kobak", "quasi-poisson")
 WINTER_WEEKS = 13
 HISTORY = 8
 FEWEST_DEATHS = 20
-#: Each constant is tried at these multiples of its present value, in this many random combinations.
-MULTIPLES = (0.5, 0.7, 1, 1.4, 2)
-TRIALS = 400
 
 
 def panel_of(settings):
@@ -114,50 +105,11 @@ def _months(rows):
     return months[months["share"] > 0.999]
 
 
-def held_out_scores(panel):
-    """The scores and coverage of the present constants, and of those chosen without each case's own country."""
-    rows = cases(panel).query("week <= 52").sort_values(["target", "series", "year", "week"])
-    country = rows["series"].str.split().str[0].to_numpy()[:: 52 * (HISTORY + 1)]
-    grid = PeriodGrid("weekly", "iso", np.arange(*periods.first_period([2019 - HISTORY, 2020], "weekly", "iso")))
-    counts = np.full((len(country), len(grid.numbers)), np.nan)
-    counts[:, grid.places <= 52] = rows["deaths"].to_numpy().reshape(len(country), -1)
-    last = np.broadcast_to(grid.years == 2019, counts.shape)
-    whole = Panel(grid, counts, None, ~last & ~np.isnan(counts), last)
-    shocks = find_shocks(whole)
-    whole = replace(whole, baseline=whole.baseline & (shocks.sign == 0) & ~shocks.outdated, weight=shocks.weight)
-
-    multiples = np.random.default_rng(1).choice(MULTIPLES, (TRIALS, len(CHOSEN)))
-    tried = [CHOSEN, *(Constants(*each) for each in (multiples * CHOSEN).round(5).tolist())]
-    scores = np.array([_scores(whole, constants) for constants in tried])
-    merit = (scores / scores[0].mean(1, keepdims=True))[:, :2].sum(1)
-    best = {name: merit[:, country != name].mean(1).argmin() for name in set(country)}
-    held_out = scores[[best[name] for name in country], :, np.arange(len(country))]
-    return scores[0].mean(1), held_out.mean(0), tried[merit.mean(1).argmin()]
-
-
-def _scores(panel, constants):
-    """Each case's interval scores over its deaths, then its coverage: each for its weeks, and for its total."""
-    forecast = seasonal.forecast(panel, ForecastOptions(), constants)
-    last = panel.monitored
-    total = panel.counts.sum(1, where=last)
-    lower, upper = (each[:, -1] for each in forecast.running_total(last))
-    return (
-        interval_score(panel.counts, forecast.lower, forecast.upper).sum(1, where=last) / total,
-        interval_score(total, lower, upper) / total,
-        ((panel.counts >= forecast.lower) & (panel.counts <= forecast.upper)).mean(1, where=last),
-        (total >= lower) & (total <= upper),
-    )
-
-
 def main():
     for name, settings in load(Path(sys.argv[1])).analyses.items():
         panel = panel_of(settings)
         print(name)
-        if "--constants" in sys.argv:
-            present, held_out, best = held_out_scores(panel)
-            print(f"Weekly and yearly score, then coverage: present {present.round(4)}, held out {held_out.round(4)}")
-            print(f"Best on all: {best}")
-        elif "--horizons" in sys.argv:
+        if "--horizons" in sys.argv:
             for monthly, (history, ahead) in product((False, True), [(8, 1), (3, 1), (8, 3)]):
                 shares = " | ".join(f"{within(rows):.1%}" for rows in predicted(panel, history, ahead, monthly))
                 print(f"| {'Months' if monthly else 'Weeks'} | {history} | {ahead} | {shares} |")

@@ -7,6 +7,7 @@ from scipy import stats
 from statsmodels.tsa.statespace.structural import UnobservedComponents
 
 from exceedance.mortality.models.calibrated.constants import CHOSEN
+from exceedance.mortality.models.calibrated.trend import single_pace
 from exceedance.stats import groups, normality
 from exceedance.stats.local_linear_trend import smooth
 
@@ -16,7 +17,7 @@ GROUP = np.arange(SAMPLES.size) % 4
 WORK = {
     "The Kalman smoother": (
         "statsmodels' `UnobservedComponents`",
-        lambda: smooth(SAMPLES, np.ones(SAMPLES.shape), 1, CHOSEN.state_noise(1)),
+        lambda: smooth(SAMPLES, np.ones(SAMPLES.shape), 1, single_pace(CHOSEN, 1)),
         lambda: [UnobservedComponents(each, "lltrend").smooth([1, 0.01, 0.01], cov_type="none") for each in SAMPLES],
     ),
     "Shapiro-Wilk": ("SciPy", lambda: normality.shapiro_wilk(SAMPLES), lambda: stats.shapiro(SAMPLES, axis=1)),

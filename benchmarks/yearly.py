@@ -1,8 +1,8 @@
-"""Score the calibrated model on real yearly counts, and choose its constants with whole countries left out.
+"""Score the calibrated model on real yearly counts.
 
-python -m benchmarks.yearly PANEL.csv [--constants]
+python -m benchmarks.yearly PANEL.csv
 
-The panel has the columns series, year, deaths and population. The first word of a series' name is its country.
+The panel has the columns series, year, deaths and population.
 """
 
 import sys
@@ -12,28 +12,22 @@ import numpy as np
 import pandas as pd
 
 from exceedance.mortality.models import run
-from exceedance.mortality.models.calibrated import yearly
-from exceedance.mortality.models.calibrated.constants import YEARLY, YearlyConstants
 from exceedance.mortality.models.forecast import ForecastOptions
 from exceedance.mortality.observations.panel import Panel, PeriodGrid
 
 AHEAD = 4
 LAST_BASELINE_YEARS = range(1975, 2016, 4)
 SETTINGS = list(product((20, 10), (True, False)))
-#: Each constant is tried at these multiples of its present value, in this many random combinations.
-MULTIPLES = (0.5, 0.7, 1, 1.4, 2)
-TRIALS = 150
 
 
 def cases(table, history, rates):
-    """A panel with a row for each series and last baseline year, and each row's country."""
+    """A panel with a row for each series and last baseline year."""
     deaths, people = (table.pivot(index="series", columns="year", values=name) for name in ("deaths", "population"))
     spans = [list(range(last - history + 1, last + AHEAD + 1)) for last in LAST_BASELINE_YEARS]
     counts, population = (np.concatenate([each[span].to_numpy(float) for span in spans]) for each in (deaths, people))
     ahead = np.broadcast_to(np.arange(history + AHEAD) >= history, counts.shape)
     grid = PeriodGrid("yearly", "iso", np.arange(history + AHEAD))
-    country = np.tile(deaths.index.str.split().str[0], len(spans))
-    return Panel(grid, counts, population if rates else None, ~ahead, ahead), country
+    return Panel(grid, counts, population if rates else None, ~ahead, ahead, searched=~ahead)
 
 
 def outcomes(panel, forecast):
@@ -51,25 +45,10 @@ def row(label, found):
     return f"| {label} | " + " | ".join(f"{share:.1%}" for share in shares) + f" | {score:.3f} |"
 
 
-def held_out(panels, country):
-    """Each setting's outcomes under constants chosen without each case's own country."""
-    multiples = np.random.default_rng(1).choice(MULTIPLES, (TRIALS, len(YEARLY)))
-    tried = [YearlyConstants(*each) for each in (multiples * YEARLY).tolist()]
-    found = np.array(
-        [[outcomes(panel, yearly.forecast(panel, ForecastOptions(), each)) for panel in panels] for each in tried]
-    )
-    score = found[:, :, -1].mean(1)
-    best = {name: score[:, country != name].mean(1).argmin() for name in set(country)}
-    return found[[best[name] for name in country], :, :, np.arange(len(country))].transpose(1, 2, 0)
-
-
 def main():
     table = pd.read_csv(sys.argv[1])
-    panels, countries = zip(*(cases(table, *setting) for setting in SETTINGS), strict=True)
+    panels = [cases(table, *setting) for setting in SETTINGS]
     labels = [f"{history} years of {'rates' if rates else 'counts'}" for history, rates in SETTINGS]
-    if "--constants" in sys.argv:
-        print(*map(row, labels, held_out(panels, countries[0])), sep="\n")
-        return
     for label, panel in zip(labels, panels, strict=True):
         print(row(f"`calibrated` | {label}", outcomes(panel, run("calibrated", panel, ForecastOptions()))))
     panel = panels[0]

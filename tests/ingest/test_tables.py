@@ -64,9 +64,8 @@ def test_every_way_of_saving_gives_the_same_rows(ingest, form):
 def test_a_file_read_in_pieces_and_several_files_are_one_input(ingest, monkeypatch):
     whole = ingest(CLEAN, columns=BY_REGION)["observations"]
     head, *rows = CLEAN.splitlines(keepends=True)
-    pd.testing.assert_frame_equal(
-        ingest(head + "".join(rows[1:]), head + rows[0], columns=BY_REGION)["observations"], whole
-    )
+    in_two = ingest(head + "".join(rows[1:]), head + rows[0], columns=BY_REGION)["observations"]
+    pd.testing.assert_frame_equal(in_two.drop(columns=["file", "line"]), whole.drop(columns=["file", "line"]))
     monkeypatch.setattr(delimited, "PIECE_BYTES", 48)
     pd.testing.assert_frame_equal(ingest(CLEAN, columns=BY_REGION)["observations"], whole)
 

@@ -190,5 +190,17 @@ def test_a_doubt_that_is_reworded_in_its_table_still_reaches_the_first_screen(mo
     monkeypatch.setattr("exceedance.mortality.limits.summary.SHOCK_KEPT", "other words")
     frame = weekly(1, years=4, last=2023)
     result = exceedance.analyse(frame, kind="mortality", columns=COLUMNS, baseline={"start": 2020, "end": 2022})
-    assert result.series["caution"].tolist() == ["other words"]
+    assert result.series["remark"].tolist() == ["other words"]
     assert any("holds a known shock" in text for text in result._presenter.headline.details)
+
+
+@pytest.mark.parametrize("keys", [{}, {"totals": [{"start": "2019-06"}]}, {"model": "farrington", "total_over": []}])
+def test_the_report_uses_the_users_word_for_what_is_counted(tmp_path, keys):
+    frame = weekly(3, 8).rename(columns={"deaths": "n"}).assign(people=1e5)
+    frame.loc[frame["date"] > "2019-04", "n"] *= 2
+    columns = COLUMNS | {"value": "n", "population": "people"}
+    keys = {"counted": "admissions", "total_over": ["series"], "holidays": []} | keys
+    result = exceedance.analyse(frame, kind="mortality", columns=columns, backtest=True, **keys)
+    page = result.report(tmp_path / "report.html").read_text()
+    assert "Excess admissions" in page
+    assert not re.findall(r".{20}death.{20}", page, re.IGNORECASE)

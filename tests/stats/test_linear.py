@@ -5,7 +5,7 @@ from scipy import stats
 
 from exceedance.config.base import Prior
 from exceedance.stats.linear import Line
-from exceedance.stats.resampling import caution
+from exceedance.stats.resampling import tail_remark
 
 TAILS = (0.025, 0.975)
 
@@ -108,6 +108,6 @@ def test_a_series_that_cannot_be_fitted_has_a_reason_and_the_others_go_on(method
 
 
 def test_a_tail_too_thin_for_the_sample_or_the_draws_is_named():
-    assert "values are too few" in caution(12, 4000, 0.025)
-    assert "draws are too few" in caution(5000, 200, 0.025)
-    assert caution(50, 4000, 0.025) == ""
+    assert "values are too few" in tail_remark(12, 4000, 0.025)
+    assert "draws are too few" in tail_remark(5000, 200, 0.025)
+    assert tail_remark(50, 4000, 0.025) == ""

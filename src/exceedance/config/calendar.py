@@ -11,6 +11,8 @@ from exceedance.config.base import Settings
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 #: A year that has every day but 29 February.
 COMMON_YEAR = 2001
+#: The few holidays that all of the United Kingdom shares are the calendar of no office.
+NO_COMMON_HOLIDAYS = ("GB", "UK")
 
 
 def _checked_holiday(text: str) -> str:
@@ -20,10 +22,15 @@ def _checked_holiday(text: str) -> str:
 
     country, _, region = text.upper().partition("-")
     regions = holidays.list_supported_countries().get(country)
-    if regions is None or (region and region not in regions):
-        choices = f" Its regions are {', '.join(regions)}" if regions else ""
-        raise ValueError(f'"{text}" is no known place. Write an ISO code such as DK or GB-ENG, or dates.{choices}')
-    return text.upper()
+    if regions is None:
+        raise ValueError(f'"{text}" is no known place. Write an ISO code such as DK or GB-ENG, or dates')
+    if not region and country not in NO_COMMON_HOLIDAYS:
+        return country
+    places = {f"{country}-{each}".upper(): f"{country}-{each}" for each in regions}
+    if text.upper() not in places:
+        fault = "is no known place" if region else "has other holidays in each of its nations"
+        raise ValueError(f'"{text}" {fault}. Write one of these: {", ".join(places.values()) or country}')
+    return places[text.upper()]
 
 
 def _checked_part(text: str) -> str:

@@ -3,7 +3,7 @@
 import re
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
 from exceedance.config.base import Analysis, Exclusion, Level, Moment, Several, Side, Window
 from exceedance.config.calendar import Holiday, Season
@@ -52,6 +52,8 @@ class Baseline(Window):
 
 class Mortality(Analysis, MortalityReading, Strata):
     kind: Literal["mortality"]
+    #: What is counted, in the plural, as the report should say it.
+    counted: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=40)] = "deaths"
     baseline: Baseline = Baseline()
     monitor: Window = Window()
     as_of: Moment | None = None

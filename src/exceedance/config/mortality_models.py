@@ -29,8 +29,8 @@ class Model(NamedTuple):
     harmonics: bool = False
     #: Whether it fits none to children, where the config does not say.
     no_season_for_children: bool = False
-    #: Whether it gives old counts less weight by itself, so that a longer window cannot harm it.
-    forgets: bool = False
+    #: Whether it allows for shocks, jumps and old counts by itself, so that it needs no baseline chosen for it.
+    is_robust: bool = False
     #: Whether it learns from monitored counts as it goes.
     refits: bool = False
     #: Whether its totals take the periods to be independent.
@@ -54,22 +54,23 @@ class Model(NamedTuple):
 MODELS = {
     "calibrated": Model(
         "Calibrated",
-        "It asks whether there are more deaths than in an ordinary year, with its ordinary influenza and heat. "
-        "Expected deaths follow a trend that may bend slowly, judged mostly from the calm times of year, and a "
-        "seasonal pattern learnt from the baseline, in proportion to the population where there is one. The range adds "
-        "three things: chance; the further variation that this series has shown at this time of year, which reaches "
-        "further up than down; and the doubt about the trend, which grows with each year ahead.",
+        "It asks whether there are more than in an ordinary year, with its ordinary epidemics and weather. Expected "
+        "counts follow a seasonal pattern learnt from the baseline, and a trend that may bend as fast as this series' "
+        "own has, in proportion to the population where there is one. A departure that came back is set aside as a "
+        "shock, and one that stayed becomes the new level. The range adds three things: chance; the further variation "
+        "that this series has shown at this time of year, which reaches further up than down; and the doubt about the "
+        "trend, which grows with each year ahead.",
         yearly_methods=EVERY_METHOD,
-        forgets=True,
+        is_robust=True,
         compared_for=EVERY_FREQUENCY,
-        yearly_summary="Expected deaths follow a trend whose level and slope may wander, in proportion to the "
+        yearly_summary="Expected counts follow a trend whose level and slope may wander, in proportion to the "
         "population where there is one, so recent years count for most. The range adds three things: chance; good "
         "and bad years about the trend; and the doubt about the trend, which grows quickly with each year ahead, as "
-        "real death rates leave any straight line.",
+        "real rates leave any straight line.",
     ),
     "linear": Model(
         "Linear trend",
-        "A straight line is fitted to the baseline's deaths, or to its death rate where there is a population, and "
+        "A straight line is fitted to the baseline's counts, or to its rate where there is a population, and "
         "carried forward. Periods shorter than a year also get a smooth seasonal pattern. The limits allow for the "
         "scatter about the line and for the uncertainty of the line itself.",
         takes_prior=True,
@@ -79,7 +80,7 @@ MODELS = {
     ),
     "quasi-poisson": Model(
         "Quasi-Poisson regression",
-        "Expected deaths follow a steady percentage trend and a smooth seasonal pattern fitted to the baseline, in "
+        "Expected counts follow a steady percentage trend and a smooth seasonal pattern fitted to the baseline, in "
         "proportion to the population where there is one. Counts vary by chance and by a further factor measured in "
         "the baseline. The limits allow for both, and for the uncertainty of the fit.",
         compared_for=EVERY_FREQUENCY,
@@ -89,7 +90,7 @@ MODELS = {
     ),
     "negative-binomial": Model(
         "Negative binomial regression",
-        "Expected deaths follow a steady percentage trend and a smooth seasonal pattern fitted to the baseline, in "
+        "Expected counts follow a steady percentage trend and a smooth seasonal pattern fitted to the baseline, in "
         "proportion to the population where there is one. Counts vary by chance and by a further percentage measured "
         "in the baseline. The limits allow for both, and for the uncertainty of the fit.",
         methods=EVERY_METHOD,
@@ -98,7 +99,7 @@ MODELS = {
     ),
     "mean": Model(
         "Baseline average",
-        "Expected deaths are the average for the same time of year in the baseline, as a rate where there is a "
+        "Expected counts are the average for the same time of year in the baseline, as a rate where there is a "
         "population. It allows for no trend, so it shows false excess where mortality is rising and hides excess where "
         "it is falling.",
         fewest_yearly=2,
@@ -108,13 +109,13 @@ MODELS = {
     ),
     "naive": Model(
         "Last baseline year",
-        "Expected deaths are those at the same time of year in the last baseline year, as a rate where there is a "
+        "Expected counts are those at the same time of year in the last baseline year, as a rate where there is a "
         "population. The limits come from the changes between one year and the next, and widen with each year ahead. "
         "It is a benchmark that a better model should beat.",
     ),
     "drift": Model(
         "Last baseline year with drift",
-        "Expected deaths are those of the last baseline year, moved by the baseline's average yearly change, as a rate "
+        "Expected counts are those of the last baseline year, moved by the baseline's average yearly change, as a rate "
         "where there is a population. It is a benchmark that a better model should beat.",
         frequencies=("yearly",),
         compared_for=("yearly",),
@@ -124,7 +125,7 @@ MODELS = {
         "Farrington (Noufaily 2013)",
         "Each week is compared with a fit to the five years before it, less the latest 26 weeks, in which past "
         "outbreaks count for little. The fit moves on each week, so a lasting rise slowly becomes the new normal. No "
-        "alarm is raised with fewer than 5 deaths in four weeks.",
+        "alarm is raised with a count under 5 in four weeks.",
         frequencies=("weekly",),
         history=(5, 4),
         refits=True,
@@ -132,7 +133,7 @@ MODELS = {
     ),
     "euromomo": Model(
         "EuroMOMO",
-        "A trend and a yearly wave are fitted to the spring and autumn weeks of the baseline. Expected deaths are "
+        "A trend and a yearly wave are fitted to the spring and autumn weeks of the baseline. Expected counts are "
         "those of a year without influenza or heat, so ordinary winters exceed them by design.",
         frequencies=("weekly",),
         history=(0, 287),

@@ -1,6 +1,6 @@
 """Reasons why a run gives no all-clear, even where it has no signal.
 
-Each is an answer to one of three questions about the feed. The words are in report/templates/cautions.txt.
+Each is an answer to one of four questions about the data. The words are in report/templates/cautions.txt.
 """
 
 import json
@@ -21,6 +21,8 @@ QUESTIONS = {
     "missing": ("gone", "late", "gaps", "withdrawn", "unjudged", "nothing_judged", "absent_value"),
     # Is it plausible as a whole, across series and against the history already seen?
     "implausible": ("low", "high", "made_up", "repeated", "rewritten", "background"),
+    # Does the model still describe it?
+    "unfit": ("drift",),
 }
 KIND_OF = {code: kind for kind, codes in QUESTIONS.items() for code in codes}
 MOST_NAMED = 3

@@ -46,7 +46,7 @@ def read(settings: MortalityReading | PopulationReading, frame: pd.DataFrame | N
     series = keys[["sid"]].assign(reason="")
     if unplaced.any():
         series["unplaced"] = np.bincount(rows["sid"][unplaced], rows["value"][unplaced], len(keys))
-        rows.leave_out(unplaced, "deaths of unknown date, in no period: series.csv counts them as unplaced")
+        rows.leave_out(unplaced, "of unknown date, and so in no period: series.csv counts it as unplaced")
         rows.close()
     delay = next((name for name in DELAYS if name in rows.columns), None)
     individuals = getattr(settings, "individuals", False)
@@ -69,7 +69,9 @@ def read(settings: MortalityReading | PopulationReading, frame: pd.DataFrame | N
         elif settings.cumulative is None and not delay:
             counts.refuse_running_totals(rows, frequency)
         refuse_changed_spacing(rows, frequency)
-    return tables | {"observations": rows.observations("time", "value", "provisional", "population", *DELAYS)}
+    return tables | {
+        "observations": rows.observations("time", "value", "provisional", "population", *DELAYS, "file", "line")
+    }
 
 
 def _cells(sheet: Sheet, settings: MortalityReading | PopulationReading) -> dict[str, Any]:

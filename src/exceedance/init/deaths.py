@@ -15,6 +15,7 @@ from exceedance.mortality.observations.ages import age_span
 
 DEATH_WORDS = r"death|died|dead|døde|döda|tote|sterbe|gestorb|overled|décès|deces|obit|óbit|defunc|fallec|zgon|kuol"
 DEATHS = (r"^(deaths?|dead|count|n)$", DEATH_WORDS, r"observed|count\b|number|anz|antal|value|^val$|all cause")
+OTHER_COUNTS = r"\b(cases|admissions|visits|notifications|infections|births)\b"
 NOT_COUNTS = (
     r"rate|percent|%|expected|estim|esperad|erwart|baseline|lower|upper|exces|average"
     r"|\bdate|^week$|^year$|^cause|place|\bcode|\bid\b"
@@ -66,6 +67,8 @@ def propose_deaths(survey: Survey, time: dict[str, str], proposal: Proposal) -> 
             columns |= {"by": [], "population": None}
             proposal.doubts.pop("columns.value", None)
             proposal.suggest("individuals", True, "each row is one death. Add any groups under columns.by")
+    if word := re.search(OTHER_COUNTS, words_of(str(columns.get("value")))):
+        proposal.suggest("counted", word[0], "the report's word for what is counted")
     proposal.doubts["columns"] = "value holds the deaths, and by names every column that tells series apart"
     proposal.suggest(
         "baseline",

@@ -5,7 +5,7 @@ import pandas as pd
 
 from exceedance.config.regression import Regression
 from exceedance.core.tables import LIMITS, Tables, statuses
-from exceedance.stats.resampling import caution
+from exceedance.stats.resampling import tail_remark
 from exceedance.stats.sides import tails_of
 
 BEYOND = "beyond the range of the data"
@@ -41,7 +41,7 @@ def flag(block: Tables, settings: Regression) -> Tables:
     }
     if "bootstrap" in settings.method:
         tail = tails_of(settings.level, settings.side)[0]
-        verdicts["caution"] = [caution(n, settings.draws, tail) for n in series["n"].tolist()]
+        verdicts["remark"] = [tail_remark(n, settings.draws, tail) for n in series["n"].tolist()]
     return block | {
         "limits": pd.DataFrame({"sid": limits["sid"], **named, **columns}, copy=False),
         "series": pd.DataFrame({**series, **verdicts}, copy=False),

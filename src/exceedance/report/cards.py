@@ -18,8 +18,8 @@ def cards(view: View, sids: np.ndarray) -> list[Card]:
         leading = [part for part in parts if isinstance(part, Text) and part.lead]
         following = [part for part in parts if part not in leading]
         reason = view.not_assessed[sid] and Text(sentence(view.text("reason")[sid]), "Not assessed.", "caution")
-        doubt = Text(sentence(view.text("caution")[sid]), "Caution.", "caution")
-        made.append(Card(sid, view.labels[sid], badges, present(reason, *leading), present(*following, doubt)))
+        remark = Text(sentence(view.text("remark")[sid]), "Remark.")
+        made.append(Card(sid, view.labels[sid], badges, present(reason, *leading), present(*following, remark)))
     return made
 
 

@@ -9,7 +9,6 @@ import pandas as pd
 from exceedance.core.labels import ALL, are_totals
 from exceedance.report.words import capital
 
-WHOLE = "All deaths"
 NEEDS_A_NAME = re.compile(r"([<>≤≥]=? ?)?\d|$")
 UNDER = re.compile(r"(<|under|less than|y_lt)")
 
@@ -19,10 +18,10 @@ def join_keys(keys: pd.DataFrame) -> list[str]:
     return [" · ".join(parts) for parts in zip(*columns, strict=True)]
 
 
-def of_groups(keys: pd.DataFrame) -> list[str]:
+def of_groups(keys: pd.DataFrame, whole: str) -> list[str]:
     """A key that is added up over is left out: "Male", and not "Age: All · Male".
 
-    A bare "0" needs its column's name.
+    A bare "0" needs its column's name. A total over every key is named `whole`.
     """
     columns = [
         [
@@ -31,7 +30,7 @@ def of_groups(keys: pd.DataFrame) -> list[str]:
         ]
         for name, column in keys.items()
     ]
-    return [" · ".join(filter(None, parts)) or WHOLE for parts in zip(*columns, strict=True)]
+    return [" · ".join(filter(None, parts)) or whole for parts in zip(*columns, strict=True)]
 
 
 def natural_ranks(column: Any) -> np.ndarray:

@@ -25,7 +25,7 @@ SERIES = {
     "signal": flag("Whether it has a signal now"),
     "stopped": flag("Whether it lags the others by two periods (over a week of daily counts) or two events"),
     "rank": whole("1 for the most urgent"),
-    **only("with some methods", {"caution": text("A doubt about its limits")}),
+    **only("with some methods", {"remark": text("What to bear in mind about its limits")}),
 }
 RETIRED = {"retired": flag("Whether the config lists it under `retired`")}
 
@@ -36,7 +36,10 @@ TABLES = {
             "file": text("Its file"),
             "line": whole("Its line"),
             "reason": text("Why"),
-            "rows": whole("1, or the count of over 1,000 rows that one filter leaves out. `line` is then the first"),
+            "rows": whole(
+                "1, or the count of over 1,000 rows that one filter leaves out, or of one day's individuals. `line` is "
+                "then the first"
+            ),
         },
     ),
     "inputs": Table(
@@ -50,7 +53,7 @@ TABLES = {
     "cautions": Table(
         "Each reason why there is no all-clear",
         {
-            "kind": text("`unread`, `missing` or `implausible`: see [cautions](operations.md#cautions)"),
+            "kind": text("`unread`, `missing`, `implausible` or `unfit`: see [cautions](operations.md#cautions)"),
             "code": text("What was found"),
             "sentence": text("In words"),
         },

@@ -23,10 +23,11 @@ OBSERVATIONS = Table(
     working={
         "population": combining(number("People"), "people", "mean"),
         **each("registered released", time("When the row's count became known")),
+        **each("file line", whole("Where it was read, until the periods are whole")),
         "period": whole("The period's number"),
         **each("role note", text("From the baseline step")),
         "holiday_factor": number("What holidays multiply the expected count by"),
-        "weight": number("Its trust in the baseline, from 0 to 1"),
+        "searched": flag("Whether it may be taken for a shock"),
         "held_out": flag("Whether no model may learn from it"),
         **each("incomplete unfinished", flag("Still being registered; and not corrected for that either")),
         # Delays are corrected for, and counts hidden, once the periods are whole. These need no rule over time.
@@ -107,6 +108,7 @@ TABLES = {
             **EXCESS,
             **EXCESS_LIMITS,
             "z": score("The z-score of the whole period's excess"),
+            "drift": score("Where it has [drifted](operations.md#cautions), the P-score of its last half year"),
             "excess_end": time("The last period in that excess"),
             **each("p_value q_value", chance("The chance of a latest count so high, and its false discovery rate")),
             **only("under some models", each("sigma residual_variance dispersion theta", number("The fitted scatter"))),
@@ -116,10 +118,11 @@ TABLES = {
         working={
             "family": whole("Series that must stay in one block share a number"),
             "offset": whole("How many days into its period a date lies"),
-            **each("replayed shock_kept shifting is_total", flag("For the backtest and the cautions")),
+            **each("replayed shock_kept is_total", flag("For the backtest, the remarks and the alarm")),
             "last_status": text("That of its newest count, before it is known whether the series has stopped"),
             "last_time": time("When"),
             **each("last_alarm last_outside", flag("Likewise")),
+            **each("lately_p_score lately_z", number("The scores of its last half year, if that kept to one side")),
             "recent": whole("How many of its newest counts were tested"),
             "looks_ahead": flag("Whether it has periods beyond the data"),
             **each("is_judged is_short is_copy", flag("What its last complete count shows of the feed")),

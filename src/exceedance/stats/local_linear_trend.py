@@ -1,30 +1,38 @@
 """A trend whose level and slope wander: the local linear trend, by the Kalman filter and smoother.
 
-In the recursions p is the variance of (level, slope), k the gain, and r and n the smoother's score and information. The
-model is equation 4 of docs/calibrated.md, and the recursions are those of Durbin and Koopman (2012), chapter 4.
+In the recursions p is the variance of (level, slope). The model is equation 4 of docs/calibrated.md, and the smoother
+is that of Rauch, Tung and Striebel (1965).
 """
 
-from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-#: The sd of a yearly slope before any value is seen, and the share of a slope that fades in a year.
-FIRST_SLOPE = 0.015
-FADING = 0.05
+#: The variance of the first level, which leaves it to the first value.
+FIRST_VARIANCE = 1.0
 
 
-class StateNoise(NamedTuple):
-    """The sds of a year's change in level and in yearly slope, each a column of alternatives."""
+class Drift(NamedTuple):
+    """How fast a trend moves. All but `fading` are variances, for each series or for each alternative and series."""
 
+    #: Those of a year's change in the level and in the yearly slope.
     level: np.ndarray
     slope: np.ndarray
-    first_slope: float = FIRST_SLOPE
-    fading: float = FADING
+    #: That of the slope before any value is seen.
+    first_slope: np.ndarray
+    #: That of a single step about the trend, beyond what its precision says.
+    noise: np.ndarray
+    #: The share of a slope that fades in a year.
+    fading: float
+
+    def averaged(self, belief: np.ndarray) -> "Drift":
+        level, slope, first_slope, noise = ((belief * variance).sum(0) for variance in self[:-1])
+        return Drift(level, slope, first_slope, noise, self.fading)
 
 
 class State(NamedTuple):
-    """What is known of the level and the slope. Arrays are alternative x series."""
+    """What is known of the level and the slope at one step."""
 
     level: np.ndarray
     slope: np.ndarray
@@ -33,86 +41,173 @@ class State(NamedTuple):
     p22: np.ndarray
 
     @classmethod
-    def first(cls, level: np.ndarray, variance: float, noise: StateNoise) -> "State":
-        zero = 0 * level * noise.level * noise.slope
-        return cls(zero + level, zero, zero + variance, zero, zero + noise.first_slope**2)
+    def first(cls, level: np.ndarray, drift: Drift) -> "State":
+        zero = 0 * level * drift.first_slope
+        return cls(zero + level, zero, zero + FIRST_VARIANCE, zero, zero + drift.first_slope)
 
-    def advanced(self, years: np.ndarray, noise: StateNoise) -> "State":
-        kept = 1 - years * noise.fading
+    def advanced(self, years: np.ndarray, drift: Drift) -> "State":
+        kept = 1 - years * drift.fading
+        moved = self.p12 + years * self.p22
         return State(
             self.level + years * self.slope,
-            self.slope * kept,
-            self.p11 + years * (2 * self.p12 + years * self.p22 + noise.level**2),
-            kept * (self.p12 + years * self.p22),
-            kept * kept * self.p22 + years * noise.slope**2,
+            kept * self.slope,
+            self.p11 + years * (self.p12 + moved + drift.level),
+            kept * moved,
+            kept * kept * self.p22 + years * drift.slope,
         )
+
+    def trust(self, precision: np.ndarray) -> np.ndarray:
+        """The precision of a value's prediction."""
+        return precision / (1 + self.p11 * precision)
 
     def updated(self, value: np.ndarray, precision: np.ndarray) -> "State":
-        widening = 1 + self.p11 * precision
-        step = (value - self.level) * precision / widening
+        doubt_left = 1 / (1 + self.p11 * precision)
+        trust = precision * doubt_left
+        pull = (value - self.level) * trust
         return State(
-            self.level + self.p11 * step,
-            self.slope + self.p12 * step,
-            self.p11 / widening,
-            self.p12 / widening,
-            self.p22 - self.p12 * self.p12 * precision / widening,
+            self.level + self.p11 * pull,
+            self.slope + self.p12 * pull,
+            self.p11 * doubt_left,
+            self.p12 * doubt_left,
+            self.p22 - self.p12 * self.p12 * trust,
+        )
+
+    def blended(self, other: "State", share: np.ndarray) -> "State":
+        """The mean and variance of a mixture, in which the other has this share."""
+        level_gap = other.level - self.level
+        slope_gap = other.slope - self.slope
+        own_share = 1 - share
+        return State(
+            self.level + share * level_gap,
+            self.slope + share * slope_gap,
+            self.p11 + share * (other.p11 - self.p11 + own_share * level_gap * level_gap),
+            self.p12 + share * (other.p12 - self.p12 + own_share * level_gap * slope_gap),
+            self.p22 + share * (other.p22 - self.p22 + own_share * slope_gap * slope_gap),
+        )
+
+    def averaged(self, belief: np.ndarray) -> "State":
+        """The mean and variance of a mixture of the alternatives along the first axis."""
+        level = (belief * self.level).sum(0)
+        slope = (belief * self.slope).sum(0)
+        level_gap = self.level - level
+        slope_gap = self.slope - slope
+        return State(
+            level,
+            slope,
+            (belief * (self.p11 + level_gap * level_gap)).sum(0),
+            (belief * (self.p12 + level_gap * slope_gap)).sum(0),
+            (belief * (self.p22 + slope_gap * slope_gap)).sum(0),
         )
 
 
-class Smoothed(NamedTuple):
-    """The trend under each alternative, as step x alternative x series, and each alternative's probability."""
+class Gain(NamedTuple):
+    """The regression of one step's level and slope on the next step's."""
 
-    levels: np.ndarray
-    variances: np.ndarray
-    belief: np.ndarray
+    level_on_level: np.ndarray
+    level_on_slope: np.ndarray
+    slope_on_level: np.ndarray
+    slope_on_slope: np.ndarray
+
+
+@dataclass(frozen=True)
+class Trend:
+    """Arrays are series x step."""
+
+    level: np.ndarray
+    variance: np.ndarray
+    #: The covariance of the level and the slope.
+    covariance: np.ndarray
     #: Each value less its prediction from the earlier ones, over the sd of that prediction.
     innovations: np.ndarray
+    gains: list[Gain]
 
-    def averaged(self) -> tuple[np.ndarray, np.ndarray]:
-        """The level and its variance, as series x step."""
-        level = (self.belief * self.levels).sum(1)
-        variance = (self.belief * (self.variances + (self.levels - level[:, None]) ** 2)).sum(1)
-        return level.T, variance.T
-
-
-def _run_filter(
-    values: np.ndarray, precision: np.ndarray, years: float, noise: StateNoise
-) -> Iterator[tuple[State, np.ndarray]]:
-    """Predict each step from the earlier ones, which lie `years` apart, and give the years since the last."""
-    state = State.first((values * precision).sum(0) / np.maximum(precision.sum(0), 1e-300), 1, noise)
-    elapsed = np.zeros(values.shape[-1])
-    for value, weight in zip(values, precision, strict=True):
-        state = state.advanced(elapsed, noise)
-        yield state, elapsed
-        state = state.updated(value, weight)
-        # Time stands still until the first value, so that it does not matter how early the grid starts.
-        elapsed = np.where(weight[0] > 0, years, elapsed)
+    def correlated_before(self, sds: np.ndarray) -> np.ndarray:
+        """For each step, the sum over the earlier ones of `sds` times their levels' correlation with its own."""
+        sd = np.sqrt(self.variance)
+        multiples = sds / sd
+        sums = np.zeros(sds.shape)
+        # The earlier errors' sum, as a regression on this step's errors of level and slope.
+        on_level, on_slope = np.zeros((2, len(sds)))
+        for step in range(sds.any(0).argmax(), len(self.gains)):
+            gain = self.gains[step]
+            so_far = on_level + multiples[:, step]
+            on_level = so_far * gain.level_on_level + on_slope * gain.slope_on_level
+            on_slope = so_far * gain.level_on_slope + on_slope * gain.slope_on_slope
+            sums[:, step + 1] = on_level * self.variance[:, step + 1] + on_slope * self.covariance[:, step + 1]
+        return sums / sd
 
 
-def smooth(values: np.ndarray, precision: np.ndarray, years: float, noise: StateNoise) -> Smoothed:
-    """`values` are series x step. `precision` is too, or alternative x series x step, and is 0 in a gap."""
-    values = np.ascontiguousarray(values.T)[:, None]
-    precision = np.ascontiguousarray(np.moveaxis(precision.reshape(-1, *precision.shape[-2:]), 2, 0))
-    predictions = list(_run_filter(values, precision, years, noise))
-    levels, variances, innovations = np.empty((3, len(values), *predictions[0][0].level.shape))
-    deviance = r1 = r2 = n11 = n12 = n22 = np.zeros(levels.shape[1:])
-    for t, ((level, _, p11, p12, _), dt) in reversed(list(enumerate(predictions))):
-        surprise = values[t] - level
-        widening = 1 + p11 * precision[t]
-        trust = precision[t] / widening
-        innovations[t] = surprise * np.sqrt(trust)
-        deviance = deviance + np.log(widening / np.where(precision[t] > 0, precision[t], 1)) + innovations[t] ** 2
-        left = 1 / widening
-        k2 = p12 * trust
-        r1 = left * r1 - k2 * r2 + surprise * trust
-        carried = left * n12 - k2 * n22
-        n11 = trust + left * (left * n11 - k2 * n12) - k2 * carried
-        n12 = carried
-        levels[t] = level + p11 * r1 + p12 * r2
-        variances[t] = p11 - p11 * (p11 * n11 + 2 * p12 * n12) - p12 * p12 * n22
-        kept = 1 - dt * noise.fading
-        r2 = kept * r2 + dt * r1
-        n22 = kept * kept * n22 + dt * (2 * kept * n12 + dt * n11)
-        n12 = kept * n12 + dt * n11
-    belief = np.exp((deviance.min(0) - deviance) / 2)
-    return Smoothed(levels, np.maximum(variances, 0), belief / belief.sum(0), innovations)
+def first_level(values: np.ndarray, precision: np.ndarray) -> np.ndarray:
+    """Each series' first value that is known."""
+    return values[np.arange(len(values)), (precision > 0).argmax(1)]
+
+
+def smooth(
+    values: np.ndarray,
+    precision: np.ndarray,
+    step_years: float,
+    drift: Drift,
+    jumps: np.ndarray | None = None,
+    end: State | None = None,
+) -> Trend:
+    """`values` and `precision` are series x step, and the precision is 0 in a gap.
+
+    `jumps` adds to the variance of the level's change at each step. `end` takes the place of what the filter knows at
+    each series' last value.
+    """
+    known_so_far = np.cumsum(precision > 0, axis=1)
+    is_last = (precision > 0) & (known_so_far == known_so_far[:, -1:])
+    # Time stands still until the first value, so that it does not matter how early the steps start.
+    years = step_years * (known_so_far > (precision > 0))
+    precision = precision / (1 + precision * np.reshape(drift.noise, (-1, 1)))
+
+    state = State.first(first_level(values, precision), drift)
+    predicted, filtered = [], []
+    innovations = np.empty(values.shape)
+    for step in range(values.shape[1]):
+        state = state.advanced(years[:, step], drift)
+        if jumps is not None:
+            state = state._replace(p11=state.p11 + jumps[:, step])
+        predicted.append(state)
+        innovations[:, step] = (values[:, step] - state.level) * np.sqrt(state.trust(precision[:, step]))
+        state = state.updated(values[:, step], precision[:, step])
+        if end and is_last[:, step].any():
+            state = State(*np.where(is_last[:, step], end, state))
+        filtered.append(state)
+
+    smoothed, gains = [state], []
+    for step in reversed(range(values.shape[1] - 1)):
+        gains.append(_gain(filtered[step], predicted[step + 1], years[:, step + 1], drift))
+        smoothed.append(_revised(filtered[step], predicted[step + 1], smoothed[-1], gains[-1]))
+    level, _, variance, covariance, _ = np.array(smoothed[::-1]).transpose(1, 2, 0)
+    return Trend(level, variance, covariance, innovations, gains[::-1])
+
+
+def _gain(now: State, predicted: State, years: np.ndarray, drift: Drift) -> Gain:
+    """The covariance of this step's state with the next one's, times the inverse of that one's variance."""
+    kept = 1 - years * drift.fading
+    determinant = predicted.p11 * predicted.p22 - predicted.p12 * predicted.p12
+
+    def regressed(with_level: np.ndarray, with_slope: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        on_level = (with_level * predicted.p22 - with_slope * predicted.p12) / determinant
+        on_slope = (with_slope * predicted.p11 - with_level * predicted.p12) / determinant
+        return on_level, on_slope
+
+    of_level = regressed(now.p11 + years * now.p12, kept * now.p12)
+    of_slope = regressed(now.p12 + years * now.p22, kept * now.p22)
+    return Gain(*of_level, *of_slope)
+
+
+def _revised(now: State, predicted: State, smoothed: State, gain: Gain) -> State:
+    """This step's state, given how hindsight has changed the next one's."""
+    change = State(*(later - earlier for later, earlier in zip(smoothed, predicted, strict=True)))
+    g11, g12, g21, g22 = gain
+    with_level = g11 * change.p11 + g12 * change.p12
+    with_slope = g11 * change.p12 + g12 * change.p22
+    return State(
+        now.level + g11 * change.level + g12 * change.slope,
+        now.slope + g21 * change.level + g22 * change.slope,
+        now.p11 + with_level * g11 + with_slope * g12,
+        now.p12 + with_level * g21 + with_slope * g22,
+        now.p22 + g21 * (g21 * change.p11 + 2 * g22 * change.p12) + g22 * g22 * change.p22,
+    )

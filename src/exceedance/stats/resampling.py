@@ -73,7 +73,7 @@ def quantiles(draws: np.ndarray, tails: np.ndarray) -> np.ndarray:
     return draws[:, np.clip(ranks, 1, count).astype(int) - 1].T
 
 
-def caution(n: int, draws: int, tail: float) -> str:
+def tail_remark(n: int, draws: int, tail: float) -> str:
     """What to tell the reader when the sample or the draws are too few for a tail of this probability, or ""."""
     if draws * tail < TAIL_DRAWS:
         return (

@@ -33,7 +33,7 @@ class Dependence:
         for period in range(1, len(carried)):
             carried[period] = self.decay * (carried[period - 1] + across[period - 1])
         near = np.cumsum(sd * (sd + 2 * self.share[:, None] * carried.T), axis=1)
-        return near + self.yearly[:, None] * same_year(sd, years) + self.inflation[:, None] * of_fit
+        return near + self.yearly[:, None] * pairs_within(sd, years) + self.inflation[:, None] * of_fit
 
 
 def independent(count: int) -> Dependence:
@@ -41,10 +41,10 @@ def independent(count: int) -> Dependence:
     return Dependence(np.zeros(count), np.zeros(count), np.zeros(count), np.ones(count))
 
 
-def same_year(sd: np.ndarray, years: np.ndarray) -> np.ndarray:
-    """The running sum of products of sds, over pairs of different periods in one year."""
+def pairs_within(sd: np.ndarray, spans: np.ndarray) -> np.ndarray:
+    """The running sum of products of sds, over pairs of different periods in one span, such as a year."""
     before = np.cumsum(sd, axis=1) - sd
-    return np.cumsum(2 * sd * (before - before[:, np.searchsorted(years, years)]), axis=1)
+    return np.cumsum(2 * sd * (before - before[:, np.searchsorted(spans, spans)]), axis=1)
 
 
 def student_ratio(df: np.ndarray, tail: float) -> np.ndarray:

@@ -1,7 +1,7 @@
 """Counts with a given mean, variance and third moment.
 
 A standard normal z maps to z + g (z^2 - 1) above 0, where g is a sixth of the skewness, and to a straight line below.
-Small counts take the negative binomial's exact quantiles instead. This is equation 19 of docs/calibrated.md.
+Small counts take the negative binomial's exact quantiles instead. This is equation 24 of docs/calibrated.md.
 """
 
 from dataclasses import dataclass

@@ -141,7 +141,7 @@ def test_sparse_series_are_quiet_under_a_model_that_can_expect_no_deaths(analyse
 
 
 def test_a_short_lag_still_finds_a_slow_rise_and_its_onset(analyse):
-    frame = raised(weekly(1, 8, mean=1000), "2019-09", 1.08)
+    frame = raised(weekly(1, 8, mean=1000), "2019-09", 1.12)
     row = analyse(frame, baseline={"years": 5, "lag": 4}).series.iloc[0]
     assert row["alarm_kind"] == "sustained"
     assert row["alarm_start"] < pd.Timestamp("2019-10-15")

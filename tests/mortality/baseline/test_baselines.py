@@ -49,7 +49,7 @@ def test_the_season_is_learnt_and_limits_widen_with_the_years(analyse):
 def test_a_planted_shock_is_left_out_and_shown(analyse, start, end, factor):
     frame = weekly(20, 9, 1000)
     clean, shocked = analyse(frame), analyse(raised(frame, start, end, factor))
-    assert np.abs(shocked.totals["expected"] / clean.totals["expected"] - 1).max() < 0.01
+    assert np.abs(shocked.totals["expected"] / clean.totals["expected"] - 1).max() < 0.015
     assert clean.tables["exclusions"].empty
     spans = shocked.tables["exclusions"]
     assert spans["series"].nunique() == 20

@@ -70,7 +70,7 @@ def test_every_model_leaves_out_a_known_shock_unless_it_is_kept(analyse, model):
 def test_a_shock_never_leaves_a_series_without_a_baseline(analyse):
     series = analyse(weekly(1, 4, last=2023)).series.iloc[0]
     assert series["verdict"] != "not_assessed"
-    assert "known shock" in series["caution"]
+    assert "known shock" in series["remark"]
 
 
 def test_the_first_weeks_after_a_gap_do_not_swing_the_trend(analyse):

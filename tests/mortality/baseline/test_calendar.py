@@ -6,7 +6,8 @@ import pandas as pd
 import pytest
 
 from exceedance import InputError
-from exceedance.mortality.observations.ages import OLDEST, Standard, standard_share
+from exceedance.mortality.observations.ages import OLDEST, Standard, standard_of, standard_share
+from exceedance.mortality.observations.offices import closed_days
 from tests.synthetic import COLUMNS, weekly
 
 FIXED = {"start": 2011, "end": 2018}
@@ -44,10 +45,47 @@ def test_without_the_key_holiday_weeks_are_below_and_dates_do_as_well_as_a_place
         analyse(frame, baseline=FIXED, holidays=each).limits for each in ("gb-eng", list(CLOSED.date))
     )
     np.testing.assert_allclose(by_place["upper"], by_dates["upper"], rtol=1e-3)
-    with pytest.raises(InputError, match="Its regions are"):
+    with pytest.raises(InputError, match="one of these: GB-ENG"):
         analyse(frame, holidays="GB-XYZ")
     with pytest.raises(InputError, match="no date in 2019"):
         analyse(frame, baseline=FIXED, holidays=list(CLOSED[CLOSED.year < 2019].date))
+
+
+@pytest.mark.parametrize(("place", "sunday_off"), [("IL", "2019-06-09"), ("EG", "2019-10-06"), ("SA", "2019-08-11")])
+def test_the_weekend_is_the_countrys_own(place, sunday_off):
+    closed = closed_days((place,), 2019, 2019)
+    assert set(pd.DatetimeIndex(closed.weekends).day_name()) == {"Friday", "Saturday"}
+    assert np.datetime64(sunday_off) in closed.holidays
+
+
+def test_holidays_are_the_days_on_which_offices_close(analyse):
+    assert {"2019-06-21", "2019-12-24"} <= set(closed_days(("SE",), 2019, 2019).holidays.astype(str))
+    with pytest.raises(InputError, match=r"each of its nations.*GB-ENG"):
+        analyse(weekly(1), holidays="GB")
+    assert analyse(weekly(1), holidays="de-augsburg").limits["holiday_factor"].nunique() > 1
+
+
+def test_the_european_standard_shares_its_oldest_band_with_centenarians():
+    shares = [standard_share(ages, standard_of("european")) for ages in ((95, 99), (100, OLDEST))]
+    assert shares == pytest.approx([0.002 * 2 / 3, 0.002 / 3])
+
+
+@pytest.mark.parametrize("keys", [{}, {"model": "quasi-poisson"}, {"holidays": "DK"}])
+def test_a_total_of_small_counts_has_whole_limits(analyse, keys):
+    limits = analyse(weekly(3, mean=1.5), total_over="series", **keys).limits.query("series == 'All'")
+    assert (limits[["lower", "upper"]] % 1 == 0).all(axis=None)
+
+
+@pytest.mark.parametrize("individuals", [False, True])
+def test_a_part_week_at_the_end_is_accounted_for(analyse, individuals):
+    days = pd.date_range("2015-01-05", "2019-12-26")
+    frame = pd.DataFrame({"date": days.repeat(3)}) if individuals else pd.DataFrame({"date": days, "deaths": 3})
+    columns = {"time": "date"} if individuals else {"time": "date", "value": "deaths"}
+    result = analyse(frame, columns=columns, individuals=individuals, frequency="weekly")
+    left_out = 4 * len(frame) // len(days)
+    assert result.dropped["rows"].sum() == left_out
+    assert result.dropped["reason"].str.contains("only in part").all()
+    assert result.tables["inputs"][["used", "dropped"]].to_numpy().tolist() == [[len(frame) - left_out, left_out]]
 
 
 @pytest.mark.parametrize("model", ["calibrated", "linear", "quasi-poisson", "mean", "farrington", "euromomo"])

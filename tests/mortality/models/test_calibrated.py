@@ -11,7 +11,7 @@ from statsmodels.tsa.statespace.structural import UnobservedComponents
 from benchmarks import pins, yearly
 from exceedance.mortality.models import run
 from exceedance.mortality.models.forecast import ForecastOptions
-from exceedance.stats.local_linear_trend import StateNoise, smooth
+from exceedance.stats.local_linear_trend import Drift, smooth
 
 METHODS = ["frequentist", "bootstrap", "bayesian"]
 RATES = {"year": "year", "value": "deaths", "population": "population"}
@@ -30,7 +30,7 @@ def test_weekly_limits_hold_on_real_series(analyse):
 
 @pytest.mark.parametrize("method", METHODS)
 def test_yearly_limits_hold_on_real_series_where_a_line_fails(method):
-    panel, _ = yearly.cases(pd.read_csv(pins.DATA / "real_yearly.csv"), 20, rates=True)
+    panel = yearly.cases(pd.read_csv(pins.DATA / "real_yearly.csv"), 20, rates=True)
     options = ForecastOptions(method=method, streams=lambda: np.random.default_rng(1).spawn(len(panel.counts)))
     ours, line = (yearly.outcomes(panel, run(name, panel, options)).mean(1) for name in ("calibrated", "linear"))
     assert min(ours[[0, 1, 3]]) > 0.88
@@ -53,13 +53,13 @@ def test_small_yearly_counts_are_rarely_above(analyse, mean):
 def test_the_smoother_agrees_with_statsmodels():
     values = np.random.default_rng(1).normal(0, 0.02, 25).cumsum()
     gapped = np.where(np.isin(np.arange(25), [7, 8, 22, 23, 24]), np.nan, values)
-    pace = StateNoise(np.array([[0.01]]), np.array([[0.004]]), first_slope=0.02, fading=0)
-    level, variance = smooth(values[None], ~np.isnan(gapped)[None] / 0.015**2, 1, pace).averaged()
+    drift = Drift(*np.array([[0.01], [0.004], [0.02], [0]]) ** 2, fading=0)
+    trend = smooth(values[None], ~np.isnan(gapped)[None] / 0.015**2, 1, drift)
     model = UnobservedComponents(gapped, "local linear trend")
-    model.ssm.initialize_known(np.array([np.nanmean(gapped), 0]), np.diag([1, 0.02**2]))
+    model.ssm.initialize_known(np.array([values[0], 0]), np.diag([1, 0.02**2]))
     theirs = model.smooth([0.015**2, 0.01**2, 0.004**2])
-    np.testing.assert_allclose(level[0], theirs.smoothed_state[0], atol=1e-8)
-    np.testing.assert_allclose(variance[0], theirs.smoothed_state_cov[0, 0], rtol=1e-5)
+    np.testing.assert_allclose(trend.level[0], theirs.smoothed_state[0], atol=1e-8)
+    np.testing.assert_allclose(trend.variance[0], theirs.smoothed_state_cov[0, 0], rtol=1e-5)
 
 
 def test_norways_2021_is_within_the_default_range_and_above_the_lines(analyse, root):
@@ -77,9 +77,17 @@ def test_a_prior_still_selects_the_line(analyse, root):
     assert analyse(frame, columns=RATES, method="bayesian", prior=prior).series["model"][0] == "linear"
 
 
-@pytest.mark.parametrize(("scorer", "panel"), [("yearly", "yearly_panel"), ("replay", "weekly_2015_2024")])
+@pytest.mark.parametrize(
+    ("scorer", "panel"),
+    [
+        ("yearly", "yearly_panel"),
+        ("yearly", "yearly_panel_2"),
+        ("replay", "weekly_2015_2024"),
+        ("causes", "causes_panel"),
+    ],
+)
 def test_it_meets_its_targets_on_the_whole_panels(shared, scorer, panel):
-    words = [sys.executable, shared / f"tools/{scorer}.py", shared / f"data/mortality/{panel}.csv"]
+    words = [sys.executable, shared / f"tools/{scorer}.py", *shared.glob(f"data/mortality/{panel}.csv*")]
     assert "every target met" in subprocess.run(words, capture_output=True, text=True).stdout
 
 

@@ -61,7 +61,7 @@ def fit(block: Tables, settings: Groundwater) -> Tables:
         limits.append(methods.in_data_units(table, scaled))
     table = _with_limits(site, past.samples, table, limits[0])
     if "bootstrap" in settings.method:
-        table["caution"] = methods.cautions(table, settings.draws)
+        table["remark"] = methods.remarks(table, settings.draws)
     table = table.assign(**calibrated.second_opinion(past.samples, table))
     ratings, curves = power(table, of_series[~site.in_pool], current)
     table = pd.concat([table, ratings], axis=1)
@@ -148,7 +148,7 @@ def _by_observation(
 
 
 def _series(site: Site, table: pd.DataFrame, basis: np.ndarray) -> pd.DataFrame:
-    shown = [*BASIS, "power_3sd", "power_4sd", "power_rating", "curve", "caution"]
+    shown = [*BASIS, "power_3sd", "power_4sd", "power_rating", "curve", "remark"]
     own = table.filter([*shown, "reason"]).take(basis).reset_index(drop=True)
     reason = np.select([~site.readable, site.in_pool], [site.series["reason"], "background well"], own["reason"])
     columns = {

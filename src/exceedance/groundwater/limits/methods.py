@@ -12,7 +12,7 @@ from exceedance.groundwater.limits.scales import to_data_scale
 from exceedance.groundwater.site.samples import Samples
 from exceedance.groundwater.site.site import Site
 from exceedance.stats.linear import EDGES, Line
-from exceedance.stats.resampling import caution
+from exceedance.stats.resampling import tail_remark
 
 #: The level of the interval of the mean, where the config gives none.
 MEAN_LEVEL = 0.95
@@ -85,10 +85,10 @@ def by_method(
     return limits, tables
 
 
-def cautions(table: pd.DataFrame, draws: int) -> np.ndarray:
+def remarks(table: pd.DataFrame, draws: int) -> np.ndarray:
     """What the reader should know about each background's bootstrap limit."""
     pairs = zip(table["size"], _tail(table), strict=True)
-    return np.array(["" if np.isnan(tail) else caution(int(n), draws, tail) for n, tail in pairs], dtype=object)
+    return np.array(["" if np.isnan(tail) else tail_remark(int(n), draws, tail) for n, tail in pairs], dtype=object)
 
 
 def _tail(table: pd.DataFrame) -> np.ndarray:

@@ -40,13 +40,17 @@ FURTHEST_AHEAD = 5
 
 
 def run_backtest(
-    batch: Batch, series: pd.DataFrame, season: np.ndarray | bool, settings: Mortality
+    batch: Batch, series: pd.DataFrame, set_aside: np.ndarray, season: np.ndarray | bool, settings: Mortality
 ) -> Iterator[Tables]:
-    """`series` are the batch's, and `season` says whether its model fits seasonal waves to each."""
+    """`series` are the batch's, and `season` says whether its model fits seasonal waves to each.
+
+    The shocks that its model `set_aside` are not replayed, and are left out by the others.
+    """
     chosen = np.flatnonzero(series["replayed"].to_numpy() & (batch.panel.baseline.sum(1) > batch.grid.per_year))
     if not len(chosen):
         return
-    panel = batch.panel.take(chosen)
+    whole = batch.panel.take(chosen)
+    panel = replace(whole, baseline=whole.baseline & ~set_aside[chosen])
     sids = series["sid"].to_numpy()[chosen]
     yearly = panel.grid.frequency == "yearly"
     season = season[chosen] if isinstance(season, np.ndarray) else season
@@ -70,7 +74,9 @@ def run_backtest(
                     "alarm_trials": alarm_trials(trials, forecast, sids[owner], is_total, plain.tails[0], settings.sign)
                 }
     finished = ~batch.spread("unfinished", False)[chosen]
-    yield {"sensitivity": stack_frames(list(_alternatives(panel, finished, sids, batch.model, options)))}
+    yield {
+        "sensitivity": stack_frames(list(_alternatives(whole, panel.baseline, finished, sids, batch.model, options)))
+    }
     if yearly and batch.model != AUTO:
         yield {"second_opinion": _second_opinion(batch, chosen, series.iloc[chosen], settings)}
 
@@ -200,6 +206,7 @@ def score_backtest(tables: Tables, settings: Mortality) -> Tables:
 
 def _alternatives(
     panel: Panel,
+    is_ordinary: np.ndarray,
     finished: np.ndarray,
     sids: np.ndarray,
     own: str,
@@ -218,7 +225,8 @@ def _alternatives(
     judged = rows.monitored & ~np.isnan(rows.counts) & finished[owner]
     # An average has no trend, so it is reasonable over a few years only.
     for model in dict.fromkeys([*([] if MODELS[own].history else [own]), *_compared_models(panel)]):
-        expected = run(model, rows, options(model, owner)).expected.sum(1, where=judged)
+        used = rows if MODELS[model].is_robust else replace(rows, baseline=rows.baseline & is_ordinary[owner])
+        expected = run(model, used, options(model, owner)).expected.sum(1, where=judged)
         excess = rows.counts.sum(1, where=judged) - expected
         table = {"sid": sids[owner], "model": model, "years": years.round(1), "expected": expected, "excess": excess}
         yield pd.DataFrame(table | {"p_score": 100 * ratio(excess, expected)})[

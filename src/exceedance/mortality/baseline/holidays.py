@@ -1,16 +1,16 @@
 """Registrations that dip on public holidays and rebound after them, as a factor on each period's exposure."""
 
 from dataclasses import replace
-from functools import lru_cache
 
 import numpy as np
 from scipy import special
 
 from exceedance.core.errors import InputError
 from exceedance.core.periods import period_of
-from exceedance.mortality.models.calibrated.first_look import MEDIAN_SQUARE, median
-from exceedance.mortality.models.forecast import Forecast
+from exceedance.mortality.models.forecast import Forecast, moved_limit
+from exceedance.mortality.observations.offices import closed_days
 from exceedance.mortality.observations.panel import Panel, PeriodGrid
+from exceedance.stats.medians import MEDIAN_SQUARE, median
 
 #: For each frequency, for how many periods a holiday has an effect, and how far apart comparable periods lie.
 LAGS = {"weekly": 3, "daily": 8}
@@ -26,26 +26,14 @@ PRIOR_PERIODS = 3
 OUTLYING_Z = 3
 
 
-@lru_cache
-def closed_days(holidays: tuple[str, ...], first_year: int, last_year: int) -> np.ndarray:
-    """The holidays that fall on a working day. Each entry is a date, or a place such as GB-ENG."""
-    import holidays as library
-
-    days = {entry for entry in holidays if entry[:1].isdigit()}
-    for place in set(holidays) - days:
-        country, _, region = place.partition("-")
-        days |= set(map(str, library.country_holidays(country, region or None, range(first_year, last_year + 1))))
-    dates = np.array(sorted(days), dtype="datetime64[D]")
-    return dates[np.is_busday(dates)]
-
-
 def holiday_factors(panel: Panel, holidays: list[str]) -> np.ndarray:
     """A ridge regression of the log count on the holidays, both less their local means. Series x period."""
     grid = panel.grid
     if grid.frequency not in LAGS:
         return np.ones(panel.counts.shape)
     _check_years(grid, holidays)
-    design, prior_sd = _design(grid, closed_days(tuple(holidays), int(grid.years[0]) - 1, int(grid.years[-1]) + 1))
+    closed = closed_days(tuple(holidays), int(grid.years[0]) - 1, int(grid.years[-1]) + 1)
+    design, prior_sd = _design(grid, closed.holidays)
     log_count = np.log(np.where(panel.baseline, panel.counts, np.nan) + 0.5)
     departure = _less_local_mean(log_count, STRIDE[grid.frequency])
     terms = np.nan_to_num(_less_local_mean(design, STRIDE[grid.frequency]))
@@ -78,7 +66,8 @@ def allowing_for_holidays(forecast: Forecast, panel: Panel, factors: np.ndarray,
     widening = np.where(affected, np.sqrt(np.maximum(variance, 1)), 1)
 
     def widened(limit: np.ndarray) -> np.ndarray:
-        return np.where(widening > 1, np.maximum(forecast.expected + (limit - forecast.expected) * widening, 0), limit)
+        further = np.maximum(forecast.expected + (limit - forecast.expected) * widening, 0)
+        return np.where(widening > 1, moved_limit(limit, further), limit)
 
     errors = forecast.errors and replace(forecast.errors, total=forecast.errors.total * widening)
     return replace(

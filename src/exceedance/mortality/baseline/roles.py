@@ -9,23 +9,16 @@ from exceedance.config.base import Window
 from exceedance.config.mortality import Mortality
 from exceedance.config.mortality_models import MODELS
 from exceedance.core import periods
-from exceedance.core.tables import Tables, by_series, ranges, stack_frames
+from exceedance.core.tables import Tables
 from exceedance.core.windows import ROLES, periods_touched
 from exceedance.mortality.baseline.holidays import holiday_factors
-from exceedance.mortality.baseline.schedule import (
-    FAR,
-    Clock,
-    frequency_fault,
-    left_to_the_data,
-    schedule,
-    sets_shocks_aside,
-)
-from exceedance.mortality.baseline.selection import BEFORE, DIP, NOTES, OUTDATED, SHOCK, select
+from exceedance.mortality.baseline.notes import BEFORE, BY_CALENDAR, FOUND, OUTSIDE, PROVISIONAL, UNREPORTED
+from exceedance.mortality.baseline.schedule import FAR, Clock, frequency_fault, schedule, sets_shocks_aside
+from exceedance.mortality.baseline.selection import select
 from exceedance.mortality.models.terms import TREND_YEARS
 from exceedance.mortality.observations.delay import LONGEST_DELAY
 from exceedance.mortality.observations.panel import batches
-from exceedance.mortality.observations.stretches import NOT_A_TIME, Runs, by_frequency, consecutive
-from exceedance.stats.groups import ratio
+from exceedance.mortality.observations.stretches import NOT_A_TIME, Runs, by_frequency
 
 BASELINE = ROLES.index("baseline")
 EXCLUDED = ROLES.index("excluded")
@@ -33,19 +26,12 @@ MONITORED = ROLES.index("monitored")
 PREDICTED = ROLES.index("predicted")
 #: Limits further ahead than this would say nothing.
 MOST_YEARS_AHEAD = 5
-OUTSIDE = "outside the baseline and the monitored period"
-PROVISIONAL = "provisional"
-UNREPORTED = "zeros from before reporting began"
 #: A series was not yet reported where it opens with zeros, and then averages this many deaths over so many periods.
 #: Chance then gives a zero once in 20,000 periods.
 REPORTED_MEAN = 10
 REPORTED_PERIODS = 8
 #: Publishers call counts provisional for years. Only the newest can still be short of many deaths.
 INCOMPLETE_YEARS = 0.25
-BY_CALENDAR = "left out by the calendar: "
-KNOWN_SHOCK = " Known shocks are left out of it by the calendar."
-CHANGED = " It starts after a lasting change of level."
-SHOCKED = " Periods far from an ordinary year are left out of it."
 
 
 def baseline(block: Tables, settings: Mortality) -> Tables:
@@ -56,13 +42,8 @@ def baseline(block: Tables, settings: Mortality) -> Tables:
     block = block | {"series": series, "observations": observations}
     if settings.holidays:
         block = _with_holidays(block, settings)
-    block, ordinary = _apply_selection(block, settings)
-    return block | _describe_baselines(block["series"], block["observations"], ordinary, settings)
-
-
-def is_set_aside(notes: pd.Series) -> pd.Series:
-    """Which periods lie in a baseline's window, and were left out of it as a shock or an earlier level."""
-    return notes.isin([SHOCK, DIP, OUTDATED]) | notes.astype("str").str.startswith(BY_CALENDAR)
+    block = select(block, settings)
+    return block | {"series": _with_monitored_periods(series, block["observations"])}
 
 
 def _frequencies(series: pd.DataFrame) -> dict[str, np.ndarray]:
@@ -160,7 +141,8 @@ def _with_roles(series: pd.DataFrame, rows: pd.DataFrame, settings: Mortality) -
     given = settings.baseline
     exclusion = _first_window(series, rows, given.exclude, settings)
     shock = _first_window(series, rows, given.shocks, settings)
-    in_shock = (shock >= 0) & (_first_window(series, rows, given.keep, settings) < 0)
+    is_kept = _first_window(series, rows, given.keep, settings) >= 0
+    in_shock = (shock >= 0) & ~is_kept
     unreported = _leading_zeros(runs, rows["value"].to_numpy(), windowed)
     usable = windowed & counted & ~incomplete & (exclusion < 0) & ~unreported
     needed = np.where(per_year == 1, MODELS[settings.chosen_model].fewest_yearly, TREND_YEARS * per_year)
@@ -178,17 +160,18 @@ def _with_roles(series: pd.DataFrame, rows: pd.DataFrame, settings: Mortality) -
             why[prefix + span.reason] = why.get(prefix + span.reason, False) | hit
     why[PROVISIONAL] = incomplete
     why[UNREPORTED] = unreported
-    notes = list(dict.fromkeys([*NOTES, *why]))
+    notes = list(dict.fromkeys([*FOUND, *why]))
     note = np.select(list(why.values()), np.array([notes.index(each) for each in why], dtype=np.int16), 0)
     note[monitored] = 0
     rows = rows.assign(
         role=pd.Categorical.from_codes(role, ROLES, validate=False),
         note=pd.Categorical.from_codes(note, notes, validate=False),
         held_out=held_out,
+        searched=~is_kept & sets_shocks_aside(settings),
         incomplete=incomplete,
         unfinished=incomplete & rows.get("uncorrected", np.True_),
     )
-    return series.assign(shock_kept=shock_kept, shifting=False), rows
+    return series.assign(shock_kept=shock_kept), rows
 
 
 def _leading_zeros(runs: Runs, counts: np.ndarray, windowed: np.ndarray) -> np.ndarray:
@@ -217,89 +200,17 @@ def _first_window(
     return place
 
 
-def _apply_selection(block: Tables, settings: Mortality) -> tuple[Tables, np.ndarray]:
-    """Leave out what the data itself rules out. Also returns each row's count in an ordinary year, where known."""
-    series = block["series"]
-    rows = block["observations"]
-    note_codes = np.zeros(len(rows), dtype=np.int8)
-    ordinary = np.full(len(rows), np.nan)
-    windows = []
-    if not any(sets_shocks_aside(settings, model) for model in set(series["model"]) - {""}):
-        return block, ordinary
-    weights = np.ones(len(rows))
-    shifting = np.zeros(len(series), dtype=bool)
-    for batch in batches(block, settings):
-        note, shocks, candidates = select(batch, series.iloc[batch.members], settings)
-        weights[batch.rows] = batch.gather(shocks.weight)
-        note_codes[batch.rows] = batch.gather(note)
-        ordinary[batch.rows] = batch.gather(shocks.expected)
-        shifting[batch.members] = shocks.shifting
-        windows.append(candidates)
-    role = rows["role"].array
-    note = rows["note"].array
-    left_out = note_codes > 0
-    roles = pd.Categorical.from_codes(np.where(left_out, EXCLUDED, role.codes), ROLES)
-    notes = np.where(left_out, note.categories.get_indexer(NOTES)[note_codes], note.codes)
-    rows = rows.assign(role=roles, note=pd.Categorical.from_codes(notes, note.categories), weight=weights)
-    chosen = {"windows": by_series(stack_frames(windows))} if any(map(len, windows)) else {}
-    return block | {"observations": rows, "series": series.assign(shifting=shifting)} | chosen, ordinary
-
-
-def _describe_baselines(series: pd.DataFrame, rows: pd.DataFrame, ordinary: np.ndarray, settings: Mortality) -> Tables:
-    """Each series' windows as used, and the runs of periods left out of its baseline."""
+def _with_monitored_periods(series: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
+    """The series, with the ends of what is monitored, and a reason where there is nothing to fit."""
     runs = Runs.of(series, rows)
     time = rows["time"].to_numpy()
     role = rows["role"].cat.codes.to_numpy()
     counted = rows["value"].notna().to_numpy()
-    fitted = counted & (role == BASELINE)
-    monitored = role == MONITORED
-    n = runs.count(fitted)
+    is_empty = runs.count(counted & (role == BASELINE)) == 0
     reason = series["reason"].to_numpy(dtype=object)
-    why = {model: _why(settings, model) for model in set(series["model"])}
-    note = rows["note"].array
-    sid = rows["sid"].to_numpy()
-
-    def noted(notes: list[str]) -> np.ndarray:
-        return runs.count(note.categories.isin(notes)[note.codes]) > 0
-
-    described = series.assign(
-        n=n,
-        baseline_start=runs.first(fitted, time, NOT_A_TIME),
-        baseline_end=runs.last(fitted, time, NOT_A_TIME),
-        monitor_start=runs.first(monitored, time, NOT_A_TIME),
-        monitor_end=runs.last(monitored, time, NOT_A_TIME),
+    return series.assign(
+        monitor_start=runs.first(role == MONITORED, time, NOT_A_TIME),
+        monitor_end=runs.last(role == MONITORED, time, NOT_A_TIME),
         latest=runs.last(counted, time, NOT_A_TIME),
-        why=series["model"].map(why)
-        + np.where(noted([each for each in note.categories if each.startswith(BY_CALENDAR)]), KNOWN_SHOCK, "")
-        + np.where(noted([OUTDATED]), CHANGED, "")
-        + np.where(noted([SHOCK, DIP]), SHOCKED, ""),
-        reason=np.where((reason == "") & (n == 0), "no count in the baseline", reason),
+        reason=np.where((reason == "") & is_empty, "no count in the baseline", reason),
     )
-    left_out = (role == EXCLUDED) & ~note.categories.isin([BEFORE, OUTSIDE, PROVISIONAL])[note.codes]
-    first, last = consecutive(left_out, sid, note.codes)
-    spans = {"start": time[first], "end": time[last], "periods": last - first + 1, "reason": note.take(first)}
-    cells = ranges(first, last - first + 1)
-    span = np.arange(len(first)).repeat(last - first + 1)
-    observed = np.bincount(span, rows["value"].to_numpy()[cells], len(first))
-    expected = np.bincount(span, ordinary[cells], len(first))
-    spans["p_score"] = np.where(spans["reason"].isin([SHOCK, DIP]), 100 * ratio(observed - expected, expected), np.nan)
-    return {"series": described, "exclusions": pd.DataFrame({"sid": sid[first], **spans})}
-
-
-def _why(settings: Mortality, model: str) -> str:
-    if not model:
-        return ""
-    given = settings.baseline
-    chosen = f"The model is {model}, {'the default' if settings.model == 'auto' else 'as set'}. "
-    if left_to_the_data(settings, model):
-        return chosen + (
-            "The baseline is the last ten usable years, or twenty of yearly counts, or as many as there are. The "
-            "newest years weigh most."
-            if MODELS[model].forgets
-            else "The baseline is the longest window that predicted its own last years about as well as any."
-        )
-    if given.start:
-        return chosen + "The baseline is as given."
-    if given.years:
-        return chosen + f"The baseline is {'' if given.end else 'the last '}{given.years} years, as given."
-    return chosen + "The baseline is this model's usual history."

@@ -94,15 +94,15 @@ def schedule(settings: Mortality, clock: Clock, latest: np.ndarray) -> Schedule:
     return Schedule(start, end, monitor_start if settings.monitor.start else end + 1, monitor_end)
 
 
-def left_to_the_data(settings: Mortality, model: str) -> bool:
+def left_to_the_data(settings: Mortality) -> bool:
     """Whether nothing says where the baseline starts."""
-    return not (settings.baseline.start or settings.baseline.years or MODELS[model].history)
+    return not (settings.baseline.start or settings.baseline.years or settings.traits.history)
 
 
-def sets_shocks_aside(settings: Mortality, model: str) -> bool:
+def sets_shocks_aside(settings: Mortality) -> bool:
     """A window with both ends, and a published procedure's own history, are not searched."""
     given = settings.baseline
-    return not (MODELS[model].history or (given.end and (given.start or given.years)))
+    return not (settings.traits.history or (given.end and (given.start or given.years)))
 
 
 def _periods_in(lag: str, frequency: str) -> int:

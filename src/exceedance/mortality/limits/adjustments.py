@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import special
 
 from exceedance.mortality.limits.totals import score
-from exceedance.mortality.models.forecast import Forecast
+from exceedance.mortality.models.forecast import Forecast, moved_limit
 from exceedance.mortality.observations.panel import Batch
 from exceedance.mortality.observations.strata import weights
 from exceedance.stats.groups import ratio
@@ -42,10 +42,16 @@ def reconcile_totals(forecast: Forecast, batch: Batch, sids: np.ndarray, parts: 
     def running_total(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         new = np.cumsum(np.where(mask, expected, 0), axis=1)
         old = np.cumsum(np.where(mask, forecast.expected, 0), axis=1)
-        lower, upper = np.array(forecast.running_total(mask)) * np.nan_to_num(ratio(new, old), nan=1)
+        limits = np.array(forecast.running_total(mask))
+        lower, upper = moved_limit(limits, limits * np.nan_to_num(ratio(new, old), nan=1))
         return lower, upper
 
-    moved = {name: getattr(forecast, name) * scale for name in ("lower", "upper", "mean_lower", "mean_upper")}
+    moved = {
+        "lower": moved_limit(forecast.lower, forecast.lower * scale),
+        "upper": moved_limit(forecast.upper, forecast.upper * scale),
+        "mean_lower": forecast.mean_lower * scale,
+        "mean_upper": forecast.mean_upper * scale,
+    }
     columns = {name: cells * scale for name, cells in forecast.columns.items()}
     errors = forecast.errors and forecast.errors.times(scale)
     adjusted = replace(

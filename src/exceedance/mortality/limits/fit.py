@@ -15,7 +15,9 @@ from exceedance.core.text import fold
 from exceedance.mortality.alarm.budget import shared_evidence
 from exceedance.mortality.alarm.evidence import evidence
 from exceedance.mortality.backtest.replay import run_backtest
+from exceedance.mortality.baseline.description import describe_baselines, exclusions
 from exceedance.mortality.baseline.holidays import allowing_for_holidays
+from exceedance.mortality.baseline.shocks import leave_out, shock_codes
 from exceedance.mortality.limits.adjustments import allowing_for_delay, reconcile_totals
 from exceedance.mortality.limits.totals import CUMULATIVE, Totals
 from exceedance.mortality.models import run
@@ -31,24 +33,37 @@ YOUNGEST_WITH_WAVE = 15
 def fit(block: Tables, settings: Mortality) -> Tables:
     """The fit step."""
     laid_out = list(batches(block, settings))
-    parts = [part for method in settings.method for part in _by_method(block, laid_out, method, settings)]
+    found = np.zeros(len(block["observations"]), dtype=np.int8)
+    forecasts = [_forecast(block, batch, settings.method[0], settings) for batch in laid_out]
+    for batch, forecast in zip(laid_out, forecasts, strict=True):
+        if forecast.search:
+            found[batch.rows] = batch.gather(shock_codes(batch.panel, forecast))
+    rows = leave_out(block["observations"], found)
+    block = block | {"observations": rows, "series": describe_baselines(block["series"], rows, settings)}
+
+    parts = list(_tabulate(block, laid_out, forecasts, settings.method[0], settings))
+    for method in settings.method[1:]:
+        forecasts = [_forecast(block, batch, method, settings) for batch in laid_out]
+        parts += _tabulate(block, laid_out, forecasts, method, settings)
     for batch in laid_out:
         season = _has_season(block["keys"].iloc[batch.members], settings)
-        parts += run_backtest(batch, block["series"].iloc[batch.members], season, settings)
+        parts += run_backtest(batch, block["series"].iloc[batch.members], batch.spread(found, 0) > 0, season, settings)
     ordered = {name: by_series(table) for name, table in join_blocks(parts).items()}
     return {name: table for name, table in block.items() if name not in ("observations", "parts")} | ordered
 
 
-def _by_method(block: Tables, laid_out: list[Batch], method: Method, settings: Mortality) -> Iterator[Tables]:
+def _tabulate(
+    block: Tables, laid_out: list[Batch], forecasts: list[Forecast], method: Method, settings: Mortality
+) -> Iterator[Tables]:
+    """One method's forecasts, as parts of tables."""
     series = block["series"]
     rows = block["observations"]
     columns = _Columns(len(rows), settings)
     muted = dict[str, np.ndarray]()
     fitted = []
-    for batch in laid_out:
+    for batch, forecast in zip(laid_out, forecasts, strict=True):
         members = series.iloc[batch.members]
         sids = members["sid"].to_numpy()
-        forecast = _forecast(block, batch, method, settings)
         totals = Totals(batch, forecast, settings)
         limits = blank_other_side({name: getattr(forecast, name) for name in LIMITS} | forecast.columns, settings.side)
         alarm_p, alarm_periods = _evidence(batch, forecast, settings)
@@ -61,7 +76,7 @@ def _by_method(block: Tables, laid_out: list[Batch], method: Method, settings: M
             columns.fill(name, batch.rows, batch.gather(cells))
         for note, cells in forecast.muted.items():
             muted.setdefault(note, np.zeros(len(rows), dtype=bool))[batch.rows] = batch.gather(cells)
-        fitted.append(pd.DataFrame({"sid": sids, "reason": forecast.reasons, **forecast.details}))
+        fitted.append(pd.DataFrame({"sid": sids, "reason": forecast.reasons, **forecast.details, **totals.lately()}))
 
         for table in totals.tables(members):
             yield {"totals": table.assign(method=_methods(method, len(table), settings))}
@@ -77,14 +92,10 @@ def _by_method(block: Tables, laid_out: list[Batch], method: Method, settings: M
         "method": _methods(method, len(rows), settings),
         "muted": pd.Categorical.from_codes(why_muted, ["", *muted]),
     }
-    yield {
-        "limits": pd.DataFrame(
-            {**rows.drop(columns=["held_out", "weight"], errors="ignore"), **labels, **columns.all()},
-            copy=False,
-        )
-    }
+    table = pd.DataFrame({**rows.drop(columns=["held_out", "searched"]), **labels, **columns.all()}, copy=False)
+    yield {"limits": table}
     if method == settings.method[0]:
-        yield {"series": _describe_series(series, fitted)}
+        yield {"series": _describe_series(series, fitted), "exclusions": exclusions(table)}
 
 
 def _forecast(block: Tables, batch: Batch, method: Method, settings: Mortality) -> Forecast:
@@ -169,7 +180,7 @@ def _methods(method: Method, size: int, settings: Mortality) -> pd.Categorical:
 
 def _describe_series(series: pd.DataFrame, fitted: list[pd.DataFrame]) -> pd.DataFrame:
     if not fitted:
-        return series
+        return series.assign(lately_p_score=np.nan, lately_z=np.nan)
     details = stack_frames(fitted).set_index("sid").reindex(series["sid"]).set_axis(series.index)
     texts = details.select_dtypes(["str", "object"]).fillna("")
     return series.assign(**{**details, **texts, "reason": series["reason"].astype("str") + texts["reason"]})

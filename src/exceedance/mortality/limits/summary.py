@@ -12,12 +12,11 @@ from exceedance.core.tables import ABOVE, BELOW, NOT_ASSESSED, STATUSES, WITHIN
 from exceedance.mortality.alarm.budget import describe_alarms
 from exceedance.mortality.limits.totals import CUMULATIVE
 from exceedance.mortality.observations.stretches import NOT_A_TIME, Runs, pick
-from exceedance.stats.resampling import caution
+from exceedance.stats.resampling import tail_remark
 from exceedance.stats.sides import tails_of
 
 FRONT = ["sid", "frequency", "model", "n", "baseline_start", "baseline_end", "why"]
 SHOCK_KEPT = "the baseline holds a known shock, since too little lies outside it: the range may be too high"
-SHIFTING = "the baseline ends far from its earlier level"
 NO_COUNT = "no count in the monitored period"
 NONE_JUDGED = "no monitored period could be judged"
 MOSTLY_HIDDEN = "most of its counts are hidden, and could lie on either side of a limit"
@@ -72,7 +71,7 @@ def summarise_series(
         **tallies,
         **_latest_count(counted, is_latest, settings),
         **_whole_excess(counted),
-        "caution": _doubts(series, settings),
+        "remark": _remarks(series, settings),
         "looks_ahead": Runs.of(series, limits).count((limits["role"] == "predicted").to_numpy()) > 0,
     }
     others = series.drop(columns=["offset", "replayed", "is_total"])
@@ -121,12 +120,11 @@ def _whole_excess(counted: _Counted) -> dict[str, np.ndarray]:
     return sums | {"excess_end": counted.at(row, "time", NOT_A_TIME)}
 
 
-def _doubts(series: pd.DataFrame, settings: Mortality) -> list[str]:
-    given = series.get("caution", [""] * len(series))
+def _remarks(series: pd.DataFrame, settings: Mortality) -> list[str]:
+    given = series.get("remark", [""] * len(series))
     kept = np.where(series["shock_kept"], SHOCK_KEPT, "").tolist()
-    shifting = np.where(series["shifting"], SHIFTING, "").tolist()
     drawn = [""] * len(series)
     if "bootstrap" in settings.method:
         tail = tails_of(settings.level, settings.side)[0]
-        drawn = [caution(n, settings.draws, tail) if n else "" for n in series["n"].tolist()]
-    return ["; ".join(filter(None, each)) for each in zip(given, kept, shifting, drawn, strict=True)]
+        drawn = [tail_remark(n, settings.draws, tail) if n else "" for n in series["n"].tolist()]
+    return ["; ".join(filter(None, each)) for each in zip(given, kept, drawn, strict=True)]

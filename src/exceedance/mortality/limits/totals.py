@@ -11,6 +11,7 @@ from exceedance.config.base import Window
 from exceedance.config.calendar import in_year
 from exceedance.config.mortality import Mortality
 from exceedance.mortality.baseline.schedule import FAR, Clock
+from exceedance.mortality.limits import drift
 from exceedance.mortality.models.forecast import Forecast
 from exceedance.mortality.observations.panel import PER, Batch, extent, last_true
 from exceedance.mortality.observations.suppression import is_blurred
@@ -93,6 +94,17 @@ class Totals:
         for cells, values in zip(cumulative, parts.values(), strict=True):
             np.copyto(cells[:, part], values, where=mask[:, part])
         return {f"cumulative_{name}": cells for name, cells in zip(parts, cumulative, strict=True)}
+
+    def lately(self) -> dict[str, np.ndarray]:
+        """The scores of each series' last half year, where it has kept to one side of its expected counts."""
+        mask = drift.last_half_year(self._monitored, self._batch.grid.per_year)
+        part = extent(mask)
+        counts, expected = self._counts[:, part], self._forecast.expected[:, part]
+        is_one_sided = mask.any(1) & drift.keeps_to_one_side(counts - expected, mask[:, part])
+        lower, upper = (each[np.arange(len(mask)), last_true(mask)] for each in self._forecast.running_total(mask))
+        observed = np.where(is_one_sided, counts.sum(1, where=mask[:, part]), np.nan)
+        total = compare_total(observed, expected.sum(1, where=mask[:, part]), lower, upper, self._settings)
+        return {"lately_p_score": total["p_score"], "lately_z": total["z"]}
 
     def tables(self, series: pd.DataFrame) -> Iterator[pd.DataFrame]:
         """The rows of each window in turn, for the batch's series."""

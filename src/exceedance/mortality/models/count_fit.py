@@ -14,7 +14,7 @@ from exceedance.stats.serial import Dependence, dependence, student_ratio
 #: With fewer deaths than this, or a log mean as uncertain as this inside the baseline, only a level is fitted.
 FEWEST_DEATHS = 20
 WILDEST_VARIANCE = 1.0
-LEVEL_ONLY = "too few deaths, or too long a gap, to fit a trend and a season, so the expected rate is constant"
+LEVEL_ONLY = "too small a count, or too long a gap, to fit a trend and a season, so the expected rate is constant"
 
 
 def count_limits(tails: tuple[float, float]) -> Limits:
@@ -94,7 +94,7 @@ class Fitted:
     def details(self, asked: np.ndarray) -> dict[str, np.ndarray]:
         """Columns for the series table. `asked` are the terms that the model was to have."""
         reduced = self.used.any(1) & (asked != self.terms).any(1)
-        return {"dispersion": np.maximum(self.dispersion, 1), "caution": np.where(reduced, LEVEL_ONLY, "")}
+        return {"dispersion": np.maximum(self.dispersion, 1), "remark": np.where(reduced, LEVEL_ONLY, "")}
 
     def widened(self, tail: float) -> np.ndarray:
         """The spread, raised to give Student's limit since it is estimated, and never less than Poisson's."""

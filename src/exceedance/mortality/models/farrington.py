@@ -13,7 +13,7 @@ from exceedance.mortality.models.log_linear import trend_and_season
 from exceedance.mortality.models.summing import running_total_limits
 from exceedance.mortality.observations.panel import Panel, last_true
 from exceedance.stats import counts, glm
-from exceedance.stats.serial import same_year
+from exceedance.stats.serial import pairs_within
 
 YEARS = 5
 HALF_WINDOW = 3
@@ -42,7 +42,7 @@ def forecast(panel: Panel, options: ForecastOptions) -> Forecast:
 
     def of_fit(mask: np.ndarray, part: slice) -> np.ndarray:
         each = np.where(mask, sd[:, part], 0)
-        return YEAR_AHEAD / grid.per_year * (np.cumsum(each**2, axis=1) + same_year(each, grid.years[part]))
+        return YEAR_AHEAD / grid.per_year * (np.cumsum(each**2, axis=1) + pairs_within(each, grid.years[part]))
 
     errors = trend_and_season(panel, season=True)[0].errors(options.tails[0])
     recent = sliding_window_view(np.pad(np.nan_to_num(panel.counts), [(0, 0), (OVER_WEEKS - 1, 0)]), OVER_WEEKS, axis=1)
@@ -55,7 +55,7 @@ def forecast(panel: Panel, options: ForecastOptions) -> Forecast:
         reasons=np.where(fitted.any(1) | ~panel.monitored.any(1), "", short),
         details={"dispersion": dispersion[np.arange(len(mean)), last_true(fitted)]},
         muted={
-            f"no alarm with under {FEWEST_DEATHS} deaths in {OVER_WEEKS} weeks": fitted
+            f"no alarm with a count under {FEWEST_DEATHS} in {OVER_WEEKS} weeks": fitted
             & (recent.sum(2) < FEWEST_DEATHS)
         },
     )

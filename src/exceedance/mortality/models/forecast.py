@@ -27,6 +27,24 @@ class ForecastOptions:
     season: np.ndarray | bool = True
 
 
+def moved_limit(limit: np.ndarray, moved: np.ndarray) -> np.ndarray:
+    """A limit that was a whole count stays one, or the count at it would fall outside by a fraction."""
+    return np.where(limit == np.rint(limit), np.rint(moved), moved)
+
+
+@dataclass(frozen=True)
+class Search:
+    """What a model that allows for shocks found in its baseline."""
+
+    #: The chance that a period is ordinary: series x period.
+    is_ordinary: np.ndarray
+    #: The chance that the level jumped at each step of the trend, and by how much on the log scale: series x step.
+    jumped: np.ndarray
+    jump: np.ndarray
+    #: Each period's step.
+    steps: np.ndarray
+
+
 @dataclass(frozen=True)
 class Forecast:
     """Arrays are series x period, in deaths, for baseline periods too; NaN where the model has no answer."""
@@ -44,6 +62,7 @@ class Forecast:
     reasons: np.ndarray
     #: How the counts' errors hang together, where the model says. Otherwise the alarm measures it in the baseline.
     errors: Errors | None = None
+    search: Search | None = None
     #: Further columns for the series table, such as the dispersion.
     details: dict[str, np.ndarray] = field(default_factory=dict)
     #: Further columns for the limits table.

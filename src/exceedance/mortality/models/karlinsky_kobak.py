@@ -13,7 +13,7 @@ from exceedance.mortality.models.terms import SEASON_SHARE, refuse_constant, unu
 from exceedance.mortality.observations.panel import Panel
 from exceedance.stats.serial import independent
 
-CAUTION = "the limits for totals treat periods as independent, as published, and are too narrow"
+REMARK = "the limits for totals treat periods as independent, as published, and are too narrow"
 
 
 def forecast(panel: Panel, options: ForecastOptions) -> Forecast:
@@ -47,5 +47,5 @@ def forecast(panel: Panel, options: ForecastOptions) -> Forecast:
         running_total=running_total_limits(panel.grid, expected, sd, independent(len(sd)), of_fit, limits),
         reasons=reasons,
         counts=deaths,
-        details={"sigma": sd[:, 0], "caution": np.where(reasons == "", CAUTION, "")},
+        details={"sigma": sd[:, 0], "remark": np.where(reasons == "", REMARK, "")},
     )

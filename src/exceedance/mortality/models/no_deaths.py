@@ -14,7 +14,7 @@ from exceedance.stats.scan import Errors
 
 #: Under Jeffreys's prior, the rate after no deaths is gamma with this shape: as if half a death had been seen.
 SHAPE = 0.5
-CAUTION = "the baseline has no deaths, so the expected rate is half a death over its whole length"
+REMARK = "the baseline is all zeros, so a count of a half is expected over its whole length"
 
 
 def allowing_for_no_deaths(forecast: Forecast, panel: Panel, options: ForecastOptions) -> Forecast:
@@ -46,12 +46,12 @@ def allowing_for_no_deaths(forecast: Forecast, panel: Panel, options: ForecastOp
         level_sd = mean / np.sqrt(SHAPE)
         total_sd = merged(errors.total, np.sqrt(mean + level_sd**2))
         errors = Errors(total_sd, merged(errors.lasting, 0 * mean), merged(errors.level, level_sd), errors.decay)
-    caution = forecast.details.get("caution", np.full(len(chosen), "")).astype(object)
+    remark = forecast.details.get("remark", np.full(len(chosen), "")).astype(object)
     return replace(
         forecast,
         **{name: merged(getattr(forecast, name), cells) for name, cells in own.items()},  # type: ignore[arg-type]
         running_total=running_total,
         errors=errors,
         reasons=merged(forecast.reasons, ""),
-        details=forecast.details | {"caution": merged(caution, CAUTION)},
+        details=forecast.details | {"remark": merged(remark, REMARK)},
     )

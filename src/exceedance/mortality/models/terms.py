@@ -11,7 +11,7 @@ WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", 
 TREND_YEARS = 1.9
 SEASON_SHARE = 0.9
 UNEVEN = ("monthly", "quarterly")
-NO_DEATHS = "the baseline has no deaths"
+NO_DEATHS = "the baseline is all zeros"
 #: One baseline count at a time of year gives it a leverage of at most 1. Far over that, it is extrapolated.
 MOST_SEASONAL_LEVERAGE = 2
 #: Lets a season that no count informs be solved for, with a vast leverage.

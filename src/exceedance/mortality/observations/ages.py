@@ -17,12 +17,11 @@ from exceedance.ingest.numbers import plain_numbers
 from exceedance.ingest.reshape import skip_empty_rows, skip_margins
 
 OLDEST = 130
-#: The first age of each band of the standards.
+#: The first age of each band, and the people in each: the 2013 European Standard Population (Eurostat),
+#: and the WHO World Standard Population (Ahmad and others, 2001), whose band 0-4 is shared out.
 BANDS = (0, 1, *range(5, 105, 5))
-#: The 2013 European Standard Population (Eurostat), and the WHO World Standard Population (Ahmad and others, 2001).
-#: A band that a standard does not divide is shared out: 95+ in the first, and 0-4 in the second.
 STANDARDS = {
-    "european": (10, 40, 55, 55, 55, 60, 60, 65, 70, 70, 70, 70, 65, 60, 55, 50, 40, 25, 15, 8, 2, 0),
+    "european": (10, 40, 55, 55, 55, 60, 60, 65, 70, 70, 70, 70, 65, 60, 55, 50, 40, 25, 15, 8, 2),
     "who": (
         *(1.772, 7.088, 8.69, 8.60, 8.47, 8.22, 7.93, 7.61, 7.15, 6.59, 6.04),
         *(5.37, 4.55, 3.72, 2.96, 2.21, 1.52, 0.91, 0.44, 0.15, 0.04, 0.005),
@@ -75,7 +74,7 @@ def standard_share(span: tuple[int, int], standard: Standard) -> float:
 def standard_of(given: str | File) -> Standard:
     """A standard by name, or from a file of two columns: the age groups, and their people."""
     if isinstance(given, str):
-        return Standard(BANDS, STANDARDS[given])
+        return Standard(BANDS[: len(STANDARDS[given])], STANDARDS[given])
     sheet = open_sheets(given, Sought())[0]
     skip_empty_rows(sheet)
     skip_margins(sheet)

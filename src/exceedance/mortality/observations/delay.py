@@ -7,7 +7,7 @@ from exceedance.config.mortality import Mortality
 from exceedance.config.reading import DELAYS
 from exceedance.core import periods
 from exceedance.core.tables import Tables
-from exceedance.mortality.baseline.holidays import closed_days
+from exceedance.mortality.observations.offices import closed_days
 from exceedance.mortality.observations.stretches import Runs, by_frequency
 from exceedance.mortality.observations.suppression import is_small, without_small_counts
 from exceedance.stats.development import LOOKS, complete_counts
@@ -130,14 +130,16 @@ def _working_looks(history: pd.DataFrame, frequency: str, settings: Mortality) -
     registered = history["registered"].to_numpy().astype("datetime64[D]")
     number = periods.period_of(history["time"].to_numpy(), frequency, settings.calendar)
     first_year, last_year = pd.DatetimeIndex([history["time"].min(), registered.max()]).year
-    closed = closed_days(tuple(settings.holidays), first_year, last_year)
+    closed = closed_days(tuple(settings.holidays), first_year - 1, last_year + 1)
+    open_days = np.busdaycalendar(weekmask=[True] * 7, holidays=np.concatenate(closed))
 
     def working_days(numbers: np.ndarray, until: np.ndarray) -> np.ndarray:
         """Added up over the period's days, since the deaths of each have had their own time to be registered."""
         starts = periods.first_day(numbers, frequency, settings.calendar)
         length = periods.first_day(numbers + 1, frequency, settings.calendar) - starts
         days = (starts + length * part // 7 for part in range(7))
-        return np.sum([np.maximum(np.busday_count(day, until + periods.DAY, holidays=closed), 0) for day in days], 0)
+        each_had = [np.busday_count(day, until + periods.DAY, busdaycal=open_days) for day in days]
+        return np.maximum(each_had, 0).sum(0)
 
     newest = periods.period_of(registered.max(), frequency, settings.calendar)
     had_so_far = working_days(np.arange(int(newest), number.min() - 1, -1), registered.max())

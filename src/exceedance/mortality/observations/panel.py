@@ -68,8 +68,8 @@ class Panel:
     monitored: np.ndarray
     #: Periods that even a model that refits as it goes may not learn from: provisional or excluded ones.
     held_out: np.ndarray | None = None
-    #: How far each baseline count is trusted, from 0 to 1, for a model that can weigh them.
-    weight: np.ndarray | None = None
+    #: The periods that may be taken for a shock. Without it, the baseline is used as it is.
+    searched: np.ndarray | None = None
     #: The periods beyond the data whose limits are asked for.
     ahead: np.ndarray | None = None
 
@@ -84,6 +84,10 @@ class Panel:
 
     def _cut(self, index: tuple) -> dict[str, Any]:
         return {name: each[index] for name, each in vars(self).items() if isinstance(each, np.ndarray)}
+
+    @property
+    def searched_baseline(self) -> np.ndarray:
+        return self.baseline & (False if self.searched is None else self.searched)
 
     @property
     def focus(self) -> np.ndarray:
@@ -143,9 +147,10 @@ class Batch:
             population = (PER if population is None else population) * self.spread("holiday_factor", 1.0)
         baseline = (role == ROLES.index("baseline")) & ~np.isnan(counts)
         monitored = role == ROLES.index("monitored")
-        weight = self.spread("weight", 1.0) if "weight" in self.observations else None
+        held_out = self.spread("held_out", True)
+        searched = self.spread("searched", False)
         ahead = role == ROLES.index("predicted")
-        return Panel(self.grid, counts, population, baseline, monitored, self.spread("held_out", True), weight, ahead)
+        return Panel(self.grid, counts, population, baseline, monitored, held_out, searched, ahead)
 
 
 def batches(block: Tables, settings: Mortality) -> Iterator[Batch]:

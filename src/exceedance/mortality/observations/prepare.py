@@ -7,7 +7,7 @@ from exceedance.core.tables import Tables
 from exceedance.mortality.baseline.schedule import check_windows
 from exceedance.mortality.observations import delay
 from exceedance.mortality.observations.calendars import in_one_calendar
-from exceedance.mortality.observations.rollup import to_whole_periods, up_to_date
+from exceedance.mortality.observations.rollup import account_for_part_periods, to_whole_periods, up_to_date
 from exceedance.mortality.observations.strata import refuse_totals_beside_hidden_counts, widest_totals, with_totals
 from exceedance.mortality.observations.stretches import Runs
 from exceedance.mortality.observations.suppression import disguise_small_counts
@@ -19,7 +19,10 @@ REPLAYED_ROWS = 60_000
 def prepare(tables: Tables, settings: Mortality) -> Tables:
     """The step that turns the counts as read into one count for each series and whole period."""
     tables = up_to_date(in_one_calendar(tables, settings.calendar), settings)
+    as_read = tables
+    tables = tables | {"observations": tables["observations"].drop(columns=["file", "line"])}
     counted = to_whole_periods(delay.latest_counts(tables), settings)
+    counted = account_for_part_periods(counted, as_read, settings)
     if settings.suppress:
         refuse_totals_beside_hidden_counts(counted, settings)
         counted = disguise_small_counts(counted, settings)

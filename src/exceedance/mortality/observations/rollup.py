@@ -13,6 +13,7 @@ from exceedance.mortality.observations.stretches import Runs, by_frequency
 
 #: The most periods that all series together may span, gaps included.
 MAX_PERIODS = 200_000_000
+PART_PERIOD = "in a first or last period that the data covers only in part"
 
 
 def up_to_date(tables: Tables, settings: Mortality) -> Tables:
@@ -58,6 +59,35 @@ def to_whole_periods(tables: Tables, settings: Mortality) -> Tables:
     if rows.empty:
         raise InputError(f"The data does not cover one whole period at frequency: {wanted}.\nGive more data.")
     return tables | {"series": series, "observations": rows}
+
+
+def account_for_part_periods(tables: Tables, as_read: Tables, settings: Mortality) -> Tables:
+    """List the file's rows that adding up has left out, at either end of a series."""
+    series = tables["series"]
+    if series["frequency"].equals(as_read["series"]["frequency"]):
+        return tables
+    whole = tables["observations"].groupby("sid")["time"].agg(["min", "max"]).reindex(series["sid"])
+    rows = as_read["observations"]
+    wanted = settings.frequency or "weekly"
+    is_left_out = np.zeros(len(rows), dtype=bool)
+    for frequency, at in by_frequency(as_read["series"], rows):
+        sid = rows["sid"].to_numpy()[at]
+        number = _longer_period(rows["time"].to_numpy()[at], frequency, wanted, settings.calendar)
+        start = periods.first_day(number, wanted, settings.calendar)
+        is_inside = (start >= whole["min"].to_numpy()[sid]) & (start <= whole["max"].to_numpy()[sid])
+        is_left_out[at] = ~is_inside & (series["frequency"].to_numpy() == wanted)[sid] & (frequency != wanted)
+    left_out = rows[is_left_out].drop_duplicates(["file", "line"])
+    # In a list of individuals, a day's first line stands for all of that day's.
+    left_out = left_out.assign(rows=left_out["value"].astype(int) if settings.individuals else 1)
+    inputs = tables["inputs"]
+    dropped = left_out[["line", "rows"]].assign(file=inputs["file"].to_numpy()[left_out["file"]], reason=PART_PERIOD)
+
+    # A line of a wide table is used if any of its cells is.
+    still_used = rows[~is_left_out & rows["line"].isin(left_out["line"])]
+    unused = pd.concat([still_used.assign(rows=0), left_out]).drop_duplicates(["file", "line"])
+    lost = np.bincount(unused["file"], unused["rows"], len(inputs)).astype(int)
+    inputs = inputs.assign(used=inputs["used"] - lost, dropped=inputs["dropped"] + lost)
+    return tables | {"inputs": inputs, "dropped": stack_frames([tables["dropped"], dropped[tables["dropped"].columns]])}
 
 
 def _irregular(series: pd.DataFrame, rows: pd.DataFrame, calendar: str) -> np.ndarray:

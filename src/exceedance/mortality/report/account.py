@@ -11,5 +11,4 @@ ACCOUNT = Account(
     facts=body.facts,
     extras=body.extras,
     appendices=method.appendices,
-    advice=opening.advice,
 )

@@ -9,6 +9,7 @@ from exceedance.report.listing import Listing
 from exceedance.report.parts import Charts, Part, Section, Table, Text, present
 from exceedance.report.phrases import Phrases
 from exceedance.report.view import marks
+from exceedance.report.words import capital
 
 WORDS = Phrases(__file__, "body.txt")
 #: Up to this many monitored periods are all listed. Of more, only those outside the range are.
@@ -62,7 +63,7 @@ def _whole_period(view: MortalityView) -> Table | None:
 def _episodes(view: MortalityView) -> Table | None:
     episodes = view.table("episodes").sort_values(["ongoing", "excess"], ascending=False, kind="stable")
     listing = Listing(view, episodes, most=12).series().span("When").number(f"{view.period.title()}s", "periods")
-    listing.number("Observed", "observed").number("Excess deaths", "excess", 0, True)
+    listing.number("Observed", "observed").number(f"Excess {view.counted}", "excess", 0, True)
     listing.number("Excess", "p_score", 0, True, "%").number("Highest z-score", "peak_z", 1)
     listing.each("Now", "ongoing", lambda ongoing: "Ongoing" if ongoing else "", "text")
     return listing.table("Episodes", WORDS.episodes_note(), "episodes.csv")
@@ -76,7 +77,7 @@ def _periods(view: MortalityView, sid: int) -> Table | None:
     if len(rows) > ALL_LISTED:
         rows = rows[rows["status"].isin(["above", "below"])][::-1]
         title = "Periods outside the range, latest first"
-    listing = Listing(view, rows, ALL_LISTED).time("When").outcome("Result", "status").observed("Deaths")
+    listing = Listing(view, rows, ALL_LISTED).time("When").outcome("Result", "status").observed(capital(view.counted))
     listing.number("Reported so far", "reported").number("Expected", "expected").limits("Expected range")
     listing.observed("Per 100,000", "_rate").number("Expected rate", "expected_rate").limits("Its range", "_rate")
     return listing.table(title, source="limits.csv")
@@ -90,7 +91,7 @@ def _periods_ahead(view: MortalityView, sid: int) -> Table | None:
 
 
 def _second_opinion(view: MortalityView, sid: int) -> Table | None:
-    listing = Listing(view, view.rows("second_opinion", sid), ALL_LISTED).time("When").observed("Deaths")
+    listing = Listing(view, view.rows("second_opinion", sid), ALL_LISTED).time("When").observed(capital(view.counted))
     listing.number("Expected", "expected").limits("Expected range").outcome("Result", "status")
     return listing.table("The same years under the calibrated model", WORDS.second_opinion_note(), "second_opinion.csv")
 
@@ -100,7 +101,7 @@ def _totals(view: MortalityView, sids: np.ndarray) -> dict[int, Table]:
     # A year's total of yearly counts is its count.
     rows = rows[(rows["window"] != "year") | (view.frequencies[rows["sid"]] != "yearly")]
     listing = add_excess(view, Listing(view, rows, None).span("Period"))
-    listing.number("Per 100,000", "excess_rate", 1, True).number("Deaths", "observed", 0)
+    listing.number("Per 100,000", "excess_rate", 1, True).number(capital(view.counted), "observed", 0)
     listing.range("Known to lie in", "observed_lower", "observed_upper", 0).number("Expected", "expected", 0)
     gaps = list(zip(rows["missing"], rows["provisional"], strict=True))
     notes = {each: WORDS.uncounted(*each) for each in set(gaps)}

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from exceedance.mortality.baseline.roles import is_set_aside
+from exceedance.mortality.baseline.notes import is_set_aside
 from exceedance.mortality.report.body import WORDS
 from exceedance.mortality.report.heatmap import heat_map
 from exceedance.mortality.report.view import MortalityView
@@ -16,6 +16,7 @@ from exceedance.report.charts.series import Plot, canvas_for
 from exceedance.report.charts.style import MUTED, ORDINALS
 from exceedance.report.listing import values
 from exceedance.report.numbers import interval, percent, round_for_display
+from exceedance.report.words import capital
 
 MOST_TIPS = 200
 #: The monitored period gets a panel of its own where it is under this share of the chart.
@@ -57,10 +58,10 @@ def _series(axes: Axes, sid: int, rows: pd.DataFrame, rates: bool = False) -> Ca
     if view.window:
         watched = watched[watched["time"].between(*view.window)]
     zoomed = 8 <= len(watched) < ZOOMED * len(rows) and len(rows) > 90
-    title = f"{'Death rates' if rates else 'Deaths'} and their expected range"
+    title = f"{'Rates' if rates else capital(view.settings.counted)} and their expected range"
     canvas = canvas_for(view, "series", sid, title, 372 if zoomed else 244)
     canvas.name += "-rates" if rates else ""
-    measure = "Deaths per 100,000 people" if rates else view.measure(sid)
+    measure = f"{capital(view.settings.counted)} per 100,000 people" if rates else view.measure(sid)
     plot = Plot(canvas, canvas.panel(22, 122 if zoomed else 196, measure), axes, rows).frame()
     plot.layers(size=0.6 if zoomed else 1)
     canvas.description = plot.describe("expected range")
@@ -82,7 +83,7 @@ def _smoothed_excess(axes: Axes, sid: int, rows: pd.DataFrame) -> Canvas | None:
         return None
     x = axes.positions(rows)
     canvas = canvas_for(axes.view, "smoothed", sid, "The excess through the window", 170)
-    panel = canvas.panel(22, 124, "Deaths over those expected")
+    panel = canvas.panel(22, 124, f"{capital(axes.view.settings.counted)} over those expected")
     first, last = extent(x)
     canvas.along(panel, first - 0.01 * (last - first), last + 0.01 * (last - first), dates=True)
     canvas.scale(panel, rows["p_score"], 0, room=0.06, unit="%")
@@ -104,8 +105,10 @@ def _cumulative(axes: Axes, sid: int, rows: pd.DataFrame) -> Canvas | None:
     excess = values(rows, "cumulative_excess")
     lower = values(rows, "cumulative_excess_lower")
     upper = values(rows, "cumulative_excess_upper")
-    canvas = canvas_for(view, "cumulative", sid, f"Excess deaths added up since {axes.names(rows.head(1))[0]}", 150)
-    panel = canvas.panel(22, 104, "Deaths more than expected")
+    canvas = canvas_for(
+        view, "cumulative", sid, f"Excess {view.settings.counted} added up since {axes.names(rows.head(1))[0]}", 150
+    )
+    panel = canvas.panel(22, 104, f"{capital(view.settings.counted)} more than expected")
     (first, last) = extent(x)
     canvas.along(panel, first - 0.01 * (last - first), last + 0.01 * (last - first), dates=True)
     canvas.scale(panel, excess, lower, upper, 0, room=0.06)

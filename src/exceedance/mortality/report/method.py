@@ -24,7 +24,7 @@ def appendices(view: MortalityView) -> list[Section]:
         view=view,
         summaries=sorted({model.summary_for(frequency) for frequency in set(view.frequencies) if frequency}),
         baselines=view.assessed["why"].value_counts().head(MOST_EXAMPLES).to_dict(),
-        windows=None if model.forgets else _windows_tried(view),
+        windows=None if model.is_robust else _windows_tried(view),
     )
     return [Section("method", "Method", method), Section("backtest", "Backtest", backtest(view))]
 

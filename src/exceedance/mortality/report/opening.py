@@ -37,11 +37,6 @@ def headline(view: MortalityView) -> Headline:
     )
 
 
-def advice(view: MortalityView) -> list[str]:
-    """What to change in the config."""
-    return WORDS.sentences_of("advice", view=view)
-
-
 def _counts_of_all_deaths(view: MortalityView) -> list[Count]:
     """In the latest complete period, and in any provisional one that the state rests on."""
     if view.lead is None:
@@ -72,9 +67,9 @@ def _tiles(view: MortalityView) -> list[Tile]:
     tone = "alarm" if view.verdict.signal else "plain"
     tiles = [Tile(f"{row[view.side]:,} of {row['assessed']:,}", f"{view.period}s {view.side} the range", tone)]
     if pd.notna(row["excess"]):
-        tiles.append(Tile(number(row["excess"], 0, True), "excess deaths in the monitored period"))
+        tiles.append(Tile(number(row["excess"], 0, True), f"excess {view.counted} in the monitored period"))
     if pd.notna(row["p_score"]):
-        tiles.append(Tile(number(row["p_score"], 1, True) + "%", "against the deaths expected"))
+        tiles.append(Tile(number(row["p_score"], 1, True) + "%", f"against the {view.counted} expected"))
     return tiles
 
 
@@ -90,7 +85,7 @@ def _groups(view: MortalityView) -> Table | None:
     listing = Listing(view, rows, len(sids)).series("Group").outcome("State", "state")
     if rows["time"].nunique(dropna=False) > 1:
         listing.time("When")
-    listing.observed("Deaths").limits("Expected range").number("Excess", "p_score", 0, True, "%")
+    listing.observed(capital(view.counted)).limits("Expected range").number("Excess", "p_score", 0, True, "%")
     return _note_provisional(listing).table(WORDS.groups_title(view, view.time_of(sids, rows["time"])))
 
 
@@ -99,7 +94,7 @@ def _alarms(view: MortalityView) -> Table | None:
         return None
     rows = view.focus.join(view.series[["alarm_kind", "alarm_start", "alarm_excess"]]).take(view.verdict.leading)
     listing = Listing(view, rows, MOST_LISTED).series().each("Kind", "alarm_kind", capital, "text")
-    listing.time("Since", "alarm_start").number("Excess deaths so far", "alarm_excess", 0, True)
+    listing.time("Since", "alarm_start").number(f"Excess {view.counted} so far", "alarm_excess", 0, True)
     listing.time("Latest").observed().limits("Expected range").each("Chance", "alarm_p", p_value)
     return _note_provisional(listing).table("Alarms, strongest first", WORDS.alarms_note(), "series.csv")
 

@@ -17,13 +17,13 @@ def tiles(view: MortalityView) -> list[Tile]:
     """The excess of all deaths in the first window, and how many groups have one."""
     tiles = []
     for row in view.study.of_all_deaths.head(1).to_dict("records"):
-        label = "excess deaths, in the periods counted" if row["missing"] else "excess deaths"
+        label = f"excess {view.counted}, in the periods counted" if row["missing"] else f"excess {view.counted}"
         tone = "watch" if row["excess_lower"] > 0 else "plain"
         limits = interval(number(row["excess_lower"], 0, True), number(row["excess_upper"], 0, True))
         tiles += [
             Tile(number(row["excess"], 0, True), label, tone),
             Tile(limits, f"its {percent(view.settings.level)} limits"),
-            Tile(number(row["p_score"], 1, True) + "%", "against the deaths expected"),
+            Tile(number(row["p_score"], 1, True) + "%", f"against the {view.counted} expected"),
         ]
     if len(view.series) > 1:
         raised = view.study.raised["sid"].nunique()
@@ -50,6 +50,6 @@ def groups(view: MortalityView) -> Table | None:
 
 def add_excess(view: MortalityView, listing: Listing) -> Listing:
     """The columns of an excess: in deaths, with its limits, and as a percentage."""
-    listing.number("Excess deaths", "excess", 0, True)
+    listing.number(f"Excess {view.counted}", "excess", 0, True)
     listing.range(f"{percent(view.settings.level)} limits", "excess_lower", "excess_upper", 0, True)
     return listing.number("Excess", "p_score", 1, True, "%")

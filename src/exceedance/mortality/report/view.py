@@ -14,7 +14,7 @@ from exceedance.report import naming, times
 from exceedance.report.listing import value_and_limits
 from exceedance.report.numbers import percent
 from exceedance.report.view import View, marks
-from exceedance.report.words import ChartWords
+from exceedance.report.words import ChartWords, capital
 
 if TYPE_CHECKING:
     from exceedance.report.charts.canvas import Canvas
@@ -50,6 +50,7 @@ class Count(NamedTuple):
 
 class MortalityView(View[Mortality, MortalityVerdict]):
     def __init__(self, findings: Findings[Mortality, MortalityVerdict], is_printed: bool = False) -> None:
+        self.counted = findings.settings.counted
         super().__init__(findings, is_printed)
         self.lead = self.verdict.lead
         self.study = self.verdict.study
@@ -59,12 +60,13 @@ class MortalityView(View[Mortality, MortalityVerdict]):
         self.side = self.settings.signal_statuses[0]
 
     def name_series(self) -> list[str]:
+        whole = f"All {self.counted}"
         if self.keys.columns.empty:
-            return [naming.WHOLE] * len(self.series)
-        return naming.of_groups(self.keys)
+            return [whole] * len(self.series)
+        return naming.of_groups(self.keys, whole)
 
     def measure(self, sid: int) -> str:
-        return f"Deaths per {self.period_of(sid)}"
+        return f"{capital(self.counted)} per {self.period_of(sid)}"
 
     def chart_words(self) -> ChartWords:
         level = percent(self.settings.level)

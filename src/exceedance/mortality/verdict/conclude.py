@@ -13,6 +13,7 @@ from exceedance.core.verdict import Tone, Verdict, count_states, leading_series
 from exceedance.mortality.backtest.replay import score_backtest
 from exceedance.mortality.feed import plausibility
 from exceedance.mortality.feed.delivery import is_current, late_series
+from exceedance.mortality.limits import drift
 from exceedance.mortality.verdict.chance import chance_table, q_values
 from exceedance.mortality.verdict.states import JUDGED, ranks, settle_states
 from exceedance.mortality.verdict.study import Study, study_of
@@ -35,7 +36,8 @@ def conclude(tables: Tables, settings: Mortality) -> tuple[Tables, MortalityVerd
     series = series.fillna(dict.fromkeys(series.select_dtypes("str"), ""))
     series = series.assign(q_value=q_values(series["p_value"].to_numpy()))
     series = settle_states(series, retired_series(tables["keys"], settings.retired))
-    series = series.assign(rank=ranks(series, settings))
+    watched = is_current(series) & ~series["retired"].to_numpy()
+    series = series.assign(rank=ranks(series, settings), drift=drift.drift_scores(series, watched))
     episodes = _end_episodes(tables["episodes"], series)
     tables = tables | {"series": series, "episodes": episodes, "chance": chance_table(series, settings)}
 
@@ -46,7 +48,7 @@ def conclude(tables: Tables, settings: Mortality) -> tuple[Tables, MortalityVerd
         signal=bool(series["signal"].any()),
         counts=count_states(series["state"]),
         leading=leading_series(series),
-        cautions=_cautions(tables),
+        cautions=_feed_cautions(tables, watched) + drift.cautions(tables, settings.counted, study.leads),
         lead=lead,
         study=study,
     )
@@ -69,9 +71,8 @@ def _finding(series: pd.DataFrame, lead: int | None, study: Study) -> Tone:
     return "clear"
 
 
-def _cautions(tables: Tables) -> list[Caution]:
+def _feed_cautions(tables: Tables, watched: np.ndarray) -> list[Caution]:
     series = tables["series"]
-    watched = is_current(series) & ~series["retired"].to_numpy()
     live = watched & ~series["stopped"].to_numpy()
     judged = live & series["is_judged"].to_numpy()
     no_longer = live & ~judged & (series["assessed"] > 0).to_numpy()

@@ -17,7 +17,7 @@ function partOf(part) {
 
 function chartsOf(label, series, width) {
   const { x: axis } = series;
-  // What lies before a baseline of deaths would only squeeze the rest.
+  // What lies before a baseline of counts would only squeeze the rest.
   const start = packed.trims ? Math.max(series.points.findIndex((point) => point.role !== "excluded"), 0) : 0;
   const points = series.points.slice(start);
   if (!points.length) return [];
@@ -30,7 +30,7 @@ function chartsOf(label, series, width) {
     isZoomed && drawChart(label, { ...series, points: watched, unit: `${series.unit}, ${watched[0].time} to ${watched.at(-1).time}` }, width),
     drawChart(label, { ...series, points }, width, { low: isZoomed }),
     summed.length >= 6 && drawChart(label, {
-      ...plain, points: summed, unit: `Excess deaths added up since ${summed[0].time}`, x: { ...axis, layers: packed.cumulative },
+      ...plain, points: summed, unit: `Excess added up since ${summed[0].time}`, x: { ...axis, layers: packed.cumulative },
     }, width, { low: true }),
   ].filter(Boolean);
 }

@@ -7,19 +7,23 @@ import numpy as np
 from exceedance.mortality.models.calibrated.constants import CHOSEN, Constants
 from exceedance.mortality.models.calibrated.layout import Layout
 from exceedance.mortality.models.calibrated.season import fit_season, yearly_wave
+from exceedance.mortality.models.calibrated.trend import quarterly_paces, single_pace
 from exceedance.mortality.models.calibrated.variation import Variation, own_variation, usual_variation
 from exceedance.mortality.observations.panel import Panel
+from exceedance.stats.groups import ratio
 from exceedance.stats.local_linear_trend import smooth
+from exceedance.stats.medians import median
+from exceedance.stats.robust_trend import RobustTrend, fit_robust_trend
+from exceedance.stats.skewed import Skewed
 
 #: Keeps a divisor above 0 where there is no data.
 TINY = 1e-12
 #: An expected count is taken as at least this.
 LEAST_EXPECTED = 1e-6
-#: A trend may wander at any of these multiples of the usual pace. The usual one serves for a first look.
-PACES = (0.5, 1, 2)
-USUAL_PACE = 1
-#: Before the season is known, it makes a quarter differ from the trend by about this much.
+#: Before the season is known, it makes a quarter differ from the trend by about this much. The trend is then drawn at
+#: this pace, which follows a real turn and not the season.
 ROUGH_SD = 0.1
+ROUGH_PACE = 9
 #: Added to a count before its logarithm is taken.
 HALF_A_DEATH = 0.5
 #: The years of counts after which those that follow a gap, and the newest ones, have their full say in the trend.
@@ -33,10 +37,13 @@ WEEKS_OF_A_DEPARTURE = 3
 #: Seven weekday factors with a fixed mean have this many degrees of freedom.
 WEEKDAY_DF = 6
 LEAST_WEEKDAY_FACTOR = 1e-3
+#: A single period begins to lose weight at the first z-score, and has none left at the second.
+SUSPECT_Z = 3.5
+OUTLYING_Z = 5
 
 
 @dataclass(frozen=True)
-class OrdinaryYear:
+class SeasonalFit:
     """Arrays are series x period, and variances are those of logarithms."""
 
     layout: Layout
@@ -44,8 +51,7 @@ class OrdinaryYear:
     pattern: np.ndarray
     trend: np.ndarray
     variation: Variation
-    trend_variance: np.ndarray | float = 0.0
-    season_variance: np.ndarray | float = 0.0
+    season_variance: np.ndarray
 
     @property
     def expected(self) -> np.ndarray:
@@ -53,38 +59,47 @@ class OrdinaryYear:
 
 
 class _Fitter:
-    """One panel's counts, and the steps of the fit. `weight` is u, and is 0 outside the baseline."""
+    """One panel's counts, and the steps of the fit. A `weight` is u, and is 0 outside the baseline."""
 
     def __init__(self, panel: Panel, constants: Constants) -> None:
         self.layout = Layout(panel.grid)
         self.constants = constants
-        self.weight = panel.baseline * (1.0 if panel.weight is None else panel.weight)
+        self.baseline = panel.baseline * 1.0
         self.counts = np.where(panel.baseline, panel.counts, 0)
-        self.deaths = self.counts * self.weight
         self.exposure = exposure(panel)
-        self.settling = _settling_factor(self.layout, self.weight)
-        self.slot_deaths = self.layout.by_slot(self.deaths)
-        self.slot_periods = self.layout.by_slot(self.weight)
+        self.settling = _settling_factor(self.layout, self.baseline)
+        self.searched = panel.searched_baseline
+        self.may_be_shock = self.layout.by_step(self.baseline - self.searched) == 0
 
     def rough_level(self) -> np.ndarray:
-        """The log trend at each step, before the season is known (equation 6)."""
-        deaths = self.layout.by_step(self.deaths) + HALF_A_DEATH
-        exposed = self.layout.by_step(self.exposure * self.weight)
+        """The log trend at each step, before the season is known (equation 9)."""
+        layout = self.layout
+        deaths = layout.by_step(self.counts) + HALF_A_DEATH
+        exposed = layout.by_step(self.exposure * self.baseline)
         log_rate = np.log(deaths / np.maximum(exposed, TINY))
         precision = (exposed > 0) / (1 / deaths + ROUGH_SD**2)
-        return self._smoothed(log_rate, precision, USUAL_PACE)[0]
+        drift = single_pace(self.constants, ROUGH_PACE)
+        return smooth(log_rate, precision * self.settling, layout.step_years, drift).level
 
     def trend(self, level: np.ndarray) -> np.ndarray:
         return np.exp(self.layout.from_steps(level))
 
-    def with_season(self, trend: np.ndarray, variation: Variation | None) -> tuple[OrdinaryYear, np.ndarray]:
-        """The fit under this trend, and each slot's chance variance (equations 7 to 10)."""
+    def median_deaths(self, trend: np.ndarray) -> np.ndarray:
+        """Each slot's deaths had every year been like its median one, which no shock can distort (equation 10)."""
+        without_season = self.layout.by_year_and_slot(self.exposure * trend * self.baseline)
+        ratios = ratio(self.layout.by_year_and_slot(self.counts), without_season)
+        return np.nan_to_num(median(ratios, 1)) * without_season.sum(1)
+
+    def with_season(
+        self, trend: np.ndarray, slot_deaths: np.ndarray, weight: np.ndarray, variation: Variation | None
+    ) -> tuple[SeasonalFit, np.ndarray]:
+        """The fit under this trend, and each slot's chance variance (equations 11 to 14)."""
         layout = self.layout
-        periods = self.slot_periods
+        periods = layout.by_slot(weight)
         per_year = layout.grid.per_year
-        without_season = np.maximum(layout.by_slot(self.exposure * trend * self.weight), TINY)
-        log_ratios = log_ratio(self.slot_deaths, without_season) * (periods > 0)
-        wave = yearly_wave(layout, log_ratios, self.slot_deaths.sum(1))
+        without_season = np.maximum(layout.by_slot(self.exposure * trend * weight), TINY)
+        log_ratios = log_ratio(slot_deaths, without_season) * (periods > 0)
+        wave = yearly_wave(layout, log_ratios, slot_deaths.sum(1))
         variation = variation or usual_variation(layout, wave, self.constants)
 
         # Neighbouring slots share their departures, so each tells less than an independent one would.
@@ -93,42 +108,74 @@ class _Fitter:
         log_season, season_variance = fit_season(layout, log_ratios, precision, wave)
         pattern = self.exposure * layout.from_slots(np.exp(log_season))
         chance_variance = np.maximum(periods, 1) / np.maximum(without_season * np.exp(log_season), LEAST_EXPECTED)
-        fit = OrdinaryYear(layout, pattern, trend, variation, season_variance=layout.from_slots(season_variance))
-        return fit, chance_variance
+        return SeasonalFit(layout, pattern, trend, variation, layout.from_slots(season_variance)), chance_variance
 
-    def next_level(self, fit: OrdinaryYear, level: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The log trend and its variance, given the season (equation 11)."""
-        departure, precision = departures(fit, self.counts, self.weight)
-        return self._smoothed(level + departure, precision, *PACES)
-
-    def own_variation(self, fit: OrdinaryYear, chance_variance: np.ndarray) -> Variation:
-        expected = fit.expected
-        residuals = (self.counts / expected - 1) * np.sqrt(self.weight)
-        by_chance = self.deaths / expected**2
-        return own_variation(
-            self.layout, fit.variation, residuals, by_chance, self.slot_periods, chance_variance, self.constants.weight
+    def next_trend(self, fit: SeasonalFit, level: np.ndarray, weight: np.ndarray) -> RobustTrend:
+        """The trend and its shocks, given the season (equation 15)."""
+        departure, precision = _departures(fit, self.counts, weight)
+        return fit_robust_trend(
+            level + departure,
+            precision * self.settling,
+            self.may_be_shock,
+            self.layout.step_years,
+            quarterly_paces(self.constants),
+            self.constants.surprises,
         )
 
-    def _smoothed(self, values: np.ndarray, precision: np.ndarray, *paces: float) -> tuple[np.ndarray, np.ndarray]:
-        noise = self.constants.state_noise(*paces)
-        return smooth(values, precision * self.settling, self.layout.step_years, noise).averaged()
+    def own_variation(self, fit: SeasonalFit, chance_variance: np.ndarray, weight: np.ndarray) -> Variation:
+        expected = fit.expected
+        ratios = self.counts / expected
+        residuals = (ratios - 1) * np.sqrt(weight)
+        by_chance = ratios * weight / expected
+        periods = self.layout.by_slot(weight)
+        prior_weight = self.constants.weight
+        return own_variation(self.layout, fit.variation, residuals, by_chance, periods, chance_variance, prior_weight)
+
+    def outlying(self, fit: SeasonalFit, variation: Variation) -> np.ndarray:
+        """From 0 to 1, how far each period is too high or low to be ordinary, whatever its quarter (equation 22)."""
+        expected = fit.expected
+        beyond_chance = expected**2 * self.layout.from_slots(variation.overdispersion)
+        # A z-score is nearer 0 than the plain one, so only these few need theirs.
+        suspects = self.searched & ((self.counts - expected) ** 2 > SUSPECT_Z**2 * (expected + beyond_chance))
+        count, mean, beyond_chance = self.counts[suspects], expected[suspects], beyond_chance[suspects]
+        # Only a rise is allowed its long tail: the lower tail of a skewed count is too short to be trusted far out.
+        third_moment = (count > mean) * (mean + 3 * beyond_chance + self.constants.skew * beyond_chance**1.5)
+        z = Skewed(mean, mean + beyond_chance, third_moment).score(count)
+        outlying = np.zeros(expected.shape)
+        outlying[suspects] = np.clip((np.abs(z) - SUSPECT_Z) / (OUTLYING_Z - SUSPECT_Z), 0, 1)
+        return outlying
 
 
-def fit_ordinary(panel: Panel, constants: Constants = CHOSEN) -> OrdinaryYear:
+def fit_ordinary(panel: Panel, constants: Constants = CHOSEN) -> tuple[SeasonalFit, RobustTrend, np.ndarray]:
+    """The fit, its trend, and the chance that each period of the baseline is ordinary."""
     fitter = _Fitter(panel, constants)
-    level = fitter.rough_level()
-    first, chance_variance = fitter.with_season(fitter.trend(level), variation=None)
-    level, _ = fitter.next_level(first, level)
+    layout = fitter.layout
 
+    # A first round, which needs nothing that a shock could spoil.
+    level = fitter.rough_level()
     trend = fitter.trend(level)
-    variation = fitter.own_variation(replace(first, trend=trend), chance_variance)
-    second, _ = fitter.with_season(trend, variation)
-    level, level_variance = fitter.next_level(second, level)
-    return replace(second, trend=fitter.trend(level), trend_variance=fitter.layout.from_steps(level_variance))
+    first, chance_variance = fitter.with_season(trend, fitter.median_deaths(trend), fitter.baseline, variation=None)
+    robust = fitter.next_trend(first, level, fitter.baseline)
+    level = robust.trend.level
+    first = replace(first, trend=fitter.trend(level))
+
+    # The series' own variation and season, from its ordinary periods.
+    in_ordinary_step = fitter.baseline * (1 - robust.in_shock)[:, layout.step]
+    variation = fitter.own_variation(first, chance_variance, in_ordinary_step)
+    lost_weight = in_ordinary_step * fitter.outlying(first, variation)
+    weight = in_ordinary_step - lost_weight
+    variation = fitter.own_variation(first, chance_variance, weight)
+    second, _ = fitter.with_season(first.trend, layout.by_slot(fitter.counts * weight), weight, variation)
+
+    # The trend judges every quarter afresh, so the first round's shocks keep their weight.
+    weight = fitter.baseline - lost_weight
+    robust = fitter.next_trend(second, level, weight)
+    is_ordinary = weight * (1 - robust.in_shock)[:, layout.step]
+    return replace(second, trend=fitter.trend(robust.trend.level)), robust, is_ordinary
 
 
 def _settling_factor(layout: Layout, weight: np.ndarray) -> np.ndarray:
-    """A factor on each step's precision, so that a few weeks cannot swing the trend (equation 5).
+    """A factor on each step's precision, so that a few weeks cannot swing the trend (equation 8).
 
     After a gap the trend is very uncertain, and the newest step may be the start of a shock.
     """
@@ -170,8 +217,8 @@ def log_ratio(observed: np.ndarray, expected: np.ndarray) -> np.ndarray:
     return np.clip(shifted * (1 + SMALL_COUNT / expected), -MAX_LOG_RATIO, MAX_LOG_RATIO)
 
 
-def departures(fit: OrdinaryYear, counts: np.ndarray, weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each step's log departure from the fit, and its precision (equation 11)."""
+def _departures(fit: SeasonalFit, counts: np.ndarray, weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each step's log departure from the fit, and its precision (equation 15)."""
     layout = fit.layout
     expected = fit.expected
     overdispersion = layout.from_slots(fit.variation.overdispersion)

@@ -18,7 +18,7 @@ CHANCE_AMPLITUDE = 4
 
 
 def yearly_wave(layout: Layout, log_ratios: np.ndarray, deaths: np.ndarray) -> np.ndarray:
-    """A complex number: the amplitude, less what chance gives, and the phase of the peak (equation 7)."""
+    """A complex number: the amplitude, less what chance gives, and the phase of the peak (equation 11)."""
     scale = 2 / layout.slots if layout.slots > 2 else 0
     wave = log_ratios @ np.exp(1j * layout.phase) * scale
     squared_amplitude = np.abs(wave) ** 2
@@ -49,7 +49,7 @@ def fit_season(
 
 
 def _prior(orders: np.ndarray, wave: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The mean and the precision of the constant, the cosines and the sines (equation 10)."""
+    """The mean and the precision of the constant, the cosines and the sines (equation 14)."""
     amplitude = np.abs(wave)[:, None]
     is_faster = orders > 1
     peaked = is_faster * SHARPNESS ** (orders - 1) * amplitude * np.exp(1j * np.outer(np.angle(wave), orders))

@@ -9,6 +9,8 @@ from exceedance.mortality.models.calibrated.layout import Layout
 
 #: Even a series with no season has a worst time of year.
 LEAST_AMPLITUDE = 0.02
+#: A stronger season, such as Salmonella's, may still be a regular one. Its own counts must show that it is not.
+MOST_AMPLITUDE = 0.2
 #: Evidence on one time of year bears on the times within about this many years of it. The most variable weeks come
 #: half as long after the peak.
 NEARBY_YEARS = 3 / 52
@@ -47,7 +49,7 @@ class Variation:
 
     @property
     def correlation(self) -> float:
-        """That of the lasting parts in neighbouring periods (rho in equation 12)."""
+        """That of the lasting parts in neighbouring periods (rho in equation 16)."""
         return float((np.expm1(-self.period) / self.period) ** 2 / averaged(self.period))
 
 
@@ -57,10 +59,11 @@ def averaged(length: np.ndarray | float) -> np.ndarray:
 
 
 def usual_variation(layout: Layout, wave: np.ndarray, constants: Constants) -> Variation:
-    """A calm part all year, and a part about the seasonal peak that grows with its amplitude (equation 8)."""
+    """A calm part all year, and a part about the seasonal peak that grows with its amplitude (equation 12)."""
     from_peak = layout.phase - np.angle(wave)[:, None] - 2 * np.pi * NEARBY_YEARS / 2
     nearness = ((1 + np.cos(from_peak)) / 2) ** PEAK_POWER
-    peak_sd = constants.peak_sd * (np.abs(wave)[:, None] + LEAST_AMPLITUDE) * nearness
+    amplitude = np.minimum(np.abs(wave)[:, None], MOST_AMPLITUDE) + LEAST_AMPLITUDE
+    peak_sd = constants.peak_sd * amplitude * nearness
     period = layout.days / constants.memory
     # The constants are those of a week, and a longer period averages more away.
     overdispersion = (constants.calm_sd**2 + peak_sd**2) * averaged(period) / averaged(7 / constants.memory)
@@ -88,7 +91,7 @@ def own_variation(
     absorbed = periods * chance_variance * FITTED_DF / all_periods
     neighbours = np.zeros(residuals.shape)
     np.multiply(residuals[:, 1:], residuals[:, :-1], out=neighbours[:, 1:])
-    # Equation 12.
+    # Equation 16.
     beyond_chance = (layout.by_slot(residuals * residuals - by_chance) + absorbed) * unbiasing
     lasting_part = (layout.by_slot(neighbours) + absorbed) * unbiasing / usual.correlation
 
@@ -97,22 +100,22 @@ def own_variation(
         return overdispersion / (chance_variance + overdispersion) ** 2 * weeks
 
     def shrunk_ratio(seen: np.ndarray, assumed: np.ndarray, weights: np.ndarray, pooling: np.ndarray) -> np.ndarray:
-        """Equation 13."""
+        """Equation 17."""
         return ((weights * seen) @ pooling + prior_weight) / ((weights * assumed * periods) @ pooling + prior_weight)
 
     typical = _with_clustering(usual.overdispersion, beyond_chance, periods, all_periods, chance_variance)
     whole_year = np.ones((layout.slots, 1))
     size = np.ones((len(periods), 1))
-    for _ in range(ROUNDS):  # Equation 15.
+    for _ in range(ROUNDS):  # Equation 19.
         size = np.maximum(size, 1)
         size = shrunk_ratio(beyond_chance, typical, information(size * typical) * size, whole_year)
         size = np.maximum(size, LEAST_SIZE)
     sized = typical * size
 
     nearby = np.exp((np.cos(layout.phase[:, None] - layout.phase) - 1) / (2 * np.pi * NEARBY_YEARS) ** 2)
-    shape = shrunk_ratio(beyond_chance, sized, information(sized), nearby)  # Equation 16.
+    shape = shrunk_ratio(beyond_chance, sized, information(sized), nearby)  # Equation 20.
     overdispersion = sized * np.maximum(shape, LEAST_SHAPE)
-    lasting = shrunk_ratio(lasting_part, overdispersion, information(overdispersion), whole_year)  # Equation 17.
+    lasting = shrunk_ratio(lasting_part, overdispersion, information(overdispersion), whole_year)  # Equation 21.
     return Variation(overdispersion, np.clip(lasting, 0, 1), usual.period)
 
 
@@ -123,7 +126,7 @@ def _with_clustering(
     all_periods: np.ndarray,
     chance_variance: np.ndarray,
 ) -> np.ndarray:
-    """Small counts say little of the usual variation, but may show that they come in clusters (equation 14)."""
+    """Small counts say little of the usual variation, but may show that they come in clusters (equation 18)."""
     whole_year = np.ones((usual.shape[1], 1))
     per_chance = (periods > 0) / chance_variance
     surplus = ((beyond_chance - usual * periods) * per_chance) @ whole_year

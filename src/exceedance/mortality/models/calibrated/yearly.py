@@ -1,7 +1,6 @@
 """The calibrated model for yearly counts: a trend that wanders, and good and bad years about it.
 
-Twenty values cannot say how fast a trend wanders or how much years vary. So each is tried at three sizes, and the 27
-fits are averaged by their likelihood. The methods share that average, and differ in the shape that they give its error.
+The methods share one fit, and differ in the shape that they give its error.
 """
 
 from dataclasses import dataclass, replace
@@ -9,13 +8,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import special
 
-from exceedance.mortality.models.calibrated.constants import MAX_LOG_VARIANCE, YEARLY, YearlyConstants
+from exceedance.mortality.models.calibrated.constants import CHOSEN, Constants
 from exceedance.mortality.models.calibrated.fit import HALF_A_DEATH, log_ratio
-from exceedance.mortality.models.forecast import Forecast, ForecastOptions
+from exceedance.mortality.models.calibrated.trend import MAX_LOG_VARIANCE, running_variance, yearly_paces
+from exceedance.mortality.models.forecast import Forecast, ForecastOptions, Search
 from exceedance.mortality.models.terms import without_deaths
-from exceedance.mortality.observations.panel import Panel
+from exceedance.mortality.observations.panel import Panel, last_true
 from exceedance.stats.linear import EDGES, Line
-from exceedance.stats.local_linear_trend import Smoothed, smooth
+from exceedance.stats.local_linear_trend import Drift
+from exceedance.stats.robust_trend import RobustTrend, fit_robust_trend
 from exceedance.stats.skewed import Skewed
 
 FEWEST_YEARS = 3
@@ -38,31 +39,31 @@ class _Shape:
     shares: np.ndarray
 
 
-def forecast(panel: Panel, options: ForecastOptions, constants: YearlyConstants = YEARLY) -> Forecast:
+def forecast(panel: Panel, options: ForecastOptions, constants: Constants = CHOSEN) -> Forecast:
     reasons = without_deaths(panel.counts, panel.baseline, FEWEST_YEARS)
     people = np.ones(panel.counts.shape) if panel.population is None else panel.population
     log_rate, chance = _log_rates(panel, people)
-    noise, state_noise = constants.alternatives(has_population=_varies(people))
-    fits = smooth(log_rate, panel.baseline / (chance + noise[..., None] ** 2), 1, state_noise)
-    level, trend_variance = fits.averaged()
-    trend_variance = np.minimum(trend_variance, MAX_LOG_VARIANCE)
-    noise_variance = (fits.belief * noise**2).sum(0)[:, None]
+    paces = yearly_paces(constants, has_population=_varies(people))
+    precision = panel.baseline / chance
+    robust = fit_robust_trend(log_rate, precision, panel.searched_baseline, 1, paces, constants.surprises)
+    steps = np.arange(log_rate.shape[1])
+    trend_variance = np.minimum(robust.trend.variance, MAX_LOG_VARIANCE)
+    noise_variance = robust.noise[:, None]
 
-    mean = np.where((reasons == "")[:, None], np.exp(level) * people, np.nan)
+    mean = np.where((reasons == "")[:, None], np.exp(robust.trend.level) * people, np.nan)
     count = _lognormal_poisson(mean, mean**2 * (trend_variance + noise_variance))
     normal = special.ndtri(np.array(options.tails))[:, None, None]
     if options.method == "bootstrap":
-        shape = _bootstrap_errors(fits, panel, options)
+        shape = _bootstrap_errors(robust, panel, options)
     elif options.method == "bayesian":
-        shape = _posterior(fits, noise, mean, panel, options)
+        shape = _posterior(robust, paces, mean, panel, options)
     else:
         shape = _Shape(normal, np.diff(special.ndtr(EDGES))[None])
     lower, upper = shape.limits
 
     def running_total(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         each = np.where(mask, mean, 0)
-        # The trend's errors are added as if they were one and the same, which errs a little wide.
-        of_trend = np.cumsum(each * np.sqrt(trend_variance), axis=1) ** 2
+        of_trend = running_variance(robust.trend, each * np.sqrt(trend_variance), steps)
         total = _lognormal_poisson(np.cumsum(each, axis=1), of_trend + np.cumsum(each**2 * noise_variance, axis=1))
         return total.at_score(lower), total.at_score(upper)
 
@@ -80,6 +81,7 @@ def forecast(panel: Panel, options: ForecastOptions, constants: YearlyConstants 
         running_total=running_total,
         reasons=reasons,
         predictive=(at_focus.continuous(EDGES), np.broadcast_to(shape.shares, (len(mean), len(EDGES) - 1))),
+        search=Search(panel.baseline * (1 - robust.in_shock), robust.jumped, robust.jump, steps),
     )
 
 
@@ -89,7 +91,7 @@ def _varies(people: np.ndarray) -> np.ndarray:
 
 
 def _log_rates(panel: Panel, people: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each baseline year's log death rate, and the variance that chance gives it (equation 21 of docs/calibrated.md).
+    """Each baseline year's log death rate, and the variance that chance gives it (equation 26 of docs/calibrated.md).
 
     This is the working response of a Poisson fit, about the rate in the years nearby, so that a count may be zero.
     """
@@ -103,14 +105,14 @@ def _log_rates(panel: Panel, people: np.ndarray) -> tuple[np.ndarray, np.ndarray
 
 
 def _lognormal_poisson(mean: np.ndarray, variance_of_mean: np.ndarray) -> Skewed:
-    """A Poisson count about a lognormal mean (equation 22)."""
+    """A Poisson count about a lognormal mean (equation 27)."""
     third = mean + 3 * variance_of_mean + 3 * variance_of_mean**2 / np.maximum(mean, 1e-12)
     return Skewed(mean, mean + variance_of_mean, third)
 
 
-def _bootstrap_errors(fits: Smoothed, panel: Panel, options: ForecastOptions) -> _Shape:
+def _bootstrap_errors(robust: RobustTrend, panel: Panel, options: ForecastOptions) -> _Shape:
     """Bootstrap the studentised errors of the baseline's own predictions, each made from the years before it."""
-    errors = (fits.belief * fits.innovations).sum(1).T
+    errors = robust.trend.innovations
     # The first year has nothing to be predicted from.
     used = panel.baseline & (panel.baseline.cumsum(1) > 1)
     ones = np.ones((errors.shape[1], 1))
@@ -123,11 +125,20 @@ def _bootstrap_errors(fits: Smoothed, panel: Panel, options: ForecastOptions) ->
     )
 
 
-def _posterior(fits: Smoothed, noise: np.ndarray, mean: np.ndarray, panel: Panel, options: ForecastOptions) -> _Shape:
-    """The posterior predictive distribution of the log count: a mixture of each alternative's normal one."""
-    variances = fits.variances + noise**2 + 1 / np.maximum(np.nan_to_num(mean.T, nan=1), 1e-9)[:, None]
-    offsets = fits.levels - (fits.belief * fits.levels).sum(1, keepdims=True)
-    scale = np.sqrt((fits.belief * (variances + offsets**2)).sum(1, keepdims=True))
+def _posterior(robust: RobustTrend, paces: Drift, mean: np.ndarray, panel: Panel, options: ForecastOptions) -> _Shape:
+    """The posterior predictive distribution of the log count: a mixture of each pace's normal one.
+
+    The years of the baseline take the shape of its last.
+    """
+    states = [robust.ends]
+    for year in range(1, mean.shape[1]):
+        states.append(states[-1].advanced(1.0 * (year > last_true(panel.baseline)), paces))
+    # Year x pace x series.
+    levels = np.array([state.level for state in states])
+    by_chance = 1 / np.maximum(np.nan_to_num(mean.T, nan=1), 1e-9)[:, None]
+    variances = np.array([state.p11 for state in states]) + paces.noise + by_chance
+    offsets = levels - (robust.belief * levels).sum(1, keepdims=True)
+    scale = np.sqrt((robust.belief * (variances + offsets**2)).sum(1, keepdims=True))
     centres = offsets / scale
     sds = np.sqrt(variances) / scale
 
@@ -136,10 +147,10 @@ def _posterior(fits: Smoothed, noise: np.ndarray, mean: np.ndarray, panel: Panel
         low, high = np.multiply.outer([-FARTHEST_Z, FARTHEST_Z], np.ones(scale.shape))
         for _ in range(BISECTIONS):
             middle = (low + high) / 2
-            too_low = (fits.belief * special.ndtr((middle - centres) / sds)).sum(1, keepdims=True) < tail
+            too_low = (robust.belief * special.ndtr((middle - centres) / sds)).sum(1, keepdims=True) < tail
             low = np.where(too_low, middle, low)
             high = np.where(too_low, high, middle)
         limits.append(low[:, 0].T)
     focus = panel.focus, slice(None), np.arange(len(mean))
     below = special.ndtr((EDGES - centres[focus][..., None]) / sds[focus][..., None])
-    return _Shape(np.array(limits), np.diff((fits.belief.T[..., None] * below).sum(1)))
+    return _Shape(np.array(limits), np.diff((robust.belief.T[..., None] * below).sum(1)))
