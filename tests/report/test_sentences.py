@@ -56,7 +56,7 @@ STATES = {
     "below": (lambda: yearly(900), "clear", False, "In 2020, deaths were below the expected range: 900 against 1,000"),
     "an excess": (lambda: yearly(1100), "alarm", True, "Alarm: a spike in 2020, with 100 more deaths than expected"),
     "a fall": (lambda: yearly(900, side="lower"), "alarm", True, "with at least 100 fewer deaths than expected"),
-    "above alone": (lambda: weeks(1.145), "watch", False, "That raises no alarm by itself."),
+    "above alone": (lambda: weeks(1.165), "watch", False, "That raises no alarm by itself."),
     "sustained": (lambda: weeks(1.08, 12), "alarm", True, "Alarm: a sustained rise since week 41 of 2019"),
     "provisional": (lambda: weeks(0.5, provisional=1), "clear", False, "The latest week is provisional."),
     "no alarm in any": (lambda: weeks(series=3), "clear", False, "none of the 3 series assessed was in alarm"),

@@ -43,11 +43,12 @@ def summarise(blocks: list[Tables], settings: AnyAnalysis) -> str:
             for reason, count in counts.head(MOST_REASONS).items()
         ]
     if settings.is_timed:
-        lines += _as_read(tables, rows[0], shows_values=not getattr(settings, "suppress", None))
+        counted = getattr(settings, "counted", "")
+        lines += _as_read(tables, rows[0], counted, shows_values=not getattr(settings, "suppress", None))
     return "\n".join(lines)
 
 
-def _as_read(tables: Tables, rows: pd.DataFrame, shows_values: bool) -> list[str]:
+def _as_read(tables: Tables, rows: pd.DataFrame, counted: str, shows_values: bool) -> list[str]:
     """The names in each key, and a few rows. Names outside ASCII come first, as they show a wrong encoding."""
     keys = tables["keys"]
     lines = [
@@ -61,7 +62,7 @@ def _as_read(tables: Tables, rows: pd.DataFrame, shows_values: bool) -> list[str
     for row in rows.loc[examples].to_dict("records"):
         name = keys.loc[row["sid"], key_names(keys)].tolist()
         value = f"{'<' if row.get('nondetect') else ''}{row['value']:.10g}".replace("<nan", "not detected")
-        unit = tables["series"]["unit"][row["sid"]] if "unit" in tables["series"] else "deaths"
+        unit = tables["series"]["unit"][row["sid"]] if "unit" in tables["series"] else counted
         lines.append(f"  Read as: {' | '.join([*name, _time(row['time']), f'{value} {unit}'.strip()])}")
     return lines
 

@@ -59,6 +59,27 @@ def test_a_fall_that_turns_into_a_rise_is_no_shock(analyse, years_seen):
     assert abs(result.series["p_score"].mean()) < 10 / years_seen
 
 
+def test_a_disease_that_comes_in_epidemics_keeps_its_baseline(analyse):
+    random = np.random.default_rng(1)
+    frame = weekly(20, 11)
+    week = (np.arange(len(frame)) % (len(frame) // 20)).reshape(20, -1, 1)
+    peaks = 52.18 * np.arange(11) + random.normal(8, 2.5, (20, 1, 11))
+    heights = random.lognormal(4.5, 0.7, (20, 1, 11))
+    mean = 0.1 + (heights * np.exp(-0.5 * ((week - peaks) / 3) ** 2)).sum(2)
+    result = analyse(frame.assign(deaths=random.poisson(mean).ravel()))
+    assert result.series["n"].median() > 8 * 52
+    share = result.limits.query("role == 'monitored'").groupby("series")["expected"].sum() / (mean.sum(1).mean() / 11)
+    assert share.between(0.25, 3).all()
+
+
+def test_a_strong_season_that_is_regular_has_no_wider_a_range_at_its_peak(analyse):
+    frame = weekly(10, 9, 1000, amplitude=0.5)
+    noise = np.random.default_rng(1).lognormal(0, 0.12, len(frame))
+    rows = analyse(frame.assign(deaths=(frame["deaths"] * noise).round())).limits.query("role == 'monitored'")
+    width = ((rows["upper"] - rows["lower"]) / rows["expected"]).groupby(rows["time"].dt.month).mean()
+    assert width[1] < 1.25 * width[7]
+
+
 @pytest.mark.parametrize("years", [2, 4])
 def test_totals_of_several_years_hold(analyse, shared, years):
     frame = pd.read_csv(shared / "data/mortality/weekly_temperature.csv", parse_dates=["date"])

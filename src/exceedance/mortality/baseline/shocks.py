@@ -9,6 +9,8 @@ from exceedance.mortality.observations.panel import Panel
 
 #: A shock or a jump is named, and is acted on by the other models, once it is likelier than not.
 EVEN_CHANCE = 0.5
+#: In a noisy series, the trend may follow a small shock all the same. One within this z-score of the fit is not named.
+NAMED_Z = 2
 #: A smaller change of level, on the log scale, is left to a model's trend.
 LEAST_CHANGE = 0.15
 
@@ -20,8 +22,12 @@ def shock_codes(panel: Panel, forecast: Forecast) -> np.ndarray:
     starts_a_run = np.diff(is_aside, axis=1, prepend=False)[is_aside]
     run = np.cumsum(starts_a_run)
     excess = np.bincount(run, panel.counts[is_aside] - forecast.expected[is_aside])
+    z = np.bincount(run, forecast.z[is_aside]) / np.sqrt(np.maximum(np.bincount(run), 1))
+    of_run = np.select(
+        [(excess > 0) & (z > NAMED_Z), (excess < 0) & (z < -NAMED_Z)], [FOUND.index(SHOCK), FOUND.index(DIP)]
+    )
     codes = np.zeros(is_aside.shape, dtype=np.int8)
-    codes[is_aside] = np.where(excess[run] > 0, FOUND.index(SHOCK), FOUND.index(DIP))
+    codes[is_aside] = of_run[run]
     return codes
 
 

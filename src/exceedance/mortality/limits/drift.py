@@ -13,7 +13,7 @@ FEWEST_PERIODS = 2
 #: The share of its periods that must lie on one side of the expected count.
 ONE_SIDED_SHARE = 0.75
 #: The chance of a needless caution, for all series and both sides together.
-DRIFT_CHANCE = 0.002
+DRIFT_CHANCE = 0.01
 
 
 def last_half_year(judged: np.ndarray, per_year: float) -> np.ndarray:

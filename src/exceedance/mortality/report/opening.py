@@ -59,8 +59,7 @@ def _yearly_coverage(view: MortalityView) -> dict[str, float]:
 
 def _tiles(view: MortalityView) -> list[Tile]:
     if len(view.series) > 1:
-        other_side = "below" if view.side == "above" else "above"
-        return common.tiles(view, ["alarm", view.side, "within"], [other_side, "not_assessed", "stopped"])
+        return common.tiles(view, ["alarm", view.side, "within"], [view.other_side, "not_assessed", "stopped"])
     if view.assessed.empty:
         return []
     row = view.assessed.iloc[0]

@@ -58,6 +58,7 @@ class MortalityView(View[Mortality, MortalityVerdict]):
         self.assessed = self.series[~self.not_assessed]
         #: The status that signals: "above", or "below" where a fall is looked for.
         self.side = self.settings.signal_statuses[0]
+        self.other_side = "below" if self.side == "above" else "above"
 
     def name_series(self) -> list[str]:
         whole = f"All {self.counted}"

@@ -12,7 +12,7 @@ from exceedance.mortality.models.calibrated.variation import Variation, own_vari
 from exceedance.mortality.observations.panel import Panel
 from exceedance.stats.groups import ratio
 from exceedance.stats.local_linear_trend import smooth
-from exceedance.stats.medians import median
+from exceedance.stats.medians import MEDIAN_SQUARE, median
 from exceedance.stats.robust_trend import RobustTrend, fit_robust_trend
 from exceedance.stats.skewed import Skewed
 
@@ -34,6 +34,8 @@ SMALL_COUNT = 10
 MAX_LOG_RATIO = 10
 #: A departure lasts about this many weeks, so within a quarter it weighs that many times as much as chance.
 WEEKS_OF_A_DEPARTURE = 3
+#: A fast trend can make the changes between quarters vary up to this many times as much as is usual.
+ORDERLY_VARIANCE = 3
 #: Seven weekday factors with a fixed mean have this many degrees of freedom.
 WEEKDAY_DF = 6
 LEAST_WEEKDAY_FACTOR = 1e-3
@@ -104,15 +106,15 @@ class _Fitter:
 
         # Neighbouring slots share their departures, so each tells less than an independent one would.
         inflation = variation.variance_of_mean(per_year) * per_year
-        precision = (periods > 0) / (1 / without_season + variation.overdispersion * inflation / np.maximum(periods, 1))
+        log_variance = np.log1p(variation.overdispersion * inflation / np.maximum(periods, 1))
+        precision = (periods > 0) / (1 / without_season + log_variance)
         log_season, season_variance = fit_season(layout, log_ratios, precision, wave)
         pattern = self.exposure * layout.from_slots(np.exp(log_season))
         chance_variance = np.maximum(periods, 1) / np.maximum(without_season * np.exp(log_season), LEAST_EXPECTED)
         return SeasonalFit(layout, pattern, trend, variation, layout.from_slots(season_variance)), chance_variance
 
-    def next_trend(self, fit: SeasonalFit, level: np.ndarray, weight: np.ndarray) -> RobustTrend:
-        """The trend and its shocks, given the season (equation 15)."""
-        departure, precision = _departures(fit, self.counts, weight)
+    def next_trend(self, level: np.ndarray, departure: np.ndarray, precision: np.ndarray) -> RobustTrend:
+        """The trend and its shocks, from each step's departure from the present level."""
         return fit_robust_trend(
             level + departure,
             precision * self.settling,
@@ -155,7 +157,8 @@ def fit_ordinary(panel: Panel, constants: Constants = CHOSEN) -> tuple[SeasonalF
     level = fitter.rough_level()
     trend = fitter.trend(level)
     first, chance_variance = fitter.with_season(trend, fitter.median_deaths(trend), fitter.baseline, variation=None)
-    robust = fitter.next_trend(first, level, fitter.baseline)
+    departure, precision = _departures(first, fitter.counts, fitter.baseline)
+    robust = fitter.next_trend(level, departure, precision / _unruliness(departure, precision))
     level = robust.trend.level
     first = replace(first, trend=fitter.trend(level))
 
@@ -169,9 +172,16 @@ def fit_ordinary(panel: Panel, constants: Constants = CHOSEN) -> tuple[SeasonalF
 
     # The trend judges every quarter afresh, so the first round's shocks keep their weight.
     weight = fitter.baseline - lost_weight
-    robust = fitter.next_trend(second, level, weight)
+    robust = fitter.next_trend(level, *_departures(second, fitter.counts, weight))
     is_ordinary = weight * (1 - robust.in_shock)[:, layout.step]
     return replace(second, trend=fitter.trend(robust.trend.level)), robust, is_ordinary
+
+
+def _unruliness(departure: np.ndarray, precision: np.ndarray) -> np.ndarray:
+    """A divisor of the first round's precisions, lest all the quarters of an epidemic disease be taken for shocks."""
+    of_change = ratio(precision[:, 1:] * precision[:, :-1], precision[:, 1:] + precision[:, :-1])
+    squared_z = np.where(of_change > 0, np.diff(departure, axis=1) ** 2 * of_change, np.nan)
+    return np.fmax(median(squared_z, 1)[:, None] / MEDIAN_SQUARE / ORDERLY_VARIANCE, 1)
 
 
 def _settling_factor(layout: Layout, weight: np.ndarray) -> np.ndarray:

@@ -42,10 +42,12 @@ def fit_season(
     score = (precision * log_ratios) @ design.T + prior_precision * prior_mean
     coefficients = np.einsum("sij,sj->si", covariance, score)
 
-    # The constant and its uncertainty belong to the trend.
+    # The constant and its uncertainty belong to the trend, which is the mean over the year however sharp the season.
     covariance[:, 0] = 0
     covariance[:, :, 0] = 0
-    return coefficients[:, 1:] @ design[1:], covariance.reshape(len(log_ratios), -1) @ products
+    waves = coefficients[:, 1:] @ design[1:]
+    log_season = waves - np.log(np.exp(waves).mean(1, keepdims=True))
+    return log_season, covariance.reshape(len(log_ratios), -1) @ products
 
 
 def _prior(orders: np.ndarray, wave: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -26,9 +26,9 @@ FEWEST_YEARS = 1.5
 MOST_WEEKS_OF_EVIDENCE = 2
 #: Deaths come in clusters where their surplus variance is this many standard errors.
 CLUSTERED_Z = 3
-#: The size settles within this many rounds.
-ROUNDS = 3
-#: However calm a baseline was, the overdispersion keeps these shares of the usual: as a whole, and at one time of year.
+#: The two sizes settle within this many rounds.
+ROUNDS = 4
+#: However calm a baseline was, the overdispersion keeps these shares of the usual: in each part, and at one time of year.
 LEAST_SIZE = 0.05
 LEAST_SHAPE = 0.1
 
@@ -79,7 +79,7 @@ def own_variation(
     chance_variance: np.ndarray,
     prior_weight: float,
 ) -> Variation:
-    """Move the usual variation towards a series' own: first its size, then its shape, then how much of it lasts.
+    """Move the usual variation towards a series' own: the sizes of its two parts, its shape, and how much lasts.
 
     `residuals` are counts over their expected values less 1, and 0 where unused. Each slot has `periods` of them.
     `by_chance` is each count over its expected value squared. Unlike `chance_variance`, it cancels the part of a
@@ -105,12 +105,15 @@ def own_variation(
 
     typical = _with_clustering(usual.overdispersion, beyond_chance, periods, all_periods, chance_variance)
     whole_year = np.ones((layout.slots, 1))
-    size = np.ones((len(periods), 1))
-    for _ in range(ROUNDS):  # Equation 19.
-        size = np.maximum(size, 1)
-        size = shrunk_ratio(beyond_chance, typical, information(size * typical) * size, whole_year)
-        size = np.maximum(size, LEAST_SIZE)
-    sized = typical * size
+    # Equation 19. A regular season can have a calm peak in an unruly series, so each part has a size of its own.
+    peak = usual.overdispersion - usual.overdispersion.min(1, keepdims=True)
+    parts = np.array([typical - peak, peak])
+    sizes = np.ones((len(parts), len(periods), 1))
+    sized = typical
+    for _ in range(ROUNDS):
+        weights = information(sized) * sizes * parts / sized
+        sizes = np.maximum(shrunk_ratio(sizes * beyond_chance, sized, weights, whole_year), LEAST_SIZE)
+        sized = (sizes * parts).sum(0)
 
     nearby = np.exp((np.cos(layout.phase[:, None] - layout.phase) - 1) / (2 * np.pi * NEARBY_YEARS) ** 2)
     shape = shrunk_ratio(beyond_chance, sized, information(sized), nearby)  # Equation 20.
