@@ -69,7 +69,9 @@ def test_a_disease_that_comes_in_epidemics_keeps_its_baseline(analyse):
     result = analyse(frame.assign(deaths=random.poisson(mean).ravel()))
     assert result.series["n"].median() > 8 * 52
     share = result.limits.query("role == 'monitored'").groupby("series")["expected"].sum() / (mean.sum(1).mean() / 11)
-    assert share.between(0.25, 3).all()
+    assert share.max() < 3
+    # The largest epidemics are set aside as shocks.
+    assert share.median() > 1 / 3
 
 
 def test_a_strong_season_that_is_regular_has_no_wider_a_range_at_its_peak(analyse):

@@ -31,6 +31,8 @@ AFTER_GAP_YEARS = 1.5
 NEWEST_YEARS = 0.25
 #: Around this many deaths, a log ratio turns from the plain departure into the logarithm.
 SMALL_COUNT = 10
+#: For the season it turns sooner, since a disease can all but vanish for half of each year.
+SMALL_SLOT = 2
 MAX_LOG_RATIO = 10
 #: A departure lasts about this many weeks, so within a quarter it weighs that many times as much as chance.
 WEEKS_OF_A_DEPARTURE = 3
@@ -100,7 +102,7 @@ class _Fitter:
         periods = layout.by_slot(weight)
         per_year = layout.grid.per_year
         without_season = np.maximum(layout.by_slot(self.exposure * trend * weight), TINY)
-        log_ratios = log_ratio(slot_deaths, without_season) * (periods > 0)
+        log_ratios = log_ratio(slot_deaths, without_season, SMALL_SLOT) * (periods > 0)
         wave = yearly_wave(layout, log_ratios, slot_deaths.sum(1))
         variation = variation or usual_variation(layout, wave, self.constants)
 
@@ -220,11 +222,11 @@ def _weekday_factors(panel: Panel, exposed: np.ndarray) -> np.ndarray:
     return np.maximum(factors, LEAST_WEEKDAY_FACTOR) @ weekdays.T
 
 
-def log_ratio(observed: np.ndarray, expected: np.ndarray) -> np.ndarray:
+def log_ratio(observed: np.ndarray, expected: np.ndarray, small: float = SMALL_COUNT) -> np.ndarray:
     """The logarithm for large counts, and the plain departure for small ones, which allows a zero (equation 1)."""
     expected = np.maximum(expected, LEAST_EXPECTED)
-    shifted = np.log((observed + SMALL_COUNT) / (expected + SMALL_COUNT))
-    return np.clip(shifted * (1 + SMALL_COUNT / expected), -MAX_LOG_RATIO, MAX_LOG_RATIO)
+    shifted = np.log((observed + small) / (expected + small))
+    return np.clip(shifted * (1 + small / expected), -MAX_LOG_RATIO, MAX_LOG_RATIO)
 
 
 def _departures(fit: SeasonalFit, counts: np.ndarray, weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
