@@ -67,6 +67,8 @@ class Mortality(Analysis, MortalityReading, Strata):
     seasons: Several[Season] = []
     #: The chance in ordinary times that a period raises any alarm. Not given, it is the upper tail of `level`.
     alarm_rate: Annotated[float, Field(gt=0, le=0.5)] | None = None
+    #: The lowest level of alarm that is a signal.
+    signal: Literal["raised", "exceptional"] = "raised"
     #: Places such as GB-ENG, or dates.
     holidays: Several[Holiday] = []
     #: Whether to replay the history, and to show the excess under other baselines. Not given, the largest series are.
@@ -76,6 +78,15 @@ class Mortality(Analysis, MortalityReading, Strata):
     def signal_statuses(self) -> tuple[str]:
         """A count below its range is a signal only on request."""
         return ("below" if self.side == "lower" else "above",)
+
+    @property
+    def signal_levels(self) -> tuple[str, ...]:
+        return ("raised", "exceptional") if self.signal == "raised" else ("exceptional",)
+
+    @property
+    def expects_calm(self) -> bool:
+        """Whether a rise above the model is one above the calm level, and no more."""
+        return self.traits.is_calm and self.sign > 0
 
     @property
     def sign(self) -> int:
@@ -126,6 +137,8 @@ class Mortality(Analysis, MortalityReading, Strata):
             raise ValueError("prior needs model: linear, and two means: the intercept, then the slope per year")
         if self.holidays and not self.traits.rates:
             raise ValueError(f"holidays are no part of the published procedure {self.model}. Use another model")
+        if self.signal == "exceptional" and self.expects_calm:
+            raise ValueError(f"an alarm under {self.model} is never exceptional. Remove signal, or use another model")
         with_harmonics = [name for name, model in MODELS.items() if model.harmonics]
         if self.season is not None and self.model not in with_harmonics:
             raise ValueError(f"season needs one of these models: {', '.join(with_harmonics)}")

@@ -31,6 +31,8 @@ class Model(NamedTuple):
     no_season_for_children: bool = False
     #: Whether it allows for shocks, jumps and old counts by itself, so that it needs no baseline chosen for it.
     is_robust: bool = False
+    #: Whether it expects a year with no epidemic or heatwave.
+    is_calm: bool = False
     #: Whether it learns from monitored counts as it goes.
     refits: bool = False
     #: Whether its totals take the periods to be independent.
@@ -138,6 +140,7 @@ MODELS = {
         frequencies=("weekly",),
         history=(0, 287),
         lag=3,
+        is_calm=True,
         no_season_for_children=True,
         level=0.9544997361036416,  # Limits at a z-score of 2.
         rates=False,

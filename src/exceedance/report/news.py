@@ -23,7 +23,7 @@ OF_SERIES = (
     *(changes.REMOVED, changes.NEW_SERIES, changes.WITHDRAWN),
 )
 OF_THE_PAST = (
-    *(changes.BACKGROUND_MOVED, changes.BACKGROUND_UPDATED, changes.REDETERMINED),
+    *(changes.BACKGROUND_MOVED, changes.BACKGROUND_UPDATED, changes.REDETERMINED, changes.ONSET),
     *(changes.SETTING, changes.REVISED, changes.STATUS, changes.LIMIT),
 )
 MOST_OF_A_KIND = 10

@@ -31,7 +31,8 @@ MOST_INLINE = 1500
 VALUE_BUDGET = 600_000
 LEAST_VALUES = 600
 NO_VALUE = 99
-MEAN_LIMITS = ("mean_lower", "mean_upper")
+#: The finer lines, which are left out of very large reports.
+FINE_LINES = ("mean_lower", "mean_upper", "calm_upper")
 CUMULATIVE = ("cumulative_excess", "cumulative_excess_lower", "cumulative_excess_upper")
 MARKS = ("provisional", "nondetect", "suppressed", "estimated", "above_range")
 
@@ -67,7 +68,9 @@ def explorer(view: View, folder: Path | None) -> dict[str, Any]:
 def _list(view: View) -> str:
     standards = np.where(view.text("standard_state") == "not_assessed", "", view.text("standard_state"))
     keys = pd.Index(["", *words.OUTCOMES])
-    described, columns = _points(view.focus.drop(columns=[*MEAN_LIMITS, *CUMULATIVE], errors="ignore"), Axes(view))
+    described, columns = _points(
+        view.focus.drop(columns=[*FINE_LINES, "calm_expected", *CUMULATIVE], errors="ignore"), Axes(view)
+    )
     described |= {
         "labels": view.labels.tolist(),
         "states": [{"key": key, "badge": words.outcome(key)} for key in keys],
@@ -93,7 +96,8 @@ def _packs(view: View) -> Iterator[tuple[int, str]]:
     first = 0
     for block in view.findings.limits_in_blocks():
         wanted = ["sid", axes.column, "role", "status", "note", "observed", "expected", "lower", "upper", *MARKS]
-        wanted += ["resample", *CUMULATIVE, *(MEAN_LIMITS if len(view.series) <= MOST_INLINE else ())]
+        wanted += ["resample", "calm_expected", "alarm_level", *CUMULATIVE]
+        wanted += [*(FINE_LINES if len(view.series) <= MOST_INLINE else ())]
         block = view.by_first_method(block[[name for name in dict.fromkeys([*wanted, "method"]) if name in block]])
         if view.window:
             # A long series keeps its last values, which must then be those of the window.
@@ -151,7 +155,9 @@ def _points(rows: pd.DataFrame, axes: Axes) -> tuple[dict[str, Any], dict[str, n
         described[f"{name}s"] = ["", *texts]
     shown = round_with_limits(*(values(rows, name) for name in ("observed", "lower", "upper")))
     numbers = dict(zip(("observed", "lower", "upper"), shown, strict=True))
-    numbers |= {name: round_for_display(rows[name]) for name in ("expected", *MEAN_LIMITS) if name in rows}
+    numbers |= {
+        name: round_for_display(rows[name]) for name in ("expected", "calm_expected", *FINE_LINES) if name in rows
+    }
     numbers |= {name: round_for_display(rows[name], 0) for name in CUMULATIVE if name in rows}
     for name, each in numbers.items():
         missing = np.isnan(each.whole)

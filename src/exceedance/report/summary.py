@@ -19,12 +19,13 @@ SERIES_COLUMNS = (
     "latest_verdict",
     "q_value",
     "unit",
+    "alarm_level",
     "alarm_p",
     "alarm_kind",
     "alarm_start",
     "alarm_excess",
 )
-SIGNAL_COLUMNS = ("time", "status", "observed", "expected", "lower", "upper", "z", "provisional")
+SIGNAL_COLUMNS = ("time", "status", "observed", "expected", "lower", "upper", "z", "provisional", "calm_expected")
 
 
 def summarise(view: View, title: str, headline: Headline) -> dict[str, Any]:

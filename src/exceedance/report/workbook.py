@@ -17,7 +17,7 @@ from exceedance.report.view import View
 #: Results of up to this many cells go in whole. Of larger ones each sheet takes its leading series' rows.
 WHOLE_CELLS = 750_000
 SHEET_CELLS = 15_000
-FIRST_SHEETS = ("series", "increases", "resamples", "episodes", "totals", "limits")
+FIRST_SHEETS = ("series", "increases", "resamples", "events", "totals", "limits")
 EXCEL_DAY_OF_1970 = 25_569
 FIRST_EXCEL_DAY = np.datetime64("1900-03-01")
 

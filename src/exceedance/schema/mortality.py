@@ -9,6 +9,11 @@ HIDDEN = only(HIDING, {"hidden": safe(whole("How many hidden counts it holds"))}
 P_SCORE = {"p_score": score("The excess as a percentage of the expected")}
 EXCESS = {"excess": number("Observed less expected"), **P_SCORE}
 EXCESS_LIMITS = each("excess_lower excess_upper", safe(number("The limits of the excess")))
+TOLL = {
+    "observed": number("Its deaths"),
+    "calm_expected": safe(number("Those expected in calm times")),
+    "toll": number("Observed less those"),
+}
 SPAN = each("start end", time("Its ends"))
 PER = "Per 100,000 people"
 BOUNDS = each("observed_lower observed_upper", safe(number("Bounds on a count that is corrected or approximate")))
@@ -49,6 +54,12 @@ TABLES = {
             "provisional": safe(flag("Whether deaths may still be added")),
             "unfinished": flag("Whether it is provisional and not corrected"),
             "alarm": flag("Whether the series is in [alarm](alarm.md)"),
+            "alarm_level": text("`raised` or `exceptional`, in an alarm"),
+            "calm_expected": safe(
+                number("The [calm level](calm.md): the deaths expected with no epidemic or heatwave")
+            ),
+            "calm_upper": safe(number("Its upper limit")),
+            "calm_p": chance("Like `alarm_p`, against the calm level"),
             "alarm_p": chance(
                 "The chance in ordinary times of evidence this strong, from this period and earlier ones"
             ),
@@ -75,12 +86,7 @@ TABLES = {
             **only(HIDING, {"suppressed": flag("Whether the count is not shown")}),
             **HIDDEN,
         },
-        working=OBSERVATIONS.columns
-        | OBSERVATIONS.working
-        | {
-            "muted": text("Why the model allows no flag"),
-            "alarm_periods": number("How many periods `alarm_p` rests on"),
-        },
+        working=OBSERVATIONS.columns | OBSERVATIONS.working | {"muted": text("Why the model allows no flag")},
     ),
     "series": Table(
         "Each series",
@@ -99,9 +105,10 @@ TABLES = {
             "latest_z": score("Its z-score"),
             "latest_provisional": flag("Whether it is provisional"),
             "outside": flag("Whether its latest count is beyond its limit, alarm or no alarm"),
-            "alarm_p": chance("The latest, as in limits.csv"),
-            "alarm_kind": text("`spike` or `sustained`, where it has a signal"),
-            **each("alarm_start alarm_end", time("The first and last period of that rise")),
+            "alarm_level": text("The latest, as in limits.csv"),
+            **each("alarm_p calm_p", chance("Likewise")),
+            "alarm_kind": text("`spike` or `sustained`, where it is in alarm"),
+            **each("alarm_start alarm_end", time("The onset of that event, and its latest period in alarm")),
             "alarm_excess": number("Its excess deaths so far"),
             "alarm_may_be_older": flag("Whether it was under way when monitoring began, so that both may be too low"),
             **each("assessed above below", whole("How many monitored periods were judged, and with what result")),
@@ -121,7 +128,7 @@ TABLES = {
             **each("replayed shock_kept is_total", flag("For the backtest, the remarks and the alarm")),
             "last_status": text("That of its newest count, before it is known whether the series has stopped"),
             "last_time": time("When"),
-            **each("last_alarm last_outside", flag("Likewise")),
+            "last_outside": flag("Likewise"),
             **each("lately_p_score lately_z", number("The scores of its last half year, if that kept to one side")),
             "recent": whole("How many of its newest counts were tested"),
             "looks_ahead": flag("Whether it has periods beyond the data"),
@@ -147,6 +154,37 @@ TABLES = {
             **only(PEOPLE, each("observed_rate excess_rate excess_lower_rate excess_upper_rate", number(PER))),
             **only(PEOPLE, {"expected_rate": safe(number(PER))}),
             **only(HIDING, BOUNDS),
+            **HIDDEN,
+        },
+    ),
+    "events": Table(
+        "Each [event](alarm.md#events) that had an alarm, or has a clear toll",
+        {
+            **each("start end peak", time("Its onset, its last period so far, and its worst")),
+            "periods": safe(whole("Its length")),
+            "kind": text("`spike` or `sustained`"),
+            "ongoing": flag("Whether it reaches the last count that was judged, and its series goes on"),
+            "alarm_level": text("The highest that it reached. Empty in the baseline, where no alarm sounds"),
+            "first_alarm": time("The first period in alarm"),
+            **TOLL,
+            **each("toll_lower toll_upper", number("The limits of the toll")),
+            "expected": safe(number("The deaths expected in an ordinary year")),
+            "excess": EXCESS["excess"],
+            **EXCESS_LIMITS,
+            **HIDDEN,
+        },
+        working=each("is_clear may_be_older", flag("Whether its toll is clear, and whether its onset is in doubt")),
+    ),
+    "season_tolls": Table(
+        "Each October to April, and each May to September, of a series with a calm level",
+        {
+            **SPAN,
+            "periods": safe(whole("How many periods were counted")),
+            "ongoing": flag("Whether the data ends within it"),
+            **TOLL,
+            "p_score": score("The toll as a percentage of the calm level"),
+            "rank": safe(whole("1 for the largest toll among it and the same season of earlier years")),
+            "compared": safe(whole("How many seasons those are. One that is ongoing is compared up to the same day")),
             **HIDDEN,
         },
     ),

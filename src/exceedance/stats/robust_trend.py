@@ -45,8 +45,8 @@ class RobustTrend:
     #: Each pace's probability, and what it knows at the last value: pace x series.
     belief: np.ndarray
     ends: State
-    #: The variance of a single step about the trend, for each series.
-    noise: np.ndarray
+    #: The paces, averaged for each series.
+    drift: Drift
 
 
 class _Cases(NamedTuple):
@@ -109,7 +109,7 @@ def fit_robust_trend(
     ordinary_precision = precision / (1 + precision * (surprises.size * shock_odds) ** 2)
     trend = smooth(values, ordinary_precision, step_years, drift, jump_variance, ends.averaged(belief))
     jump = np.sqrt(jump_variance / np.maximum(jumped, LEAST_CHANCE))
-    return RobustTrend(trend, in_shock, jumped, jump, belief, ends, drift.noise)
+    return RobustTrend(trend, in_shock, jumped, jump, belief, ends, drift)
 
 
 def _filter(

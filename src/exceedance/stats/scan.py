@@ -4,6 +4,7 @@ Arrays are series x period, and each period's answer uses that period and earlie
 docs/alarm.md.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -25,8 +26,9 @@ class Window(NamedTuple):
 
 #: A period counts for at most this z-score in a long window.
 MOST_Z = 2.5
-#: A rise is still going on where this last part of its window is high on average.
+#: A rise is still going on where this last part of its window is, on average, at least this share as high as the whole.
 RECENT_SHARE = 0.25
+LEAST_HEIGHT = 0.5
 #: With fewer deaths expected in a period, z-scores are too coarse to add up, and the counts are added instead.
 FEW_DEATHS = 5
 
@@ -50,13 +52,33 @@ class Errors:
         return Errors(np.hypot(self.total, sd), self.lasting, np.hypot(self.level, sd), self.decay)
 
 
+class Evidence(NamedTuple):
+    """An entry for each window that shows a rise in some series and period."""
+
+    series: np.ndarray
+    period: np.ndarray
+    #: The window's length, and the chance in ordinary times of evidence this strong.
+    periods: np.ndarray
+    chance: np.ndarray
+
+    @classmethod
+    def joined(cls, parts: "Iterable[Evidence]") -> "Evidence":
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def take(self, which: np.ndarray) -> "Evidence":
+        return Evidence(*(each[which] for each in self))
+
+    def strongest(self, judged: np.ndarray) -> np.ndarray:
+        """The least chance in each cell that is judged, and NaN elsewhere."""
+        chance = np.ones(judged.shape)
+        np.minimum.at(chance, (self.series, self.period), self.chance)
+        return np.where(judged, chance, np.nan)
+
+
 def scan(
     observed: np.ndarray, expected: np.ndarray, z: np.ndarray, errors: Errors, windows: list[Window], sign: int = 1
-) -> tuple[np.ndarray, np.ndarray]:
-    """The chance in ordinary times of evidence this strong, and the length of the window that gives it.
-
-    `z` is NaN in a period that is not judged, and so is the chance. A `sign` of -1 looks for a fall.
-    """
+) -> Evidence:
+    """`z` is NaN in a period that is not judged. A `sign` of -1 looks for a fall."""
     judged = ~np.isnan(z)
 
     def running(values: np.ndarray) -> np.ndarray:
@@ -68,38 +90,51 @@ def scan(
     total_sd = np.maximum(errors.total, 1e-12)
     lasting = running(errors.lasting / total_sd)
     level = running(errors.level / total_sd)
-    sparse = np.flatnonzero((expected < FEW_DEATHS).any(1))
     ceiling = expected + MOST_Z * errors.total + 1
-    count_sums = {False: running(observed)[sparse], True: running(np.minimum(observed, ceiling))[sparse]}
-    expected_sum = running(expected)[sparse]
-    variance_sum = running(errors.total**2)[sparse]
+    count_sums = {False: running(observed), True: running(np.minimum(observed, ceiling))}
+    expected_sum = running(expected)
+    variance_sum = running(errors.total**2)
 
-    chance = np.ones(z.shape)
-    length = np.ones(z.shape, dtype=int)
-    for window in (each for each in windows if each.periods <= z.shape[1]):
-        n = np.maximum(_last(periods, window.periods), 1)
-        # Equation A2: the variance of the sum, over what it would be with independent periods.
-        correlated = (_last(lasting, window.periods) / n) ** 2 * _lagged_pairs(errors.decay, window.periods)[:, None]
-        inflation = 1 + correlated * n / window.periods**2 + (_last(level, window.periods) / n) ** 2 * (n - 1)
-        score = _last(z_sums[window.is_long], window.periods) / np.sqrt(n * inflation)
-        if len(sparse):
-            mean = _last(expected_sum, window.periods)
-            # Equation A3. Half a death less makes the tail that of this count or more.
-            total = np.maximum(_last(count_sums[window.is_long], window.periods) - sign / 2, 0)
-            by_count = sign * counts.score(total, mean, _last(variance_sum, window.periods) * inflation[sparse])
-            score[sparse] = np.where(mean < FEW_DEATHS * n[sparse], by_count, score[sparse])
+    found = []
+    for window in windows:
+        cells = np.nonzero(judged & (periods >= window.periods) & _goes_on(z_sums, window.periods))
+        n = _sums_at(periods, cells, window.periods)
+        lasting_share, level_share = (_sums_at(each, cells, window.periods) / n for each in (lasting, level))
+        inflation = inflation_of_sum(lasting_share, level_share, errors.decay[cells[0]], n, window.periods)
+        score = _sums_at(z_sums[window.is_long], cells, window.periods) / np.sqrt(n * inflation)
 
-        is_whole = (n > window.periods / 2) & (periods >= window.periods)
-        goes_on = _last(z_sums[False], int(np.ceil(RECENT_SHARE * window.periods))) > 0
-        cells = np.nonzero(is_whole & goes_on & (score > 0))
+        # Equation A3. Half a death less makes the tail that of this count or more.
+        mean = _sums_at(expected_sum, cells, window.periods)
+        few = mean < FEW_DEATHS * n
+        sparse = (cells[0][few], cells[1][few])
+        total = np.maximum(_sums_at(count_sums[window.is_long], sparse, window.periods) - sign / 2, 0)
+        variance = _sums_at(variance_sum, sparse, window.periods) * inflation[few]
+        score[few] = sign * counts.score(total, mean[few], variance)
+
         # Equation A4, by Wallace's approximation.
-        as_normal = np.sqrt((window.df - 0.5) * np.log1p(score[cells] ** 2 / window.df))
-        own_chance = special.ndtr(-as_normal) / window.share
-        is_stronger = own_chance < chance[cells]
-        cells = (cells[0][is_stronger], cells[1][is_stronger])
-        chance[cells] = own_chance[is_stronger]
-        length[cells] = window.periods
-    return np.where(judged, chance, np.nan), length
+        as_normal = np.sqrt((window.df - 0.5) * np.log1p(score**2 / window.df))
+        chance = special.ndtr(-as_normal) / window.share
+        shows_a_rise = (n > window.periods / 2) & (score > 0) & (chance < 1)
+        found.append(Evidence(cells[0], cells[1], np.full(len(n), window.periods), chance).take(shows_a_rise))
+    return Evidence.joined(found)
+
+
+def inflation_of_sum(
+    lasting: np.ndarray, level: np.ndarray, decay: np.ndarray, n: np.ndarray, span: np.ndarray | int
+) -> np.ndarray:
+    """The variance of a sum of n counts within a span, over what it would be were they independent (equation A2).
+
+    `lasting` and `level` are those parts' mean shares of a count's sd.
+    """
+    # The sum of decay^lag over all ordered pairs of different periods in the span.
+    pairs = 2 * decay / (1 - decay) * (span - (1 - decay**span) / (1 - decay))
+    return 1 + lasting**2 * pairs * n / span**2 + level**2 * (n - 1)
+
+
+def _goes_on(z_sums: dict[bool, np.ndarray], periods: int) -> np.ndarray:
+    recent = int(np.ceil(RECENT_SHARE * periods))
+    height = np.maximum(_last(z_sums[True], periods) / periods, 0)
+    return _last(z_sums[False], recent) / recent > LEAST_HEIGHT * height
 
 
 def _last(running: np.ndarray, periods: int) -> np.ndarray:
@@ -109,8 +144,7 @@ def _last(running: np.ndarray, periods: int) -> np.ndarray:
     return sums
 
 
-def _lagged_pairs(decay: np.ndarray, periods: int) -> np.ndarray:
-    """The sum of decay^lag over all ordered pairs of different periods in a window."""
-    lags = np.arange(1, periods)
-    distinct, place = np.unique(decay, return_inverse=True)
-    return (2 * (periods - lags) * distinct[:, None] ** lags).sum(1)[place]
+def _sums_at(running: np.ndarray, cells: tuple[np.ndarray, ...], periods: int) -> np.ndarray:
+    """The same, at these cells alone."""
+    series, period = cells
+    return running[cells] - np.where(period >= periods, running[series, period - periods], 0)

@@ -80,7 +80,7 @@ def test_equal_series_share_the_budget_as_benjamini_and_hochberg_do():
     grid = PeriodGrid("weekly", "iso", np.array([0]))
     blocks = (slice(70), slice(70, None))
     in_blocks = pd.concat(
-        [shared_evidence(series[rows], grid, p[rows, None], np.ones((200, 1))[rows], 0.025) for rows in blocks],
+        [shared_evidence(series[rows], grid, p[rows, None], np.nan, np.ones((200, 1))[rows], 0.025) for rows in blocks],
         ignore_index=True,
     )
     assert sorted(in_alarm(in_blocks, 0.025)["owner"]) == np.flatnonzero(fdrcorrection(p, 0.025)[0]).tolist()
@@ -90,7 +90,7 @@ def test_equal_series_share_the_budget_as_benjamini_and_hochberg_do():
 def test_the_far_tail_of_a_small_count_is_close_to_poissons_and_not_under_it(mean, count):
     expected = np.full((1, 1), mean)
     errors = Errors(np.sqrt(expected), 0 * expected, 0 * expected, np.zeros(1))
-    chance = scan(np.full((1, 1), count), expected, np.ones((1, 1)), errors, [Window(1, 1.0, False)])[0].item()
+    chance = scan(np.full((1, 1), count), expected, np.ones((1, 1)), errors, [Window(1, 1.0, False)]).chance.item()
     assert 0.7 < chance / stats.poisson.sf(count - 1, mean) < 10
 
 

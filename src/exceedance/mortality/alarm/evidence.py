@@ -2,14 +2,16 @@
 
 from dataclasses import replace
 from functools import cache
+from typing import Any
 
 import numpy as np
 from scipy import special
 
-from exceedance.mortality.models.forecast import Forecast
+from exceedance.core.periods import PER_YEAR
+from exceedance.mortality.models.forecast import Forecast, Prediction
 from exceedance.mortality.observations.panel import Panel, extent
 from exceedance.stats.groups import ratio
-from exceedance.stats.scan import FEW_DEATHS, Errors, Window, scan
+from exceedance.stats.scan import FEW_DEATHS, Errors, Evidence, Window, scan
 from exceedance.stats.serial import dependence
 
 #: For each frequency, the windows' lengths in periods, and their relative shares of the chance of a false alarm. A long
@@ -20,12 +22,18 @@ SHARES: dict[str, dict[int, float]] = {
     "monthly": {1: 1, 2: 1, 3: 1.5, 6: 2},
     "quarterly": {1: 1, 2: 1},
 }
+#: The same against the calm level, which takes in a slow rise, and so is given short windows alone.
+CALM_SHARES: dict[str, dict[int, float]] = {
+    "daily": {1: 1, 2: 1, 4: 1, 7: 1.5, 14: 1.5},
+    "weekly": {1: 3, 3: 1},
+    "monthly": {1: 1},
+}
 #: A rise within this many days is a spike. Any longer window is a long one.
 SPIKE_DAYS = 15
 #: Long windows overlap, and so mostly err together. By simulation, each can have this much more than its share.
 OVERLAP = 1.6
-#: A yearly variance rests on few counts, so the far tail is less certain.
-YEARLY_DF = 40
+#: The variance of years, or of calm periods, rests on fewer counts, so the far tail is less certain.
+FEWER_DF = 40
 #: An average of a few small counts can be 0. The alarm expects at least this share of the whole baseline's average.
 LEAST_SHARE = 0.9
 #: A count with a lower z-score, which chance gives once in a million, lacks deaths that were not reported in time.
@@ -33,40 +41,43 @@ COLLAPSED_Z = -4.75
 
 
 @cache
-def windows_for(frequency: str, per_year: float) -> list[Window]:
+def windows_for(frequency: str) -> list[Window]:
     """The spans of periods over which an alarm looks for an excess, each with its share of the budget."""
     if frequency == "yearly":
-        return [Window(1, 1.0, is_long=False, df=YEARLY_DF)]
+        return [Window(1, 1.0, is_long=False, df=FEWER_DF)]
     shares = SHARES[frequency]
     windows = []
     for periods, share in shares.items():
-        is_long = periods > 1 and periods * 365.25 / per_year > SPIKE_DAYS
+        is_long = not is_spike(periods, frequency)
         windows.append(Window(periods, share / sum(shares.values()) * (OVERLAP if is_long else 1), is_long))
     return windows
 
 
-def evidence(
-    panel: Panel, forecast: Forecast, judged: np.ndarray, tail: float, sign: int = 1, looks_back: bool = False
-) -> tuple[np.ndarray, np.ndarray]:
-    """`alarm_p` for each cell that is `judged`, and the number of periods that it rests on.
+@cache
+def calm_windows_for(frequency: str) -> list[Window]:
+    """Those over which it looks for a rise above the calm level."""
+    shares = CALM_SHARES[frequency]
+    return [Window(periods, share / sum(shares.values()), False, FEWER_DF) for periods, share in shares.items()]
 
-    With `looks_back`, a window may start before the monitored period.
-    """
-    windows = windows_for(panel.grid.frequency, panel.grid.per_year)
-    before_monitoring = panel.monitored.argmax(1)[:, None] - np.arange(judged.shape[1])
-    used = judged | (looks_back & (before_monitoring > 0) & (before_monitoring < windows[-1].periods))
+
+def is_spike(periods: Any, frequency: str) -> Any:
+    """Whether a rise of so many periods is one."""
+    return (periods == 1) | (periods * 365.25 / PER_YEAR[frequency] <= SPIKE_DAYS)
+
+
+def gather_evidence(
+    counts: np.ndarray, prediction: Prediction, used: np.ndarray, windows: list[Window], sign: int = 1
+) -> Evidence:
+    """From the windows that lie among the `used` cells."""
     part = extent(used)
-    forecast = with_errors(panel, forecast, tail)
-    errors = forecast.errors
+    errors = prediction.errors
     assert errors
     errors = replace(errors, **{name: getattr(errors, name)[:, part] for name in ("total", "lasting", "level")})
-    counts = panel.counts[:, part]
-    expected = forecast.expected[:, part]
-    counts, z = _less_deaths_reported_late(counts, expected, np.where(used, forecast.z, np.nan)[:, part])
-    chance = np.full(judged.shape, np.nan)
-    length = np.ones(judged.shape, dtype=np.int16)
-    chance[:, part], length[:, part] = scan(counts, expected, z, errors, windows, sign)
-    return np.where(judged, chance, np.nan), length
+    expected = prediction.expected[:, part]
+    z = np.where(used, prediction.z, np.nan)[:, part]
+    counts, z = _less_deaths_reported_late(counts[:, part], expected, z)
+    evidence = scan(counts, expected, z, errors, windows, sign)
+    return evidence._replace(period=evidence.period + part.start)
 
 
 def _less_deaths_reported_late(

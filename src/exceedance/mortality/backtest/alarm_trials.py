@@ -1,4 +1,4 @@
-"""The alarm, replayed on the baseline's last years: how often it sounds, and how soon it finds a rise."""
+"""The exceptional alarm, replayed on the baseline's last years: how often it sounds, and how soon it finds a rise."""
 
 from dataclasses import replace
 
@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import special
 
 from exceedance.mortality.alarm.budget import PERIOD, frequency_code, in_alarm
-from exceedance.mortality.alarm.evidence import evidence, with_errors
+from exceedance.mortality.alarm.evidence import gather_evidence, windows_for, with_errors
 from exceedance.mortality.limits.totals import score
 from exceedance.mortality.models.forecast import Forecast
 from exceedance.mortality.observations.panel import Panel
@@ -32,14 +32,14 @@ def alarm_trials(
     for rise in (0.0, *RISES):
         counts = trials.counts * (1 + sign * rise * (since_onset > 0))
         z = forecast.z + by_limits(counts) - by_limits(trials.counts)
-        p, _ = evidence(replace(trials, counts=counts), replace(forecast, z=z), judged, tail, sign)
+        evidence = gather_evidence(counts, replace(forecast, z=z), judged, windows_for(trials.grid.frequency), sign)
         table = {
             "rise": rise,
             "owner": sids[row],
             "frequency": frequency_code(trials.grid.frequency),
             "period": trials.grid.numbers[column],
             "since_onset": since_onset[judged],
-            "p": p[judged],
+            "p": evidence.strongest(judged)[judged],
             "expected": forecast.expected[judged],
             "total": is_total[row].astype(int),
         }
@@ -52,8 +52,7 @@ def alarm_backtest(trials: pd.DataFrame, rate: float) -> pd.DataFrame:
     trials = trials[trials["frequency"] == trials["frequency"].mode()[0]].drop_duplicates(["rise", "owner", "period"])
     rows = []
     for rise, tests in trials.assign(series=1).groupby("rise"):
-        raised = in_alarm(tests[tests["p"].notna()], rate)
-        raised = raised[raised["p"] <= rate]
+        raised = in_alarm(tests, rate)
         periods = tests.groupby(PERIOD)["since_onset"].median()
         has_alarm = periods.index.isin(pd.MultiIndex.from_frame(raised[PERIOD]))
         if rise:

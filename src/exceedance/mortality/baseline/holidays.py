@@ -7,7 +7,7 @@ from scipy import special
 
 from exceedance.core.errors import InputError
 from exceedance.core.periods import period_of
-from exceedance.mortality.models.forecast import Forecast, moved_limit
+from exceedance.mortality.models.forecast import AnyPrediction, moved_limit
 from exceedance.mortality.observations.offices import closed_days
 from exceedance.mortality.observations.panel import Panel, PeriodGrid
 from exceedance.stats.medians import MEDIAN_SQUARE, median
@@ -53,7 +53,7 @@ def holiday_factors(panel: Panel, holidays: list[str]) -> np.ndarray:
     return np.exp(effects @ design)
 
 
-def allowing_for_holidays(forecast: Forecast, panel: Panel, factors: np.ndarray, tail: float) -> Forecast:
+def allowing_for_holidays(forecast: AnyPrediction, panel: Panel, factors: np.ndarray, tail: float) -> AnyPrediction:
     """Widen the limits of the periods that holidays affect, by as much as they varied more in the baseline."""
     affected = factors != 1
     past = affected & panel.baseline & ~np.isnan(forecast.z)

@@ -32,6 +32,7 @@ def select(block: Tables, settings: Mortality) -> Tables:
     if not sets_shocks_aside(settings):
         return block
     codes = np.zeros(len(block["observations"]), dtype=np.int8)
+    in_window = (block["observations"]["role"] == "baseline").to_numpy()
     windows = []
     for batch in batches(block, settings):
         panel = batch.panel
@@ -40,7 +41,8 @@ def select(block: Tables, settings: Mortality) -> Tables:
         if left_to_the_data(settings):
             usable = replace(panel, baseline=panel.baseline & (found == 0))
             inside, candidates = _choose_start(usable, block["series"].iloc[batch.members], settings)
-            found[panel.baseline & ~inside] = FOUND.index(BEFORE)
+            # A gap before the start goes too.
+            found[batch.spread(in_window, False) & ~inside] = FOUND.index(BEFORE)
             windows.append(candidates)
         codes[batch.rows] = batch.gather(found)
     chosen = {"windows": by_series(stack_frames(windows))} if any(map(len, windows)) else {}

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import special
 
 from exceedance.mortality.limits.totals import score
-from exceedance.mortality.models.forecast import Forecast, moved_limit
+from exceedance.mortality.models.forecast import AnyPrediction, Forecast, moved_limit
 from exceedance.mortality.observations.panel import Batch
 from exceedance.mortality.observations.strata import weights
 from exceedance.stats.groups import ratio
@@ -62,29 +62,37 @@ def reconcile_totals(forecast: Forecast, batch: Batch, sids: np.ndarray, parts: 
     return _rescore(adjusted, panel.counts, has_moved, tail)
 
 
-def allowing_for_delay(forecast: Forecast, batch: Batch, tail: float) -> Forecast:
+def allowing_for_delay(prediction: AnyPrediction, batch: Batch, tail: float) -> AnyPrediction:
     """The doubt in a corrected count is independent of the model's, but the same in neighbouring periods."""
-    counts = batch.panel.counts
-    reach = np.nan_to_num(batch.spread("delay_reach"))
-    reach = reach * batch.spread("provisional", False)
-    awaited = np.nan_to_num(counts - batch.spread("reported"))
+    reach, awaited = _delay_doubt(batch)
+    lower, upper = _widened((prediction.lower, prediction.upper), prediction.expected, reach, awaited)
+    errors = prediction.errors and prediction.errors.with_shared(reach / (-special.ndtri(tail) or 1))
+    return _rescore(replace(prediction, lower=lower, upper=upper, errors=errors), batch.panel.counts, reach > 0, tail)
 
-    def widened(limits: tuple, expected: np.ndarray, reach: np.ndarray, awaited: np.ndarray) -> tuple:
-        lower, upper = (np.hypot(limit - expected, reach) for limit in limits)
-        # Deaths already reported are certain: if they alone are above the limit, so is the count.
-        upper = np.minimum(expected + upper, limits[1] + awaited)
-        return np.where(reach > 0, np.maximum(expected - lower, 0), limits[0]), np.where(reach > 0, upper, limits[1])
+
+def totals_allowing_for_delay(forecast: Forecast, batch: Batch) -> Forecast:
+    """The same for a forecast's totals."""
+    terms = (forecast.expected, *_delay_doubt(batch))
 
     def running_total(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        sums = (np.cumsum(np.where(mask, each, 0), axis=1) for each in (forecast.expected, reach, awaited))
-        return widened(forecast.running_total(mask), *sums)
+        return _widened(forecast.running_total(mask), *(np.cumsum(np.where(mask, each, 0), axis=1) for each in terms))
 
-    lower, upper = widened((forecast.lower, forecast.upper), forecast.expected, reach, awaited)
-    errors = forecast.errors and forecast.errors.with_shared(reach / (-special.ndtri(tail) or 1))
-    adjusted = replace(forecast, lower=lower, upper=upper, running_total=running_total, errors=errors)
-    return _rescore(adjusted, counts, reach > 0, tail)
+    return replace(forecast, running_total=running_total)
 
 
-def _rescore(forecast: Forecast, counts: np.ndarray, changed: np.ndarray, tail: float) -> Forecast:
+def _delay_doubt(batch: Batch) -> tuple[np.ndarray, np.ndarray]:
+    """How far each corrected count may be out, and how many of its deaths are still awaited."""
+    reach = np.nan_to_num(batch.spread("delay_reach")) * batch.spread("provisional", False)
+    return reach, np.nan_to_num(batch.panel.counts - batch.spread("reported"))
+
+
+def _widened(limits: tuple, expected: np.ndarray, reach: np.ndarray, awaited: np.ndarray) -> tuple:
+    lower, upper = (np.hypot(limit - expected, reach) for limit in limits)
+    # Deaths already reported are certain: if they alone are above the limit, so is the count.
+    upper = np.minimum(expected + upper, limits[1] + awaited)
+    return np.where(reach > 0, np.maximum(expected - lower, 0), limits[0]), np.where(reach > 0, upper, limits[1])
+
+
+def _rescore(forecast: AnyPrediction, counts: np.ndarray, changed: np.ndarray, tail: float) -> AnyPrediction:
     z = score(counts, forecast.expected, forecast.lower, forecast.upper, -special.ndtri(tail))
     return replace(forecast, z=np.where(changed & ~np.isnan(z), z, forecast.z))

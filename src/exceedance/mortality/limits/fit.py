@@ -1,6 +1,7 @@
 """Run each series' model by each method, and lay the answers out as tables."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -13,17 +14,18 @@ from exceedance.core.estimates import parameter_table, predictive_table
 from exceedance.core.tables import LIMITS, Tables, by_series, join_blocks, key_names, random_streams, stack_frames
 from exceedance.core.text import fold
 from exceedance.mortality.alarm.budget import shared_evidence
-from exceedance.mortality.alarm.evidence import evidence
+from exceedance.mortality.alarm.evidence import with_errors
+from exceedance.mortality.alarm.tolls import event_table, season_table
+from exceedance.mortality.alarm.watch import watch
 from exceedance.mortality.backtest.replay import run_backtest
 from exceedance.mortality.baseline.description import describe_baselines, exclusions
 from exceedance.mortality.baseline.holidays import allowing_for_holidays
 from exceedance.mortality.baseline.shocks import leave_out, shock_codes
-from exceedance.mortality.limits.adjustments import allowing_for_delay, reconcile_totals
+from exceedance.mortality.limits.adjustments import allowing_for_delay, reconcile_totals, totals_allowing_for_delay
 from exceedance.mortality.limits.totals import CUMULATIVE, Totals
 from exceedance.mortality.models import run
-from exceedance.mortality.models.forecast import Forecast, ForecastOptions
+from exceedance.mortality.models.forecast import Forecast, ForecastOptions, Prediction
 from exceedance.mortality.observations.ages import OLDEST, age_span
-from exceedance.mortality.observations.delay import LEAST_REPORTED
 from exceedance.mortality.observations.panel import Batch, batches
 from exceedance.stats.sides import blank_other_side, tails_of
 
@@ -66,12 +68,21 @@ def _tabulate(
         sids = members["sid"].to_numpy()
         totals = Totals(batch, forecast, settings)
         limits = blank_other_side({name: getattr(forecast, name) for name in LIMITS} | forecast.columns, settings.side)
-        alarm_p, alarm_periods = _evidence(batch, forecast, settings)
+        calm = _calm_level(batch, forecast, settings)
+        ordinary = with_errors(batch.panel, forecast, tails_of(settings.level, settings.side)[0])
+        watched = watch(batch, ordinary, calm, settings)
+        if calm:
+            limits |= {"calm_expected": calm.expected, "calm_upper": calm.upper}
+            yield {"season_tolls": season_table(batch, sids, calm, bool(settings.suppress))}
         if method == settings.method[0]:
+            evidence = watched.alarm_p, watched.calm_p
             yield {
-                "shared": shared_evidence(members, batch.grid, alarm_p, forecast.expected, settings.false_alarm_rate)
+                "shared": shared_evidence(members, batch.grid, *evidence, forecast.expected, settings.false_alarm_rate),
+                "events": event_table(
+                    batch, sids, watched, replace(ordinary, expected=forecast.expected), calm, settings
+                ),
             }
-        scores = {"z": forecast.z, "alarm_p": alarm_p, "alarm_periods": alarm_periods}
+        scores = {"z": forecast.z, "alarm_p": watched.alarm_p, "calm_p": watched.calm_p}
         for name, cells in (limits | scores | totals.cumulative()).items():
             columns.fill(name, batch.rows, batch.gather(cells))
         for note, cells in forecast.muted.items():
@@ -114,27 +125,19 @@ def _forecast(block: Tables, batch: Batch, method: Method, settings: Mortality) 
     if settings.total_over or settings.standardise:
         forecast = reconcile_totals(forecast, batch, keys["sid"].to_numpy(), block["parts"], options.tails[0])
     if settings.has_delay:
-        forecast = allowing_for_delay(forecast, batch, options.tails[0])
+        forecast = totals_allowing_for_delay(allowing_for_delay(forecast, batch, options.tails[0]), batch)
     return forecast
 
 
-def _evidence(batch: Batch, forecast: Forecast, settings: Mortality) -> tuple[np.ndarray, np.ndarray]:
-    panel = batch.panel
-    judged = panel.monitored & ~np.isnan(forecast.z)
-    if settings.has_delay:
-        judged &= ~(batch.spread("reported") < LEAST_REPORTED * panel.counts)
-    # An unfinished count shows nothing until it is above its limit.
-    judged &= ~batch.spread("unfinished", False) | (panel.counts > forecast.upper)
-    if settings.sign < 0:
-        # A count that can still rise is no evidence of a fall.
-        judged &= ~batch.spread("provisional", False)
+def _calm_level(batch: Batch, forecast: Forecast, settings: Mortality) -> Prediction | None:
+    """A search for a fall has no use for it."""
+    if not forecast.calm or settings.sign < 0:
+        return None
+    calm = forecast.calm()
     tail = tails_of(settings.level, settings.side)[0]
-    # A rolling baseline takes in the start of a slow rise, and may leave too few periods monitored to show it.
-    is_rolling = not (settings.baseline.end or settings.monitor.start)
-    alarm_p, periods = evidence(panel, forecast, judged, tail, settings.sign, looks_back=is_rolling)
-    for muted in forecast.muted.values():
-        alarm_p[muted & judged] = 1
-    return alarm_p, periods
+    if settings.holidays:
+        calm = allowing_for_holidays(calm, batch.panel, batch.spread("holiday_factor", 1.0), tail)
+    return allowing_for_delay(calm, batch, tail) if settings.has_delay else calm
 
 
 def _has_season(keys: pd.DataFrame, settings: Mortality) -> np.ndarray | bool:
@@ -156,7 +159,7 @@ class _Columns:
             f"cumulative_{name}" for name in (*CUMULATIVE, *(["excess_rate"] if settings.has_population else []))
         )
         self._size = size
-        self._names = (*LIMITS, *own, "z", "alarm_p", "alarm_periods", *cumulative)
+        self._names = (*LIMITS, *own, "calm_expected", "calm_upper", "z", "alarm_p", "calm_p", *cumulative)
         self._found: dict[str, np.ndarray] = {}
 
     def fill(self, name: str, rows: np.ndarray | slice, values: np.ndarray) -> None:

@@ -5,7 +5,8 @@ import pandas as pd
 
 from exceedance.config.mortality import Mortality
 from exceedance.core.tables import ABOVE, BELOW, LIMITS, NOT_ASSESSED, STATUSES, WITHIN, Tables, statuses
-from exceedance.mortality.alarm.budget import alarms
+from exceedance.mortality.alarm.budget import alarm_levels
+from exceedance.mortality.alarm.events import no_events, with_alarms
 from exceedance.mortality.feed import plausibility
 from exceedance.mortality.limits.episodes import episodes
 from exceedance.mortality.limits.smoothing import smoothed_p_score
@@ -40,7 +41,10 @@ def flag(block: Tables, settings: Mortality) -> Tables:
     """The flag step."""
     limits = _judge_counts(block["limits"], block["series"], settings)
     deciding = (limits["role"] == "monitored").to_numpy() & (limits["method"] == settings.method[0]).to_numpy()
-    limits["alarm"] = alarms(limits, block["alarms"], settings.false_alarm_rate) if "alarms" in block else False
+    limits["alarm_level"] = alarm_levels(limits, block.get("alarms"), settings.false_alarm_rate)
+    limits["alarm"] = limits["alarm_level"].array.codes > 0
+    alarms = limits.loc[deciding & limits["alarm"], ["sid", "time", "alarm_level"]]
+    events = with_alarms(block["events"] if "events" in block else no_events(settings), alarms)
     if settings.totals or settings.monitor.end:
         limits["smoothed_p_score"] = smoothed_p_score(limits, block["series"])
     block = {name: table for name, table in block.items() if name != "alarms"}
@@ -48,11 +52,12 @@ def flag(block: Tables, settings: Mortality) -> Tables:
     evidence, recent = plausibility.measure(block["series"], limits, deciding & limits["observed"].notna().to_numpy())
     tables = block | {
         "recent": recent,
-        "limits": limits.drop(columns=["incomplete", "undecided", "period", "alarm_periods"]),
-        "series": summarise_series(block["series"], limits, deciding, settings).assign(**evidence),
+        "limits": limits.drop(columns=["incomplete", "undecided", "period"]),
+        "series": summarise_series(block["series"], limits, events, deciding, settings).assign(**evidence),
         "totals": _judge_totals(totals, settings),
         "episodes": episodes(limits, deciding, bool(settings.suppress)),
-        "alarm_times": limits.loc[deciding & limits["alarm"], ["sid", "time"]],
+        "events": events.drop(columns=["is_clear", "may_be_older"]),
+        "alarm_times": alarms,
     }
     if "second_opinion" in block:
         own = limits.loc[deciding, ["sid", "time", "status"]].rename(columns={"status": "own_status"})

@@ -9,7 +9,8 @@ from scipy import special
 
 from exceedance.config.mortality import Mortality
 from exceedance.core.tables import ABOVE, BELOW, NOT_ASSESSED, STATUSES, WITHIN
-from exceedance.mortality.alarm.budget import describe_alarms
+from exceedance.mortality.alarm.budget import LEVELS
+from exceedance.mortality.alarm.events import event_at
 from exceedance.mortality.limits.totals import CUMULATIVE
 from exceedance.mortality.observations.stretches import NOT_A_TIME, Runs, pick
 from exceedance.stats.resampling import tail_remark
@@ -46,7 +47,7 @@ class _Counted:
 
 
 def summarise_series(
-    series: pd.DataFrame, limits: pd.DataFrame, deciding: np.ndarray, settings: Mortality
+    series: pd.DataFrame, limits: pd.DataFrame, events: pd.DataFrame, deciding: np.ndarray, settings: Mortality
 ) -> pd.DataFrame:
     """`deciding` marks the monitored rows of the first method."""
     counted = _Counted(series, limits, deciding)
@@ -67,7 +68,8 @@ def summarise_series(
     columns = {
         "verdict": np.take(STATUSES, verdict),
         "reason": np.where((reason == "") & (verdict == NOT_ASSESSED), why_not, reason),
-        **_when_last_heard(series, counted, is_latest, verdict != NOT_ASSESSED, settings),
+        **_when_last_heard(counted, is_latest, verdict != NOT_ASSESSED, settings),
+        **_latest_alarm(counted, is_latest, events),
         **tallies,
         **_latest_count(counted, is_latest, settings),
         **_whole_excess(counted),
@@ -79,7 +81,7 @@ def summarise_series(
 
 
 def _when_last_heard(
-    series: pd.DataFrame, counted: _Counted, is_latest: np.ndarray, is_assessed: np.ndarray, settings: Mortality
+    counted: _Counted, is_latest: np.ndarray, is_assessed: np.ndarray, settings: Mortality
 ) -> dict[str, np.ndarray]:
     is_beyond = is_latest & (counted.status == STATUSES.index(settings.signal_statuses[0]))
     alarm_row = counted.last_row(is_latest & counted["alarm"])
@@ -89,10 +91,29 @@ def _when_last_heard(
     return {
         "last_status": np.where(is_assessed, counted.status_at(row), "not_assessed"),
         "last_time": counted.at(row, "time", NOT_A_TIME),
-        "last_alarm": alarm_row >= 0,
-        "alarm_p": counted.runs.reduce(np.fmin, np.where(is_latest, counted["alarm_p"], np.nan), np.nan),
-        **describe_alarms(counted.limits, alarm_row, series["frequency"]),
         "last_outside": counted.runs.count(is_beyond) > 0,
+    }
+
+
+def _latest_alarm(counted: _Counted, is_latest: np.ndarray, events: pd.DataFrame) -> dict[str, np.ndarray]:
+    """Its level and evidence, and its event so far."""
+    row = counted.last_row(is_latest & counted["alarm"])
+    level = counted.limits["alarm_level"].array.codes[counted.rows]
+    place = np.full(len(row), -1)
+    place[row >= 0] = event_at(events, counted.limits[["sid", "time"]].take(row[row >= 0]))
+
+    def least(column: str) -> np.ndarray:
+        return counted.runs.reduce(np.fmin, np.where(is_latest, counted[column], np.nan), np.nan)
+
+    return {
+        "alarm_level": np.take(LEVELS, counted.runs.reduce(np.maximum, level * is_latest, 0)),
+        "alarm_p": least("alarm_p"),
+        "calm_p": least("calm_p"),
+        "alarm_kind": pick(events["kind"].to_numpy(object), place, ""),
+        "alarm_start": pick(events["start"].to_numpy(), place, NOT_A_TIME),
+        "alarm_end": counted.at(row, "time", NOT_A_TIME),
+        "alarm_excess": pick(events["excess"].to_numpy(), place, np.nan),
+        "alarm_may_be_older": pick(events["may_be_older"].to_numpy(), place, False),
     }
 
 

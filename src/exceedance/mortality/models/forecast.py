@@ -4,7 +4,8 @@ A model is a function (Panel, ForecastOptions) -> Forecast.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
+from typing import TypeVar
 
 import numpy as np
 
@@ -46,23 +47,36 @@ class Search:
 
 
 @dataclass(frozen=True)
-class Forecast:
+class Prediction:
     """Arrays are series x period, in deaths, for baseline periods too; NaN where the model has no answer."""
 
     expected: np.ndarray
     lower: np.ndarray
     upper: np.ndarray
-    mean_lower: np.ndarray
-    mean_upper: np.ndarray
+    _: KW_ONLY
     #: How unusual each count is, on a standard normal scale.
     z: np.ndarray
+    #: How the counts' errors hang together, where the model says. Otherwise the alarm measures it in the baseline.
+    errors: Errors | None = None
+
+
+AnyPrediction = TypeVar("AnyPrediction", bound=Prediction)
+
+
+@dataclass(frozen=True)
+class Forecast(Prediction):
+    """The prediction for an ordinary year, and all else that a model answers."""
+
+    mean_lower: np.ndarray
+    mean_upper: np.ndarray
+    _: KW_ONLY
     #: Given a mask of periods, the limits for the running total over the masked periods up to each one.
     running_total: RunningTotal
     #: For each series, why it could not be fitted, or "".
     reasons: np.ndarray
-    #: How the counts' errors hang together, where the model says. Otherwise the alarm measures it in the baseline.
-    errors: Errors | None = None
     search: Search | None = None
+    #: Works out the prediction for calm times, where the model has one.
+    calm: Callable[[], Prediction] | None = None
     #: Further columns for the series table, such as the dispersion.
     details: dict[str, np.ndarray] = field(default_factory=dict)
     #: Further columns for the limits table.

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from exceedance.mortality.report import events
 from exceedance.mortality.report.study import add_excess
 from exceedance.mortality.report.view import MOST_GROUPS, MortalityView
 from exceedance.report import common
@@ -18,7 +19,7 @@ ALL_LISTED = 12
 
 def findings(view: MortalityView) -> list[Section]:
     """The overview."""
-    return [Section("overview", "Overview", present(Charts("heatmap"), _whole_period(view), _episodes(view)))]
+    return [Section("overview", "Overview", present(Charts("heatmap"), events.all_events(view), _whole_period(view)))]
 
 
 def facts(view: MortalityView, sids: np.ndarray) -> list[list[Part]]:
@@ -27,7 +28,7 @@ def facts(view: MortalityView, sids: np.ndarray) -> list[list[Part]]:
     totals = _totals(view, sids)
     spans = view.spans(series, "baseline_start", "baseline_end")
     cards = []
-    for row, span in zip(series[["sid", "n", "why", "alarm_kind", "signal"]].itertuples(), spans, strict=True):
+    for row, span in zip(series[["sid", "n", "why", "alarm_kind", "state"]].itertuples(), spans, strict=True):
         has_alarm = row.alarm_kind and len(view.series) > 1
         alarm = WORDS.parts("card_alarm", view=view, row=row) if has_alarm else []
         baseline = span and Text(WORDS.baseline(row, span), style="note")
@@ -42,6 +43,9 @@ def extras(view: MortalityView, sid: int) -> list[Part]:
     last = view.last_monitored(sid)
     robustness = WORDS.robustness(view, sid, view.rows("detectable", sid), view.rows("sensitivity", sid))
     return present(
+        events.own_events(view, sid),
+        Charts(f"seasons-{sid}"),
+        events.season_against_season(view, sid),
         _periods(view, sid),
         _periods_ahead(view, sid),
         _second_opinion(view, sid),
@@ -58,15 +62,6 @@ def _whole_period(view: MortalityView) -> Table | None:
     above = [f"{above:,} of {judged:,}" for above, judged in listing.rows[["above", "assessed"]].to_numpy()]
     listing.add(f"{view.period.title()}s above", above, "number").time("Added up to", "excess_end")
     return listing.table("The monitored period as a whole", WORDS.excess_note(), "series.csv")
-
-
-def _episodes(view: MortalityView) -> Table | None:
-    episodes = view.table("episodes").sort_values(["ongoing", "excess"], ascending=False, kind="stable")
-    listing = Listing(view, episodes, most=12).series().span("When").number(f"{view.period.title()}s", "periods")
-    listing.number("Observed", "observed").number(f"Excess {view.counted}", "excess", 0, True)
-    listing.number("Excess", "p_score", 0, True, "%").number("Highest z-score", "peak_z", 1)
-    listing.each("Now", "ongoing", lambda ongoing: "Ongoing" if ongoing else "", "text")
-    return listing.table("Episodes", WORDS.episodes_note(), "episodes.csv")
 
 
 def _periods(view: MortalityView, sid: int) -> Table | None:

@@ -6,9 +6,11 @@ import numpy as np
 import pandas as pd
 
 from exceedance.mortality.baseline.notes import is_set_aside
+from exceedance.mortality.report import events
 from exceedance.mortality.report.body import WORDS
 from exceedance.mortality.report.heatmap import heat_map
 from exceedance.mortality.report.view import MortalityView
+from exceedance.report import times
 from exceedance.report.axes import Axes
 from exceedance.report.charts.canvas import Canvas, extent
 from exceedance.report.charts.predictive import predictive
@@ -16,6 +18,7 @@ from exceedance.report.charts.series import Plot, canvas_for
 from exceedance.report.charts.style import MUTED, ORDINALS
 from exceedance.report.listing import values
 from exceedance.report.numbers import interval, percent, round_for_display
+from exceedance.report.view import marks
 from exceedance.report.words import capital
 
 MOST_TIPS = 200
@@ -36,6 +39,8 @@ def charts(view: MortalityView) -> Iterator[Canvas | None]:
         yield _series(axes, sid, rows)
         if view.frequencies[sid] == "yearly" and view.settings.has_population and rows["observed_rate"].notna().any():
             yield _series(axes, sid, rows.assign(**{name: rows[f"{name}_rate"] for name in SHOWN}), rates=True)
+        if sid == view.drawn[0]:
+            yield _seasons(view, sid, rows)
         if view.window:
             yield _smoothed_excess(axes, sid, rows[rows["time"].between(*view.window)])
         yield _cumulative(axes, sid, rows[rows["role"] == "monitored"])
@@ -63,7 +68,7 @@ def _series(axes: Axes, sid: int, rows: pd.DataFrame, rates: bool = False) -> Ca
     canvas.name += "-rates" if rates else ""
     measure = f"{capital(view.settings.counted)} per 100,000 people" if rates else view.measure(sid)
     plot = Plot(canvas, canvas.panel(22, 122 if zoomed else 196, measure), axes, rows).frame()
-    plot.layers(size=0.6 if zoomed else 1)
+    plot.layers(size=0.6 if zoomed else 1, without=["calm-limit"] if zoomed else [])
     canvas.description = plot.describe("expected range")
     if zoomed:
         plot.tips("range", MOST_TIPS // 2)
@@ -74,6 +79,39 @@ def _series(axes: Axes, sid: int, rows: pd.DataFrame, rates: bool = False) -> Ca
         )
         plot = Plot(canvas, close, axes, watched).frame().layers()
     plot.labels().tips("range", MOST_TIPS)
+    return canvas
+
+
+def _seasons(view: MortalityView, sid: int, rows: pd.DataFrame) -> Canvas | None:
+    """Each season's toll as it added up, with the latest and the worst of the others in colour."""
+    seasons = events.seasons_of(view, sid)
+    if len(seasons) < 3 or marks(rows, "suppressed").any():
+        return None
+    seasons = events.like_seasons(view, sid, seasons)
+    latest = seasons.iloc[-1]
+    rows = rows[rows["calm_expected"].notna() & rows["observed"].notna() & ~rows["unfinished"]]
+    curves = {}
+    for start, end, years in seasons[["start", "end", "years"]].to_numpy():
+        own = rows[rows["time"].between(start, end)]
+        # Each is drawn against the latest season's dates.
+        curves[years] = (
+            times.positions(own["time"] + (latest["start"] - start)),
+            (own["observed"] - own["calm_expected"]).cumsum(),
+        )
+    canvas = canvas_for(view, "seasons", sid, f"{capital(latest['name'])} against {latest['name']}", 190)
+    panel = canvas.panel(22, 144, f"{capital(view.counted)} over the calm level, added up")
+    first, last = times.positions(np.array([latest["start"], latest["end"]], dtype="datetime64[s]"))
+    canvas.along(panel, first, last, dates=True)
+    canvas.scale(panel, *(tolls for _, tolls in curves.values()), 0, room=0.06)
+    worst = seasons[:-1].sort_values("toll")["years"].tail(1).tolist()
+    for years, (x, tolls) in reversed(curves.items()):
+        if years == latest["years"]:
+            canvas.line(panel, "latest", x, tolls, years)
+        elif years in worst:
+            canvas.line(panel, "limit", x, tolls, f"The worst before it: {years}")
+        else:
+            canvas.line(panel, "earlier", x, tolls, "The others")
+    canvas.description = events.WORDS.seasons_chart(latest["name"], latest["years"], latest["toll"])
     return canvas
 
 

@@ -69,7 +69,10 @@ def heat_map(axes: Axes, frequency: str, sids: np.ndarray, for_phone: bool = Fal
         canvas.explain(style, meaning)
     outside = rows["status"].isin(["above", "below"]).to_numpy()
     unsettled = marks(rows, "provisional")
-    canvas.line(panel, "flagged", x[outside], y[outside], "Outside the expected range", ms=1.8 if is_roomy else 0.8)
+    alarm = marks(rows, "alarm")
+    canvas.line(panel, "in-alarm", x[alarm], y[alarm], "In alarm", ms=3 if is_roomy else 1)
+    flagged = outside & ~alarm
+    canvas.line(panel, "flagged", x[flagged], y[flagged], "Outside the expected range", ms=1.8 if is_roomy else 0.8)
     canvas.line(panel, "provisional", x[unsettled & ~outside], y[unsettled & ~outside], "Provisional", ms=2.5, mew=0.5)
 
     left, top = canvas.place(panel, x - step / 2, y - 0.5)

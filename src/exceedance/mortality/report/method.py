@@ -77,5 +77,5 @@ def _alarm_backtest(view: MortalityView) -> list[Part]:
     listing.add("Usual wait for the alarm", (WORDS.wait(view, wait) for wait in rises["periods_to_alarm"]), "number")
     return present(
         Text(WORDS.past_alarms(view, table.iloc[0])),
-        listing.table("How soon the alarm finds a lasting change", WORDS.waits_note(), "alarm_backtest.csv"),
+        listing.table("How soon the alarm finds a lasting change", WORDS.waits_note(view), "alarm_backtest.csv"),
     )

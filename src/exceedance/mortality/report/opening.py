@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 
 from exceedance.core.labels import are_totals
-from exceedance.mortality.report import study
+from exceedance.mortality.report import events, study
 from exceedance.mortality.report.view import MOST_GROUPS, Count, MortalityView
 from exceedance.mortality.verdict.states import JUDGED
 from exceedance.report import common, times
 from exceedance.report.listing import Listing
-from exceedance.report.numbers import number, p_value
+from exceedance.report.numbers import number
 from exceedance.report.parts import Headline, Table, Tile
 from exceedance.report.phrases import Phrases
 from exceedance.report.view import marks
@@ -29,7 +29,7 @@ def headline(view: MortalityView) -> Headline:
         scope=WORDS.scope(view, frequencies),
         verdict=WORDS.verdict(view, judged, _counts_of_all_deaths(view)),
         tone=view.verdict.tone,
-        details=WORDS.sentences_of("details", view=view, coverage=_yearly_coverage(view)),
+        details=WORDS.sentences_of("details", view=view, event=_event(view), coverage=_yearly_coverage(view)),
         tiles=study.tiles(view) if is_study else _tiles(view),
         signals=None if is_study and view.has_unjudged_data else _alarms(view),
         terms=WORDS.terms_of("terms", view=view),
@@ -46,6 +46,12 @@ def _counts_of_all_deaths(view: MortalityView) -> list[Count]:
     of_the_state = rows[rows["time"] == view.series["state_time"].iloc[view.lead]]
     told = pd.concat([complete.tail(1), of_the_state]).drop_duplicates("time")
     return [view.count_in(told.iloc[[place]]) for place in range(len(told))]
+
+
+def _event(view: MortalityView) -> str:
+    """That of all deaths, unless only other series are in alarm."""
+    is_of_another = len(view.alarms) and view.lead not in view.alarms and not view.study.leads
+    return events.tell(view, int(view.alarms[0]) if is_of_another else view.lead)
 
 
 def _yearly_coverage(view: MortalityView) -> dict[str, float]:
@@ -85,17 +91,26 @@ def _groups(view: MortalityView) -> Table | None:
     if rows["time"].nunique(dropna=False) > 1:
         listing.time("When")
     listing.observed(capital(view.counted)).limits("Expected range").number("Excess", "p_score", 0, True, "%")
+    listing.number("Calm level", "calm_expected")
     return _note_provisional(listing).table(WORDS.groups_title(view, view.time_of(sids, rows["time"])))
 
 
 def _alarms(view: MortalityView) -> Table | None:
-    if len(view.series) == 1:
+    if len(view.series) == 1 or not len(view.alarms):
         return None
-    rows = view.focus.join(view.series[["alarm_kind", "alarm_start", "alarm_excess"]]).take(view.verdict.leading)
-    listing = Listing(view, rows, MOST_LISTED).series().each("Kind", "alarm_kind", capital, "text")
-    listing.time("Since", "alarm_start").number(f"Excess {view.counted} so far", "alarm_excess", 0, True)
-    listing.time("Latest").observed().limits("Expected range").each("Chance", "alarm_p", p_value)
-    return _note_provisional(listing).table("Alarms, strongest first", WORDS.alarms_note(), "series.csv")
+    sids = view.alarms[:MOST_LISTED]
+    told = pd.DataFrame([view.event_in_alarm(sid) for sid in sids], sids, ["kind", "start", "toll", "excess"])
+    rows = view.focus.take(sids).assign(**told, alarm_level=view.series["alarm_level"])
+    listing = Listing(view, rows, MOST_LISTED, len(view.alarms)).series()
+    if view.has_calm_level:
+        listing.each("Level", "alarm_level", capital, "text").time("Since", "start").number(
+            "Toll so far", "toll", 0, True
+        )
+    else:
+        listing.each("Kind", "kind", capital, "text").time("Since", "start")
+        listing.number(f"Excess {view.counted} so far", "excess", 0, True)
+    listing.time("Latest").observed().number("Calm level", "calm_expected").limits("Expected range")
+    return _note_provisional(listing).table("Alarms, strongest first", source="series.csv")
 
 
 def _note_provisional(listing: Listing) -> Listing:

@@ -42,6 +42,8 @@ class Count(NamedTuple):
     #: "" where it is hidden.
     observed: str
     expected: float
+    #: The calm level where the count is in alarm and above it, or else NaN.
+    calm: float
     lower: str
     upper: str
     is_unfinished: bool
@@ -56,6 +58,8 @@ class MortalityView(View[Mortality, MortalityVerdict]):
         self.study = self.verdict.study
         self.window = self.study.window
         self.assessed = self.series[~self.not_assessed]
+        #: The series in alarm at either level, the most urgent first.
+        self.alarms = self.ranked[self.states[self.ranked] == "alarm"]
         #: The status that signals: "above", or "below" where a fall is looked for.
         self.side = self.settings.signal_statuses[0]
         self.other_side = "below" if self.side == "above" else "above"
@@ -123,6 +127,17 @@ class MortalityView(View[Mortality, MortalityVerdict]):
         """The newest period, in words."""
         return "" if self.latest is None else self.span([self.latest], int(self.series["latest"].idxmax()))
 
+    @cached_property
+    def has_calm_level(self) -> bool:
+        return not self.table("season_tolls").empty
+
+    def event_in_alarm(self, sid: int) -> pd.Series:
+        """The row of `events` that a series' latest alarm belongs to."""
+        events = self.table("events")
+        first, after = events["sid"].searchsorted([sid, sid + 1])
+        starts = events["start"].to_numpy()[first:after]
+        return events.iloc[first + starts.searchsorted(self.series["alarm_start"].to_numpy()[sid])]
+
     def period_of(self, sid: int) -> str:
         return times.PERIODS.get(self.frequencies[sid], "period")
 
@@ -145,6 +160,7 @@ class MortalityView(View[Mortality, MortalityVerdict]):
             note=row["note"],
             observed="" if is_hidden else observed,
             expected=row["expected"],
+            calm=row["calm_expected"] if row["alarm"] and row["observed"] > row["calm_expected"] else np.nan,
             lower=lower,
             upper=upper,
             is_unfinished=row["unfinished"],

@@ -35,11 +35,11 @@ def conclude(tables: Tables, settings: Mortality) -> tuple[Tables, MortalityVerd
     # A column that only one model gives is absent from the blocks without that model.
     series = series.fillna(dict.fromkeys(series.select_dtypes("str"), ""))
     series = series.assign(q_value=q_values(series["p_value"].to_numpy()))
-    series = settle_states(series, retired_series(tables["keys"], settings.retired))
+    series = settle_states(series, retired_series(tables["keys"], settings.retired), settings)
     watched = is_current(series) & ~series["retired"].to_numpy()
     series = series.assign(rank=ranks(series, settings), drift=drift.drift_scores(series, watched))
-    episodes = _end_episodes(tables["episodes"], series)
-    tables = tables | {"series": series, "episodes": episodes, "chance": chance_table(series, settings)}
+    ended = {name: _end_with_series(tables[name], series) for name in ("events", "episodes")}
+    tables = tables | {"series": series, **ended, "chance": chance_table(series, settings)}
 
     lead = _all_deaths(tables["keys"])
     study = study_of(tables, settings, lead)
@@ -59,6 +59,9 @@ def conclude(tables: Tables, settings: Mortality) -> tuple[Tables, MortalityVerd
 def _finding(series: pd.DataFrame, lead: int | None, study: Study) -> Tone:
     if series["signal"].any():
         return "alarm"
+    # An alarm at a level that is no signal.
+    if (series["state"] == "alarm").any():
+        return "watch"
     if study.unanswered and (series["verdict"] != "not_assessed").any():
         return "watch"
     if study.leads:
@@ -92,7 +95,7 @@ def _all_deaths(keys: pd.DataFrame) -> int | None:
     return int(is_whole.argmax()) if is_whole.sum() == 1 else None
 
 
-def _end_episodes(episodes: pd.DataFrame, series: pd.DataFrame) -> pd.DataFrame:
-    """An episode does not go on in a series that has stopped, or whose monitored period is over."""
+def _end_with_series(spans: pd.DataFrame, series: pd.DataFrame) -> pd.DataFrame:
+    """An event or an episode does not go on in a series that has stopped, or whose monitored period is over."""
     has_ended = (series["state"] == "stopped") | (series["latest"] > series["monitor_end"])
-    return episodes.assign(ongoing=episodes["ongoing"] & ~has_ended.to_numpy()[episodes["sid"]])
+    return spans.assign(ongoing=spans["ongoing"] & ~has_ended.to_numpy()[spans["sid"]])

@@ -32,6 +32,8 @@ def layers_of(axes: Axes) -> list[Layer]:
     shades = [
         Layer("baseline", "shade", words.baseline),
         Layer("unsettled", "shade", "Provisional"),
+        Layer("raised", "shade", "Alarm: raised"),
+        Layer("exceptional", "shade", "Alarm: exceptional"),
         Layer("excluded", "shade", f"Left out of the {words.baseline.lower()}"),
     ]
     return [
@@ -39,6 +41,8 @@ def layers_of(axes: Axes) -> list[Layer]:
         Layer("band", "band", words.band, ("lower", "upper")),
         Layer("mean-band", "band", words.mean_band, ("mean_lower", "mean_upper")),
         Layer("expected", "line", words.expected, ("expected",)),
+        Layer("calm", "line", "Calm level", ("calm_expected",)),
+        Layer("calm-limit", "line", "Upper limit in calm times", ("calm_upper",)),
         *(Layer("limit", "line", "Limit", (side,)) for side in ("lower", "upper") if words.outlines_limit),
         *([Layer("observed", "line", words.value, ("observed",))] if axes.timed else []),
         Layer("value", "mark", words.value),
@@ -73,6 +77,7 @@ def covered_rows(axes: Axes, rows: pd.DataFrame) -> dict[str, np.ndarray]:
     below = judged & (rows["status"] == "below").to_numpy()
     nondetect = marks(rows, "nondetect")
     provisional = marks(rows, "provisional")
+    level = rows.get("alarm_level", pd.Series("", rows.index))
     left_out = excluded & axes.words.marks_left_out
     are_few = (np.bincount(series)[series] <= MOST_MARKED) | (not axes.timed)
     # A value between two gaps has no line to show it.
@@ -81,6 +86,8 @@ def covered_rows(axes: Axes, rows: pd.DataFrame) -> dict[str, np.ndarray]:
     return {
         "baseline": (place >= baseline_start) & (place <= baseline_end),
         "unsettled": provisional,
+        "raised": (level == "raised").to_numpy(),
+        "exceptional": (level == "exceptional").to_numpy(),
         "excluded": excluded & (place < first_and_last(monitored)[0]) & (baseline_end >= 0),
         "value": (are_few | alone) & ~(nondetect | above | below | provisional | left_out),
         "nondetect": nondetect,

@@ -160,6 +160,7 @@ def _readings(rows: pd.DataFrame, limits: str, is_judged: np.ndarray) -> list[li
         observed,
         [text and f"expected {text}" for text in round_for_display(values(rows, "expected")).texts()],
         [text and f"{limits} {text}" for text in ranges],
+        [text and f"calm level {text}" for text in round_for_display(values(rows, "calm_expected")).texts()],
         [state.replace("_", " ") for state in states],
         rows["note"].tolist(),
     ]

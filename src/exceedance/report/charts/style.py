@@ -12,6 +12,7 @@ BLUE = "#0b5c9e"
 VERMILION = "#b93c0b"
 PURPLE = "#5b3f9e"
 AMBER = "#8a5a00"
+GREEN = "#1b6e53"
 
 RC: dict[Any, Any] = {
     "svg.fonttype": "none",
@@ -51,6 +52,8 @@ LINES: dict[str, dict[str, Any]] = {
     "observed": {"color": INK, "linewidth": 0.9, "zorder": 4},
     "value": _mark("o", INK, 3),
     "expected": {"color": BLUE, "linewidth": 1.4, "zorder": 3},
+    "calm": {"color": GREEN, "linewidth": 1.2, "dashes": (4, 1.5), "zorder": 3},
+    "calm-limit": {"color": GREEN, "linewidth": 0.9, "dashes": (1, 1.5), "zorder": 3},
     "limit": {"color": BLUE, "linewidth": 1, "dashes": (4, 2), "zorder": 3},
     "above": _mark("^", VERMILION, 5.5) | {"zorder": 6},
     "below": _mark("v", PURPLE, 5) | {"zorder": 6},
@@ -63,6 +66,8 @@ LINES: dict[str, dict[str, Any]] = {
     "standard": {"color": VERMILION, "linewidth": 1, "dashes": (7, 2, 1, 2), "zorder": 3},
     "trend": {"color": AMBER, "linewidth": 1.2, "dashes": (1, 1.5), "zorder": 3},
     "reference": {"color": MUTED, "linewidth": 1.1, "dashes": (4, 2), "zorder": 2},
+    "latest": {"color": VERMILION, "linewidth": 2.2, "zorder": 4},
+    "earlier": {"color": "#9aa5b1", "linewidth": 0.8, "zorder": 2},
     "first": {"color": BLUE, "linewidth": 1.5, "marker": "o", "ms": 3.5, "zorder": 4},
     "second": {"color": VERMILION, "linewidth": 1.2, "marker": "s", "ms": 3.2},
     "third": {"color": AMBER, "linewidth": 1.2, "marker": "^", "ms": 3.8},
@@ -77,6 +82,7 @@ LINES: dict[str, dict[str, Any]] = {
     "explained": _mark("^", PURPLE, 7, hollow=True),
     "absent": _mark("_", MUTED, 6),
     "ended": _mark("|", MUTED, 6),
+    "in-alarm": _mark("^", INK, 3.5),
     "flagged": _mark("o", INK, 1.8),
 }
 #: Lines that only need telling apart.
@@ -89,6 +95,8 @@ AREAS: dict[str, dict[str, Any]] = {
     "excluded": {"facecolor": "none", "edgecolor": "#9aa5b1", "hatch": "////", "linewidth": 0, "zorder": 1.5},
     "baseline": {"facecolor": "#f1f3f5", "linewidth": 0, "zorder": 0},
     "unsettled": {"facecolor": "#fbeec9", "linewidth": 0, "zorder": 0.5},
+    "raised": {"facecolor": "#fcdfbf", "linewidth": 0, "zorder": 0.6},
+    "exceptional": {"facecolor": "#f3b49e", "linewidth": 0, "zorder": 0.6},
     "z-low": {"facecolor": "#7fb0dc"},
     "z-usual": {"facecolor": "#eef0f2"},
     "z-high": {"facecolor": "#f5b070"},

@@ -28,6 +28,8 @@ def changed_findings(pair: Pair) -> Iterator[pd.DataFrame]:
         yield increases.drop(columns="sid")
         yield from _of_levels(pair)
         yield from _of_backgrounds(pair, settings)
+    else:
+        yield from _of_events(pair)
     yield from _of_series(pair, np.isin(pair.sids, told))
     series = pair.findings.tables["series"]
     arrived = series[series["signal"] & ~series["sid"].isin([*pair.sids, *told])]
@@ -54,6 +56,27 @@ def _of_series(pair: Pair, is_told: np.ndarray) -> Iterator[pd.DataFrame]:
     names = pair.labels.text[pair.sids]
     for change, rows in fates.items():
         yield change_rows(change, names[rows], now["state_time"][rows], before[rows], now["state"][rows])
+
+
+def _of_events(pair: Pair) -> Iterator[pd.DataFrame]:
+    """Alarms that became exceptional, and events that now begin at another time. Runs before 0.3.0 have neither."""
+    if "alarm_level" not in pair.was:
+        return
+    was = pair.was["alarm_level"]
+    now = pair.now["alarm_level"]
+    yield _where_unequal(pair, changes.NEW_LEVEL, was, now, among=(was == "raised") & (now == "exceptional"))
+
+    old = read_as_text(pair.folder / "events.csv")
+    old = old[["start", "end", "peak", "alarm_level"]].assign(sid=pair.labels.sids_of(old.iloc[:, : pair.labels.width]))
+    events = pair.findings.tables["events"]
+    new = as_published(events[["start", "end"]]).assign(sid=events["sid"].to_numpy())
+    old = old[old["sid"] >= 0].merge(new[["sid", "start"]], "left_anti")
+    # Dates in this form sort as text.
+    overlaps = old.merge(new, on="sid", suffixes=("", "_now")).query("start_now <= end and start <= end_now")
+    moved = old.merge(overlaps.drop_duplicates(["sid", "start"])[["sid", "start", "start_now"]], "left")
+    # An event that no alarm announced may drop off the list without a word.
+    moved = moved[moved["start_now"].notna() | (moved["alarm_level"] != "")].fillna({"start_now": "no event"})
+    yield change_rows(changes.ONSET, pair.labels.text[moved["sid"]], moved["peak"], moved["start"], moved["start_now"])
 
 
 def _of_levels(pair: Pair) -> Iterator[pd.DataFrame]:

@@ -51,6 +51,7 @@ class SeasonalFit:
     """Arrays are series x period, and variances are those of logarithms."""
 
     layout: Layout
+    exposure: np.ndarray
     #: The exposure times the season, and the trend that multiplies it.
     pattern: np.ndarray
     trend: np.ndarray
@@ -113,7 +114,8 @@ class _Fitter:
         log_season, season_variance = fit_season(layout, log_ratios, precision, wave)
         pattern = self.exposure * layout.from_slots(np.exp(log_season))
         chance_variance = np.maximum(periods, 1) / np.maximum(without_season * np.exp(log_season), LEAST_EXPECTED)
-        return SeasonalFit(layout, pattern, trend, variation, layout.from_slots(season_variance)), chance_variance
+        fit = SeasonalFit(layout, self.exposure, pattern, trend, variation, layout.from_slots(season_variance))
+        return fit, chance_variance
 
     def next_trend(self, level: np.ndarray, departure: np.ndarray, precision: np.ndarray) -> RobustTrend:
         """The trend and its shocks, from each step's departure from the present level."""

@@ -3,9 +3,12 @@
 Equation numbers are those of docs/calibrated.md.
 """
 
+from functools import partial
+
 import numpy as np
 from scipy import special
 
+from exceedance.mortality.models.calibrated import calm
 from exceedance.mortality.models.calibrated.constants import CHOSEN, Constants
 from exceedance.mortality.models.calibrated.fit import TINY, fit_ordinary
 from exceedance.mortality.models.calibrated.trend import MAX_LOG_VARIANCE, running_variance
@@ -39,8 +42,8 @@ def forecast(panel: Panel, options: ForecastOptions, constants: Constants = CHOS
     third_moment = mean + 3 * extra_poisson_variance + skew_of_departures + skew_of_trend
     count = Skewed(mean, mean + extra_poisson_variance, third_moment)
 
-    decay = np.full(len(mean), np.exp(-fit.variation.period))
-    correlated_share = fit.variation.lasting[:, 0] * fit.variation.correlation / decay
+    decay = np.full(len(mean), fit.variation.decay)
+    correlated_share = fit.variation.correlated_share[:, 0]
     departures = Dependence(correlated_share, decay, yearly=np.zeros(len(mean)), inflation=np.zeros(len(mean)))
 
     def running_total(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -61,6 +64,7 @@ def forecast(panel: Panel, options: ForecastOptions, constants: Constants = CHOS
 
     lasting_sd = mean * np.sqrt((overdispersion + fit.season_variance) * np.minimum(correlated_share, 1)[:, None])
     mean_factor = np.exp(special.ndtri(options.tails[1]) * np.sqrt(log_mean_variance))
+    calm_level = partial(calm.predict_calm, panel, fit, robust, is_ordinary, ~np.isnan(mean), options.tails)
     return Forecast(
         expected=mean,
         lower=count.quantile(options.tails[0]),
@@ -72,4 +76,5 @@ def forecast(panel: Panel, options: ForecastOptions, constants: Constants = CHOS
         reasons=reasons,
         errors=Errors(count.sd, lasting_sd, mean * np.sqrt(trend_variance), decay),
         search=Search(is_ordinary, robust.jumped, robust.jump, layout.step),
+        calm=calm_level if panel.grid.frequency in calm.FREQUENCIES else None,
     )

@@ -28,7 +28,7 @@ MOST_WEEKS_OF_EVIDENCE = 2
 CLUSTERED_Z = 3
 #: The two sizes settle within this many rounds.
 ROUNDS = 4
-#: However calm a baseline was, the overdispersion keeps these shares of the usual: in each part, and at one time of year.
+#: However calm a baseline was, the overdispersion keeps these shares of the usual: in a part, and at a time of year.
 LEAST_SIZE = 0.05
 LEAST_SHAPE = 0.1
 
@@ -51,6 +51,16 @@ class Variation:
     def correlation(self) -> float:
         """That of the lasting parts in neighbouring periods (rho in equation 16)."""
         return float((np.expm1(-self.period) / self.period) ** 2 / averaged(self.period))
+
+    @property
+    def decay(self) -> float:
+        """The share of that correlation which is left after each further period."""
+        return float(np.exp(-self.period))
+
+    @property
+    def correlated_share(self) -> np.ndarray:
+        """Departures k periods apart have this correlation, times decay^k: series x 1."""
+        return self.lasting * self.correlation / self.decay
 
 
 def averaged(length: np.ndarray | float) -> np.ndarray:

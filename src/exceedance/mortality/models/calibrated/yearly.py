@@ -48,7 +48,7 @@ def forecast(panel: Panel, options: ForecastOptions, constants: Constants = CHOS
     robust = fit_robust_trend(log_rate, precision, panel.searched_baseline, 1, paces, constants.surprises)
     steps = np.arange(log_rate.shape[1])
     trend_variance = np.minimum(robust.trend.variance, MAX_LOG_VARIANCE)
-    noise_variance = robust.noise[:, None]
+    noise_variance = robust.drift.noise[:, None]
 
     mean = np.where((reasons == "")[:, None], np.exp(robust.trend.level) * people, np.nan)
     count = _lognormal_poisson(mean, mean**2 * (trend_variance + noise_variance))
