@@ -40,12 +40,13 @@ def series_years(panel):
 
 
 def real_weeks_in_alarm(panel):
-    """The share of the weeks of 2010-19 in which any series is in alarm."""
+    """The share of the weeks of 2010-19 in which any series has an exceptional alarm."""
     columns = {"year": "year", "week": "week", "value": "deaths", "by": ["series"]}
     weeks = []
     for year, rows in cases(panel).query("target >= 2010").groupby("target"):
         limits = exceedance.analyse(rows, kind="mortality", columns=columns, baseline={"end": year - 1}).limits
-        weeks.append(limits.query("role == 'monitored'").groupby("time")["alarm"].any())
+        rows = limits.query("role == 'monitored'")
+        weeks.append((rows["alarm_level"] == "exceptional").groupby(rows["time"]).any())
     return pd.concat(weeks).mean()
 
 
@@ -72,7 +73,7 @@ def evidence(counts, folder):
 
 
 def race(panel, folder):
-    print(f"Untouched weeks with any alarm: {real_weeks_in_alarm(panel):.1%}")
+    print(f"Untouched weeks with an exceptional alarm: {real_weeks_in_alarm(panel):.1%}")
     counts = series_years(panel)
     untouched = evidence(counts, folder)
     thresholds = {name: np.quantile(np.nanmax(each, axis=1), 1 - FALSE_YEARS) for name, (_, each) in untouched.items()}

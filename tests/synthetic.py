@@ -36,6 +36,8 @@ def ordinary(series, frequency="weekly", seed=1):
         departure[:, period] *= np.sqrt(1 - correlation**2)
         departure[:, period] += correlation * departure[:, period - 1]
     size = 10 ** random.uniform(0, 3, (series, 1)) * 52 * elapsed[1]
+    if frequency == "monthly":
+        size = size * days.days_in_month.to_numpy() / 31
     trend = random.normal(0, 0.01, (series, 1)) * elapsed
     deaths = random.poisson(size * np.exp(trend + 0.12 * np.cos(2 * np.pi * elapsed) + departure))
     names = np.repeat(np.arange(series), len(days))

@@ -172,8 +172,8 @@ def test_a_phone_shows_the_newest_weeks_and_labels_that_do_not_overprint(example
 def test_a_week_below_its_range_has_a_dot_on_the_heat_map():
     frame = weekly(2, mean=1000)
     result = deaths(scaled(frame, frame["date"] == "2019-06-03", 0.6))
-    outside = result.limits.query("role == 'monitored' and status != 'within'")
-    assert len(result.plot(chart="heatmap").axes[0].lines[0].get_xdata()) == len(outside) >= 2
+    outside = result.limits.query("role == 'monitored' and status != 'within' and not alarm")
+    assert len(result.plot(chart="heatmap").axes[0].lines[-1].get_xdata()) == len(outside) >= 2
 
 
 def test_a_wells_chart_has_its_limit_and_the_upgradient_values(examples, opened):

@@ -76,9 +76,18 @@ class Evidence(NamedTuple):
 
 
 def scan(
-    observed: np.ndarray, expected: np.ndarray, z: np.ndarray, errors: Errors, windows: list[Window], sign: int = 1
+    observed: np.ndarray,
+    expected: np.ndarray,
+    z: np.ndarray,
+    errors: Errors,
+    windows: list[Window],
+    sign: int = 1,
+    back_z: np.ndarray | float = np.nan,
 ) -> Evidence:
-    """`z` is NaN in a period that is not judged. A `sign` of -1 looks for a fall."""
+    """`z` is NaN in a period that is not judged. A `sign` of -1 looks for a fall.
+
+    `back_z` are the z-scores against another level, a return to which ends a rise too.
+    """
     judged = ~np.isnan(z)
 
     def running(values: np.ndarray) -> np.ndarray:
@@ -87,6 +96,7 @@ def scan(
     z = sign * z
     periods = running(np.ones(z.shape))
     z_sums = {False: running(z), True: running(np.minimum(z, MOST_Z))}
+    recent_sums = running(np.fmin(z, back_z))
     total_sd = np.maximum(errors.total, 1e-12)
     lasting = running(errors.lasting / total_sd)
     level = running(errors.level / total_sd)
@@ -97,7 +107,7 @@ def scan(
 
     found = []
     for window in windows:
-        cells = np.nonzero(judged & (periods >= window.periods) & _goes_on(z_sums, window.periods))
+        cells = np.nonzero(judged & (periods >= window.periods) & _goes_on(z_sums[True], recent_sums, window.periods))
         n = _sums_at(periods, cells, window.periods)
         lasting_share, level_share = (_sums_at(each, cells, window.periods) / n for each in (lasting, level))
         inflation = inflation_of_sum(lasting_share, level_share, errors.decay[cells[0]], n, window.periods)
@@ -131,10 +141,10 @@ def inflation_of_sum(
     return 1 + lasting**2 * pairs * n / span**2 + level**2 * (n - 1)
 
 
-def _goes_on(z_sums: dict[bool, np.ndarray], periods: int) -> np.ndarray:
+def _goes_on(capped_sums: np.ndarray, recent_sums: np.ndarray, periods: int) -> np.ndarray:
     recent = int(np.ceil(RECENT_SHARE * periods))
-    height = np.maximum(_last(z_sums[True], periods) / periods, 0)
-    return _last(z_sums[False], recent) / recent > LEAST_HEIGHT * height
+    height = np.maximum(_last(capped_sums, periods) / periods, 0)
+    return _last(recent_sums, recent) / recent > LEAST_HEIGHT * height
 
 
 def _last(running: np.ndarray, periods: int) -> np.ndarray:

@@ -130,7 +130,8 @@ def test_spring_2020_alarms_by_the_second_week_that_is_a_fifth_high(analyse, sha
     deaths = pd.read_csv(shared / "data/mortality/weekly_2015_2024.csv")
     limits = analyse(deaths, baseline={"end": 2019}, monitor={"end": "2020-06"}).limits
     rows = limits.query("series == @country and role == 'monitored'")
-    assert pd.Timestamp("2020-03") < rows.query("alarm")["time"].min() <= rows.query("p_score >= 20")["time"].iloc[1]
+    first = rows.query("alarm_level == 'exceptional'")["time"].min()
+    assert pd.Timestamp("2020-03") < first <= rows.query("p_score >= 20")["time"].iloc[1]
 
 
 @pytest.mark.parametrize("model", ["linear", "mean", "naive", "karlinsky-kobak"])

@@ -18,7 +18,7 @@ from exceedance.stats.serial import dependence
 #: window's false alarms come in runs, so it gets more for the same number of false episodes.
 SHARES: dict[str, dict[int, float]] = {
     "daily": {1: 1, 2: 1, 4: 1, 7: 1.5, 14: 1.5, 28: 2, 56: 2.5, 91: 4, 182: 6},
-    "weekly": {1: 2, 2: 1.5, 4: 2.5, 8: 3, 13: 5, 19: 4, 26: 6},
+    "weekly": {1: 8, 2: 3, 4: 5, 8: 12, 13: 24, 19: 20, 26: 28},
     "monthly": {1: 1, 2: 1, 3: 1.5, 6: 2},
     "quarterly": {1: 1, 2: 1},
 }
@@ -66,9 +66,14 @@ def is_spike(periods: Any, frequency: str) -> Any:
 
 
 def gather_evidence(
-    counts: np.ndarray, prediction: Prediction, used: np.ndarray, windows: list[Window], sign: int = 1
+    counts: np.ndarray,
+    prediction: Prediction,
+    used: np.ndarray,
+    windows: list[Window],
+    sign: int = 1,
+    calm: Prediction | None = None,
 ) -> Evidence:
-    """From the windows that lie among the `used` cells."""
+    """From the windows that lie among the `used` cells. A rise has ended where counts are back at the `calm` level."""
     part = extent(used)
     errors = prediction.errors
     assert errors
@@ -76,7 +81,7 @@ def gather_evidence(
     expected = prediction.expected[:, part]
     z = np.where(used, prediction.z, np.nan)[:, part]
     counts, z = _less_deaths_reported_late(counts[:, part], expected, z)
-    evidence = scan(counts, expected, z, errors, windows, sign)
+    evidence = scan(counts, expected, z, errors, windows, sign, calm.z[:, part] if calm else np.nan)
     return evidence._replace(period=evidence.period + part.start)
 
 

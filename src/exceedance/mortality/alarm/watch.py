@@ -48,19 +48,19 @@ def watch(batch: Batch, forecast: Forecast, calm: Prediction | None, settings: M
         before_monitoring = panel.monitored.argmax(1)[:, None] - np.arange(used.shape[1])
         used |= counted & (before_monitoring > 0) & (before_monitoring < windows[-1].periods)
     may_sound = np.logical_and.reduce([judged, *(~muted for muted in forecast.muted.values())])
-    ordinary = gather_evidence(panel.counts, forecast, used, windows, settings.sign)
+    ordinary = gather_evidence(panel.counts, forecast, used, windows, settings.sign, calm)
     ordinary = ordinary.take(may_sound[ordinary.series, ordinary.period])
-    strong = [ordinary.take(ordinary.chance <= rate)]
-    z = [np.where(used, settings.sign * forecast.z, np.nan)]
+    strong = ordinary.take(ordinary.chance <= rate)
+    z = np.where(used, settings.sign * forecast.z, np.nan)
 
     if calm:
         # The baseline is searched too, for the events of the past.
         in_calm = _can_be_judged(batch, calm, settings)
         counted = counted | in_calm
         over_calm = gather_evidence(panel.counts, calm, in_calm, calm_windows_for(frequency))
-        strong.insert(0, over_calm.take(over_calm.chance / CALM_SHARE <= rate))
-        z.insert(0, np.where(in_calm, calm.z, np.nan))
-    events, last_end = find_events(strong, np.array(z), REST.get(frequency, 1))
+        strong = Evidence.joined([strong, over_calm.take(over_calm.chance / CALM_SHARE <= rate)])
+        z = np.where(in_calm, calm.z, z)
+    events, last_end = find_events(strong, z, REST.get(frequency, 1))
 
     def since_the_last_event(evidence: Evidence) -> Evidence:
         return evidence.take(evidence.period - evidence.periods >= last_end[evidence.series, evidence.period])

@@ -1,6 +1,6 @@
 """The calm level: the deaths to be expected with no epidemic or heatwave. Equation numbers are those of docs/calm.md.
 
-It is the ordinary year's trend, times a plain yearly wave, times a level that follows the calm periods as they come.
+It is the ordinary year's trend, times a plain season, times a level that follows the calm periods as they come.
 """
 
 import numpy as np
@@ -21,6 +21,8 @@ CALM_QUANTILE = 0.25
 RAISED_Z = 2.5
 #: Likewise for a count so low that reports are missing.
 SHORT_Z = -3.5
+#: A slot's departure from the wave begins to count as regular where it is this many times its sd between years.
+REGULAR_Z = 3
 #: The wave settles within this many rounds.
 ROUNDS = 6
 #: An epidemic that no single count shows is seen in a moving average with this memory, in days.
@@ -40,9 +42,8 @@ def predict_calm(
     """Each period's calm level rests on the baseline, and on the counts before it."""
     variation = fit.variation
     overdispersion = np.quantile(variation.overdispersion, CALM_QUANTILE, axis=1, keepdims=True)
-    log_wave, misfit = _calm_wave(panel, fit, is_ordinary, overdispersion)
-    overdispersion = overdispersion + misfit
-    curve = fit.exposure * fit.trend * fit.layout.from_slots(np.exp(log_wave))
+    log_season = _calm_season(panel, fit, is_ordinary, overdispersion)
+    curve = fit.exposure * fit.trend * fit.layout.from_slots(np.exp(log_season))
     mean, level_variance = _follow_level(panel, fit, robust, curve, overdispersion[:, 0])
     mean[~is_fitted] = np.nan
 
@@ -56,36 +57,40 @@ def predict_calm(
     return Prediction(mean, lower, upper, z=count.score(panel.counts), errors=errors)
 
 
-def _calm_wave(
-    panel: Panel, fit: SeasonalFit, weight: np.ndarray, overdispersion: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """One harmonic through the slots that do not stand above it, and the variance of its misfit (equations C1, C2)."""
+def _calm_season(panel: Panel, fit: SeasonalFit, weight: np.ndarray, overdispersion: np.ndarray) -> np.ndarray:
+    """The log season of each slot: a wave, and whatever else comes back alike in every year."""
     layout = fit.layout
     periods = layout.by_slot(weight)
-    is_seen = periods > 0
-    without_season = np.maximum(layout.by_slot(fit.exposure * fit.trend * weight), TINY)
-    deaths = layout.by_slot(np.where(panel.baseline, panel.counts, 0) * weight)
-    log_ratios = log_ratio(deaths, without_season, SMALL_SLOT) * is_seen
+    exposed = fit.exposure * fit.trend
+    counts = np.where(panel.baseline, panel.counts, 0)
+    without_season = np.maximum(layout.by_slot(exposed * weight), TINY)
+    deaths = layout.by_slot(counts * weight)
+    log_ratios = log_ratio(deaths, without_season, SMALL_SLOT) * (periods > 0)
     in_a_slot = layout.grid.per_year / layout.slots
     inflation = in_a_slot * fit.variation.variance_of_mean(in_a_slot)
     variance = 1 / without_season + np.log1p(overdispersion * inflation / np.maximum(periods, 1))
+    log_wave = _fit_wave(layout.phase, log_ratios, (periods > 0) / variance)
 
-    design = np.array([np.ones(layout.slots), np.cos(layout.phase), np.sin(layout.phase)])
-    products = (design[:, None] * design).reshape(-1, layout.slots)
-    say = is_seen * 1.0
+    # Equation C2. An epidemic differs from year to year. The backlog after Christmas does not, and is no event.
+    pairs = layout.by_slot(counts * (counts - 1) * weight / exposed)
+    between_years = pairs * without_season / np.maximum(deaths, 1) ** 2 - 1
+    unevenness = np.sqrt(np.maximum(between_years, overdispersion) + variance)
+    residuals = (log_ratios - log_wave) * (periods > 0)
+    return log_wave + residuals * _ramp(np.abs(residuals) / unevenness - REGULAR_Z)
+
+
+def _fit_wave(phase: np.ndarray, log_ratios: np.ndarray, precision: np.ndarray) -> np.ndarray:
+    """One harmonic through the slots that do not stand above it (equation C1)."""
+    design = np.array([np.ones(len(phase)), np.cos(phase), np.sin(phase)])
+    products = (design[:, None] * design).reshape(-1, len(phase))
+    weight = precision
     for _ in range(ROUNDS):
-        precision = say / variance
         # Each coefficient has a prior sd of 1.
-        information = (precision @ products.T).reshape(-1, 3, 3) + np.eye(3)
-        coefficients = np.linalg.solve(information, ((precision * log_ratios) @ design.T)[..., None])
+        information = (weight @ products.T).reshape(-1, 3, 3) + np.eye(3)
+        coefficients = np.linalg.solve(information, ((weight * log_ratios) @ design.T)[..., None])
         log_wave = coefficients[..., 0] @ design
-        residuals = log_ratios - log_wave
-        say = is_seen * _ramp(RAISED_Z - residuals / np.sqrt(variance))
-
-    # No epidemic lowers the counts, so the slots below the wave show how far a real season is from one.
-    is_below = is_seen & (residuals < 0)
-    surplus = (residuals**2 - variance).sum(1, where=is_below, keepdims=True)
-    return log_wave, np.maximum(surplus, 0) / np.maximum(is_below.sum(1, keepdims=True), 1)
+        weight = precision * _ramp(RAISED_Z - (log_ratios - log_wave) * np.sqrt(precision))
+    return log_wave
 
 
 def _follow_level(
