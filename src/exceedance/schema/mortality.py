@@ -165,7 +165,7 @@ TABLES = {
             "kind": text("`spike` or `sustained`"),
             "ongoing": flag("Whether it reaches the last count that was judged, and its series goes on"),
             "alarm_level": text("The highest that it reached. Empty in the baseline, where no alarm sounds"),
-            "first_alarm": time("The first period in alarm"),
+            "first_alarm": time("The first period in alarm. Empty where it began before the monitored periods"),
             **TOLL,
             **each("toll_lower toll_upper", number("The limits of the toll")),
             "expected": safe(number("The deaths expected in an ordinary year")),
@@ -173,7 +173,9 @@ TABLES = {
             **EXCESS_LIMITS,
             **HIDDEN,
         },
-        working=each("is_clear may_be_older", flag("Whether its toll is clear, and whether its onset is in doubt")),
+        working=each(
+            "is_clear is_watched may_be_older", flag("Whether its toll is clear, and its onset monitored or in doubt")
+        ),
     ),
     "season_tolls": Table(
         "Each October to April, and each May to September, of a series with a calm level",

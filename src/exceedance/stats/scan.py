@@ -29,6 +29,8 @@ MOST_Z = 2.5
 #: A rise is still going on where this last part of its window is, on average, at least this share as high as the whole.
 RECENT_SHARE = 0.25
 LEAST_HEIGHT = 0.5
+#: Nor may its last period lie more than this many sds under the whole.
+MOST_DROP = 2
 #: With fewer deaths expected in a period, z-scores are too coarse to add up, and the counts are added instead.
 FEW_DEATHS = 5
 
@@ -144,7 +146,8 @@ def inflation_of_sum(
 def _goes_on(capped_sums: np.ndarray, recent_sums: np.ndarray, periods: int) -> np.ndarray:
     recent = int(np.ceil(RECENT_SHARE * periods))
     height = np.maximum(_last(capped_sums, periods) / periods, 0)
-    return _last(recent_sums, recent) / recent > LEAST_HEIGHT * height
+    is_high = _last(recent_sums, recent) / recent > LEAST_HEIGHT * height
+    return is_high & (_last(recent_sums, 1) > height - MOST_DROP)
 
 
 def _last(running: np.ndarray, periods: int) -> np.ndarray:

@@ -128,6 +128,20 @@ def test_a_hot_week_after_a_hard_winter_is_a_new_event(analyse):
     assert "a spike in week 27 of 2019" in result.verdict
 
 
+def test_a_slow_rise_stays_in_alarm_through_its_dips(analyse):
+    frame = times(weekly(40, 9, 1000), "2019-07", "2020", 1.1)
+    assert analyse(frame, baseline={"end": 2018}).limits.query("time >= '2019-11'")["alarm"].mean() > 0.95
+
+
+def test_an_event_that_is_over_is_no_drift_and_a_mild_winter_no_broken_feed(analyse):
+    over = analyse(times(times(weekly(1, 9, 2000), "2019-06", "2019-12-01", 1.3), "2019-12-02", "2020", 0.95))
+    assert over.tables["cautions"].empty
+    assert not over.series["signal"].item()
+    frame = with_winters(4).query("date < '2019-02-08'")
+    mild = frame.assign(deaths=frame["deaths"].mask(frame["date"] > "2019", (0.92 * frame["calm"]).round()))
+    assert analyse(mild).tables["cautions"].empty
+
+
 def test_a_season_is_ranked_against_the_others_up_to_the_same_day(analyse):
     frame = times(weekly(1, 9, 2000), "2015-03-01", "2015-04-10", 1.6)
     frame = times(frame, "2018-12-01", "2019-01-10", 1.2)

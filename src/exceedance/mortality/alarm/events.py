@@ -14,6 +14,8 @@ def with_alarms(events: pd.DataFrame, alarms: pd.DataFrame) -> pd.DataFrame:
     level = np.zeros(len(events), dtype=np.int8)
     np.maximum.at(level, owner, alarms["alarm_level"].array.codes)
     first_alarm = alarms["time"].groupby(owner).min().reindex(range(len(events)))
+    # One that began in the baseline might have sounded there.
+    first_alarm = first_alarm.where(events["is_watched"].to_numpy())
     events = events.assign(alarm_level=pd.Categorical.from_codes(level, LEVELS), first_alarm=first_alarm.to_numpy())
     return events[(level > 0) | events["is_clear"]].reset_index(drop=True)
 

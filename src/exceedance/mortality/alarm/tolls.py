@@ -93,7 +93,8 @@ def event_table(
         **beyond(in_calm, "toll"),
         "expected": ordinary.mean,
         **beyond(ordinary, "excess"),
-        "is_clear": special.ndtr(-in_calm.score(observed)) * batch.grid.per_year <= CLEAR_CHANCE,
+        "is_clear": special.ndtr(-in_calm.score(observed)) * batch.grid.per_year / spans.span <= CLEAR_CHANCE,
+        "is_watched": batch.panel.monitored[events.series, events.first],
         "may_be_older": is_unsearched & (settings.sign * forecast.z[before] > RAISED_Z),
     }
     if settings.suppress:

@@ -60,13 +60,14 @@ def watch(batch: Batch, forecast: Forecast, calm: Prediction | None, settings: M
         over_calm = gather_evidence(panel.counts, calm, in_calm, calm_windows_for(frequency))
         strong = Evidence.joined([strong, over_calm.take(over_calm.chance / CALM_SHARE <= rate)])
         z = np.where(in_calm, calm.z, z)
-    events, last_end = find_events(strong, z, REST.get(frequency, 1))
+    events = find_events(strong, z, REST.get(frequency, 1))
+    spent = events.spent_by(z.shape)
 
-    def since_the_last_event(evidence: Evidence) -> Evidence:
-        return evidence.take(evidence.period - evidence.periods >= last_end[evidence.series, evidence.period])
+    def unspent(evidence: Evidence) -> Evidence:
+        return evidence.take(evidence.period - evidence.periods >= spent[evidence.series, evidence.period])
 
-    alarm_p = since_the_last_event(ordinary).strongest(judged)
-    calm_p = since_the_last_event(over_calm).strongest(in_calm & panel.monitored) if calm else np.nan * alarm_p
+    alarm_p = unspent(ordinary).strongest(judged)
+    calm_p = unspent(over_calm).strongest(in_calm & panel.monitored) if calm else np.nan * alarm_p
     return Watch(alarm_p, calm_p, events, counted)
 
 

@@ -39,6 +39,8 @@ class Recent(NamedTuple):
     exists: np.ndarray
     observed: np.ndarray
     expected: np.ndarray
+    #: The lower of that and the calm level, since a winter with no influenza is no broken feed.
+    calm: np.ndarray
     upper: np.ndarray
     #: The counts that could show a copy: zeros repeat by nature, and a hidden count is a stand-in.
     telling: np.ndarray
@@ -58,7 +60,7 @@ def measure(series: pd.DataFrame, limits: pd.DataFrame, counted: np.ndarray) -> 
     columns = {
         "recent_gaps": (recent.exists & np.isnan(recent.observed))[:, 1 : GAP_AGES + 1].sum(1),
         "is_judged": runs.last_row(is_judged) >= np.maximum(last, 0),
-        "is_short": recent.observed[:, 0] < LOW_TOGETHER * recent.expected[:, 0],
+        "is_short": recent.observed[:, 0] < LOW_TOGETHER * recent.calm[:, 0],
         "low_chance": _chance_so_low(recent, newest_z),
         "pair_observed": np.where(is_made_up, recent.observed[:, :2].sum(1), np.nan),
         "pair_expected": recent.expected[:, :2].sum(1),
@@ -97,7 +99,9 @@ def _recent(limits: pd.DataFrame, runs: Runs, last: np.ndarray) -> Recent:
     is_telling = observed > 0
     if "hidden" in limits:
         is_telling &= by_age("hidden") == 0
-    return Recent(exists, observed, by_age("expected"), by_age("upper"), np.where(is_telling, observed, np.nan))
+    expected = by_age("expected")
+    calm = np.fmin(expected, by_age("calm_expected"))
+    return Recent(exists, observed, expected, calm, by_age("upper"), np.where(is_telling, observed, np.nan))
 
 
 def _sums_by_age(series: pd.DataFrame, recent: Recent, times: np.ndarray) -> pd.DataFrame:
@@ -113,7 +117,7 @@ def _sums_by_age(series: pd.DataFrame, recent: Recent, times: np.ndarray) -> pd.
             "series": is_known.sum(0),
             # One series' spike must not hide the others' shortfall.
             "observed": np.fmin(own.observed, own.upper).sum(0, where=is_known),
-            "expected": own.expected.sum(0, where=is_known),
+            "expected": own.calm.sum(0, where=is_known),
             "pairs": is_paired.sum(0),
             "ties": (own.telling == own.telling[:, :1]).sum(0),
             "ties_by_chance": np.where(is_paired, _tie_chance(own.telling[:, :1]), 0).sum(0),
@@ -133,7 +137,7 @@ def _chance_so_low(recent: Recent, z: np.ndarray) -> np.ndarray:
     """By the series' own model, or 1 where its history makes the count plausible."""
     chance = special.ndtr(z)
     suspects = np.flatnonzero(chance < CHANCE_ALONE)
-    shares = ratio(recent.observed[suspects], recent.expected[suspects])
+    shares = ratio(recent.observed[suspects], recent.calm[suspects])
     is_too_low = np.zeros(len(z), dtype=bool)
     is_too_low[suspects] = shares[:, 0] < _least_plausible_share(shares, LOW_ALONE)
     return np.where(is_too_low, chance, 1)

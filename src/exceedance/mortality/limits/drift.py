@@ -12,6 +12,8 @@ DRIFT_YEARS = 0.5
 FEWEST_PERIODS = 2
 #: The share of its periods that must lie on one side of the expected count.
 ONE_SIDED_SHARE = 0.75
+#: So must the sum of this last share of them.
+NEWEST_SHARE = 0.1
 #: The chance of a needless caution, for all series and both sides together.
 DRIFT_CHANCE = 0.01
 
@@ -24,9 +26,15 @@ def last_half_year(judged: np.ndarray, per_year: float) -> np.ndarray:
 
 
 def keeps_to_one_side(excess: np.ndarray, lately: np.ndarray) -> np.ndarray:
-    """For each series, whether most periods lie on the side of their sum. One spike is no drift."""
+    """For each series, whether most periods lie on the side of their sum, as the newest still do.
+
+    Neither one spike nor an event that is over is a drift.
+    """
     side = np.sign(excess.sum(1, where=lately, keepdims=True))
-    return (lately & (np.sign(excess) == side)).sum(1) >= ONE_SIDED_SHARE * lately.sum(1)
+    periods = lately.sum(1, keepdims=True)
+    is_newest = lately & (lately.cumsum(1) > (1 - NEWEST_SHARE) * periods)
+    goes_on = np.sign(excess.sum(1, where=is_newest)) == side[:, 0]
+    return goes_on & ((lately & (np.sign(excess) == side)).sum(1) >= ONE_SIDED_SHARE * periods[:, 0])
 
 
 def drift_scores(series: pd.DataFrame, watched: np.ndarray) -> pd.Series:

@@ -56,7 +56,7 @@ def flag(block: Tables, settings: Mortality) -> Tables:
         "series": summarise_series(block["series"], limits, events, deciding, settings).assign(**evidence),
         "totals": _judge_totals(totals, settings),
         "episodes": episodes(limits, deciding, bool(settings.suppress)),
-        "events": events.drop(columns=["is_clear", "may_be_older"]),
+        "events": events.drop(columns=["is_clear", "is_watched", "may_be_older"]),
         "alarm_times": alarms,
     }
     if "second_opinion" in block:

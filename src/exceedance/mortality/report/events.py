@@ -107,12 +107,12 @@ def like_seasons(view: MortalityView, sid: int, seasons: pd.DataFrame) -> pd.Dat
 
 def _add_events(view: MortalityView, listing: Listing) -> Listing:
     limits = f"{percent(view.settings.level)} limits"
-    listing.span("When").time("Peak", "peak")
+    spans = view.spans(listing.rows, "start", "end")
+    listing.add("When", map(capital, spans), "prose").time("Peak", "peak")
     if view.has_calm_level:
         listing.number("Toll", "toll", 0, True).range(limits, "toll_lower", "toll_upper", 0, True)
     listing.number("Over an ordinary year" if view.has_calm_level else "Excess", "excess", 0, True)
     if not view.has_calm_level:
         listing.range(limits, "excess_lower", "excess_upper", 0, True)
     alarms = zip(listing.rows["alarm_level"], listing.rows["ongoing"], strict=True)
-    listing.add("Alarm", (capital(WORDS.alarm_cell(*each)) for each in alarms), "prose")
-    return listing.time("First sounded", "first_alarm")
+    return listing.add("Alarm", (capital(WORDS.alarm_cell(*each)) for each in alarms), "prose")

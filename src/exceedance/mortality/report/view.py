@@ -42,8 +42,8 @@ class Count(NamedTuple):
     #: "" where it is hidden.
     observed: str
     expected: float
-    #: The calm level where the count is in alarm and above it, or else NaN.
-    calm: float
+    #: By what percentage a count in alarm is above the calm level, or else NaN.
+    over_calm: float
     lower: str
     upper: str
     is_unfinished: bool
@@ -160,7 +160,7 @@ class MortalityView(View[Mortality, MortalityVerdict]):
             note=row["note"],
             observed="" if is_hidden else observed,
             expected=row["expected"],
-            calm=row["calm_expected"] if row["alarm"] and row["observed"] > row["calm_expected"] else np.nan,
+            over_calm=100 * (row["observed"] / row["calm_expected"] - 1) if row["alarm"] else np.nan,
             lower=lower,
             upper=upper,
             is_unfinished=row["unfinished"],

@@ -60,5 +60,9 @@ def _changes_in_series(pair: Pair, settings_then: dict[str, Any]) -> Iterator[pd
 def _in_order(rows: pd.DataFrame) -> pd.DataFrame:
     """The most urgent first, and each change once."""
     is_repeat = rows.duplicated(["change", "series", "time", "after"]) & (rows["change"] != changes.SETTING)
-    rows = rows[~is_repeat]
+    # An alarm that has become exceptional is told of as that.
+    is_told = rows["series"].isin(
+        rows["series"][(rows["change"] == changes.NEW_LEVEL) & (rows["after"] == "exceptional")]
+    )
+    rows = rows[~is_repeat & ~(is_told & (rows["change"] == changes.CONTINUING))]
     return rows.sort_values("change", key=lambda each: each.map(changes.ORDER.index), kind="stable", ignore_index=True)
