@@ -20,6 +20,24 @@ jobs <- list(
       upperbound(glrnb(sts(deaths, frequency = 52), control))
     }))
   }),
+  dlnm = list("dlnm", function() {
+    c(sapply(split(given, given$series), function(days) with(days, {
+      knots <- quantile(temperature, c(0.1, 0.75, 0.9))
+      basis <- function(x) onebasis(x, "bs", degree = 2, knots = knots, Boundary.knots = range(temperature))
+      cross <- crossbasis(temperature, lag = 21, argvar = list(fun = "bs", degree = 2, knots = knots),
+                          arglag = list(knots = logknots(21, 3)))
+      time <- splines::ns(seq_along(date), df = round(8 * length(date) / 365.25))
+      fit <- glm(deaths ~ cross + weekdays(as.Date(date)) + time, family = quasipoisson)
+      overall <- crossreduce(cross, fit, cen = median(temperature))
+      mild <- quantile(temperature, 25:99 / 100)
+      best <- mild[which.min(basis(mild) %*% coef(overall))]
+      # The deaths due to heat and to cold, with limits from 1,000 draws.
+      errors <- t(chol(vcov(overall))) %*% matrix(rnorm(1000 * length(coef(overall))), ncol = 1000)
+      draws <- coef(overall) + cbind(0, errors)
+      due <- deaths * (1 - exp(-sweep(basis(temperature), 2, basis(best)) %*% draws))
+      apply(rowsum(due, temperature <= best), 1, function(each) c(each[1], quantile(each[-1], c(0.025, 0.975))))
+    })))
+  }),
   multipliers = list("EnvStats", function() {
     with(given, mapply(predIntNormSimultaneousK, n = n, df = df, n.mean = n.mean, k = k, m = m, r = r, rule = rule,
                        conf.level = conf.level))

@@ -12,7 +12,7 @@ from benchmarks import script
 from benchmarks.timing import cpu
 from benchmarks.validation import DATA, plan_of
 from exceedance.stats import retesting
-from tests.synthetic import COLUMNS, weekly
+from tests.synthetic import COLUMNS, weekly, with_weather
 
 HERE = Path(__file__).parent
 #: A peer that loops over series is timed on this many, and its time is scaled up to all of them.
@@ -85,7 +85,7 @@ def default(folder):
 
 
 def yearly(folder):
-    """The peer estimates each series' variances, where ours averages over 27 sets of them."""
+    """The peer estimates each series' variances, where ours averages over 24 sets of them."""
     frame = yearly_counts(10_000)
     keys = {"columns": {"year": "year", "value": "deaths", "by": "series"}, "baseline": {"start": 1996, "end": 2015}}
     peer, theirs = cpu(lambda: script.local_linear_trends(frame[: len(frame) // 100], last_year=2015), 2)
@@ -93,6 +93,17 @@ def yearly(folder):
     expected = limits.query("role == 'monitored'")["expected"][: len(theirs)]
     assert np.abs(expected / theirs["expected"].to_numpy() - 1).mean() < 0.03
     return peer * 100, ours
+
+
+def dlnm(folder):
+    """Twenty cities' daily series of 20 years. Ours is the whole analysis, with its limits, alarm and events."""
+    frame = with_weather(20, years=20)[["series", "date", "deaths", "temperature"]]
+    peer, theirs = in_r("dlnm", frame.query("series in ['S0', 'S1']"), folder)
+    keys = {"columns": COLUMNS | {"temperature": "temperature"}, "baseline": {"start": 2000, "end": 2018}}
+    ours, limits = cpu(lambda: deaths(frame, **keys))
+    for cause, (_, lower, upper) in zip(("heat", "cold"), theirs[:6].reshape(2, 3), strict=True):
+        assert lower < limits.query("series == 'S0'")[f"{cause}_deaths"].sum() < upper
+    return peer * 10, ours
 
 
 def weekly_bootstrap(folder, model="quasi-poisson"):
@@ -166,6 +177,7 @@ RACES = {
     calibrated: 10,
     quasi_poisson: 32,
     yearly: 100,
+    dlnm: 10,
     weekly_bootstrap: 1,
     linear_bootstrap: 1,
     multipliers: 50,

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from scipy import signal
 
 COLUMNS = {"time": "date", "value": "deaths", "by": ["series"]}
 METHODS = ["frequentist", "bootstrap", "bayesian"]
@@ -42,3 +43,40 @@ def ordinary(series, frequency="weekly", seed=1):
     deaths = random.poisson(size * np.exp(trend + 0.12 * np.cos(2 * np.pi * elapsed) + departure))
     names = np.repeat(np.arange(series), len(days))
     return pd.DataFrame({"series": names, "date": np.tile(days, series), "deaths": deaths.ravel()})
+
+
+def with_weather(series=1, years=8, mean=100, seed=1, strength=1, added=None):
+    """Daily deaths to the end of 2019, with a temperature, an indicator of influenza, and the true deaths due to each.
+
+    Heat acts above 18 degrees within days, and cold below that over three weeks. `mean` and `strength` may be lists,
+    and `added` has further degrees for some dates.
+    """
+    days = pd.date_range(f"{2020 - years}-01-01", "2019-12-29")
+    day = np.arange(len(days))
+    random = np.random.default_rng(seed)
+
+    def wandering(sd, correlation):
+        shocks = random.normal(0, sd * np.sqrt(1 - correlation**2), (series, len(day)))
+        return signal.lfilter([1], [1, -correlation], shocks)
+
+    def spread(effect, weights):
+        return signal.lfilter(weights / weights.sum(), 1, effect) * np.reshape(strength, (-1, 1))
+
+    temperature = (11 - 9 * np.cos(2 * np.pi * (day - 20) / 365.25) + wandering(3, 0.8)).round(1)
+    for date, degrees in (added or {}).items():
+        temperature[:, days.get_loc(date)] += degrees
+    peaks = 365.25 * np.arange(years + 1) + random.normal(35, 20, (series, 1, years + 1))
+    heights = random.uniform(5, 60, peaks.shape)
+    influenza = (heights * np.exp(-0.5 * ((day[:, None] - peaks) / 18) ** 2)).sum(2).round(1)
+    lag = np.arange(22)
+    below = np.maximum(18 - temperature, 0)
+    log_risks = {
+        "heat": spread(0.004 * np.maximum(temperature - 18, 0) ** 2, np.exp(-lag / 1.5)),
+        "cold": spread(0.012 * below * (1 - np.exp(-below / 4)), lag * np.exp(-lag / 3.5)),
+        "influenza": spread(0.003 * influenza, lag * np.exp(-lag / 4)),
+    }
+    deaths = random.poisson(np.reshape(mean, (-1, 1)) * np.exp(sum(log_risks.values()) + wandering(0.025, 0.96)))
+    columns = {"deaths": deaths, "temperature": temperature, "influenza": influenza}
+    columns |= {f"true_{cause}": -deaths * np.expm1(-each) for cause, each in log_risks.items()}
+    names = np.repeat([f"S{number}" for number in range(series)], len(day))
+    return pd.DataFrame({"series": names, "date": np.tile(days, series)} | {k: v.ravel() for k, v in columns.items()})

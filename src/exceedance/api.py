@@ -68,7 +68,7 @@ class Result:
 def analyse(frame: pd.DataFrame, **keys: Any) -> Result:
     """Analyse a frame. The keywords are the keys of an analysis in config.yaml, all but `input`.
 
-    `population` may be a frame, or have one as its `input`. `backtest` is off unless asked for.
+    `population` may be a frame, and it or `exposures` may have one as its `input`. `backtest` is off unless asked for.
     Raises InputError for a fault in the settings or the data.
     """
     if "input" in keys or not isinstance(frame, pd.DataFrame):
@@ -76,7 +76,7 @@ def analyse(frame: pd.DataFrame, **keys: Any) -> Result:
     if keys.get("kind") == "mortality":
         keys = {"backtest": False} | keys
     with TemporaryDirectory() as scratch:
-        findings = steps.analyse(parse_analysis(_with_population_file(keys, Path(scratch))), frame)
+        findings = steps.analyse(parse_analysis(_with_files(keys, Path(scratch))), frame)
     internal = {"limits": stack_frames(list(findings.limits_in_blocks())), **published_tables(findings)}
     series_keys = findings.tables["keys"]
     tables = {name: _plain(with_keys(table, series_keys)) for name, table in internal.items()}
@@ -84,17 +84,26 @@ def analyse(frame: pd.DataFrame, **keys: Any) -> Result:
     return Result(tables["limits"], tables["series"], totals, tables["dropped"], tables, findings)
 
 
-def _with_population_file(keys: dict[str, Any], scratch: Path) -> dict[str, Any]:
-    """A frame of people is read as a file is, so that it has the same checks."""
-    given = keys.get("population")
-    if isinstance(given, pd.DataFrame) and isinstance(keys.get("columns"), dict):
-        people = given.reset_index() if any(given.index.names) else given
-        given = {"input": people, "columns": _population_columns(people, keys["columns"])}
-    if not (isinstance(given, dict) and isinstance(given.get("input"), pd.DataFrame)):
-        return keys
-    path = scratch / "population"
-    given["input"].to_csv(path, index=False)
-    return keys | {"population": given | {"input": path}}
+def _with_files(keys: dict[str, Any], scratch: Path) -> dict[str, Any]:
+    """A frame of people or of exposures is read as a file is, so that it has the same checks."""
+
+    def saved(reading: Any, name: str) -> Any:
+        if not (isinstance(reading, dict) and isinstance(reading.get("input"), pd.DataFrame)):
+            return reading
+        reading["input"].to_csv(scratch / name, index=False)
+        return reading | {"input": scratch / name}
+
+    keys = dict(keys)
+    if isinstance(people := keys.get("population"), pd.DataFrame) and isinstance(keys.get("columns"), dict):
+        people = people.reset_index() if any(people.index.names) else people
+        keys["population"] = {"input": people, "columns": _population_columns(people, keys["columns"])}
+    if "population" in keys:
+        keys["population"] = saved(keys["population"], "population")
+    if isinstance(exposures := keys.get("exposures"), list):
+        keys["exposures"] = [saved(each, f"exposures {place}") for place, each in enumerate(exposures, start=1)]
+    elif exposures is not None:
+        keys["exposures"] = saved(exposures, "exposures")
+    return keys
 
 
 def _population_columns(people: pd.DataFrame, of_deaths: dict[str, Any]) -> dict[str, Any]:

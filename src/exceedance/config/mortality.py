@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field, StringConstraints, model_validator
 from exceedance.config.base import Analysis, Exclusion, Level, Moment, Several, Side, Window
 from exceedance.config.calendar import Holiday, Season
 from exceedance.config.mortality_models import AUTO, MODELS, WITH_PRIOR, Model
-from exceedance.config.reading import MortalityReading
+from exceedance.config.reading import ExposureColumns, ExposureReading, MortalityReading
 from exceedance.config.strata import Strata
 from exceedance.core.text import fold
 
@@ -71,6 +71,10 @@ class Mortality(Analysis, MortalityReading, Strata):
     signal: Literal["raised", "exceptional"] = "raised"
     #: Places such as GB-ENG, or dates.
     holidays: Several[Holiday] = []
+    #: Further files with a temperature or indicators of influenza.
+    exposures: Several[ExposureReading] = []
+    #: Not given, temperatures are Fahrenheit where their header or their size shows it.
+    degrees: Literal["celsius", "fahrenheit"] | None = None
     #: Whether to replay the history, and to show the excess under other baselines. Not given, the largest series are.
     backtest: bool | None = None
 
@@ -117,6 +121,25 @@ class Mortality(Analysis, MortalityReading, Strata):
         return bool(self.columns.registered or self.columns.released)
 
     @property
+    def exposure_columns(self) -> list[ExposureColumns]:
+        """Those of every file."""
+        return [self.columns, *(each.columns for each in self.exposures)]
+
+    @property
+    def has_temperature(self) -> bool:
+        return any(each.temperature for each in self.exposure_columns)
+
+    @property
+    def indicators(self) -> list[str]:
+        """The names of the indicators of influenza."""
+        return [name for each in self.exposure_columns for name in each.influenza]
+
+    @property
+    def causes(self) -> list[str]:
+        """What the exposures can explain deaths by."""
+        return ["heat", "cold"] * self.has_temperature + ["influenza"] * bool(self.indicators)
+
+    @property
     def age_key(self) -> str | None:
         """The key that holds age groups."""
         return self.columns.age or (self.standardise.age if self.standardise else None)
@@ -152,8 +175,11 @@ class Mortality(Analysis, MortalityReading, Strata):
             (name for name in filter(None, [*self.total_over, *age, self.columns.age]) if fold(name) not in keys),
             None,
         )
+        temperatures = [each for each in self.exposure_columns if each.temperature]
         faults = {
             f'total_over, standardise and age need columns listed under columns.by, and "{stray}" is not': stray,
+            "temperature is named in several files. Keep one": len(temperatures) > 1,
+            "two indicators of influenza have one name. Keep one": len(set(self.indicators)) < len(self.indicators),
             "total_over takes at most 4 keys": len(self.total_over) > 4,
             "standardise needs a population": age and not self.has_population,
             "population and columns.population both give the population. Keep one": self.population

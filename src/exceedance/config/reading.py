@@ -47,7 +47,25 @@ class PopulationColumns(TimedColumns):
     by: Several[str] = []
 
 
-class MortalityColumns(PopulationColumns):
+class ExposureColumns(PopulationColumns):
+    temperature: str | None = None
+    #: Indicators of influenza, such as the share of swabs that are positive for each type.
+    influenza: Several[str] = []
+    #: A rate of consultations, by which each of those is multiplied.
+    consultations: str | None = None
+
+    @property
+    def has_exposures(self) -> bool:
+        return bool(self.temperature or self.influenza)
+
+    @model_validator(mode="after")
+    def _something_to_multiply(self) -> "ExposureColumns":
+        if self.consultations and not self.influenza:
+            raise ValueError("consultations multiplies the columns under influenza. To use it alone, name it there")
+        return self
+
+
+class MortalityColumns(ExposureColumns):
     #: The key that holds age groups. Not given, it is the one with the word "age" in its name.
     age: str | None = None
     population: str | None = None
@@ -175,7 +193,10 @@ class Reading(Settings):
 
     @model_validator(mode="after")
     def _has_values(self) -> "Reading":
-        if not (getattr(self.columns, "value", True) or self.across or getattr(self, "individuals", False)):
+        if type(self.columns) is ExposureColumns:
+            if self.columns.value or not self.columns.has_exposures:
+                raise ValueError("exposures needs columns.temperature or columns.influenza, and no columns.value")
+        elif not (getattr(self.columns, "value", True) or self.across or getattr(self, "individuals", False)):
             raise ValueError(
                 "columns.value is missing. Name the column of values; or set across for a wide table, or "
                 "individuals: true for a list of deaths"
@@ -197,6 +218,11 @@ class MortalityReading(Reading):
 class PopulationReading(Reading):
     input: Several[File]
     columns: PopulationColumns
+
+
+class ExposureReading(Reading):
+    input: Several[File]
+    columns: ExposureColumns
 
 
 class LocationReading(Reading):

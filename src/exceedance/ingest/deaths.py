@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from exceedance.config.reading import DELAYS, MortalityColumns, MortalityReading, PopulationReading
+from exceedance.config.reading import DELAYS, MortalityReading, PopulationReading
 from exceedance.core.cautions import caution_table
 from exceedance.core.tables import Tables
 from exceedance.core.text import fold
 from exceedance.ingest import counts
 from exceedance.ingest.column import combinations
+from exceedance.ingest.exposures import exposure_cells, exposure_table
 from exceedance.ingest.filters import Filters
 from exceedance.ingest.gather import Gathered
 from exceedance.ingest.numbers import plain_numbers, read_numbers, refuse_unreadable
@@ -69,15 +70,17 @@ def read(settings: MortalityReading | PopulationReading, frame: pd.DataFrame | N
         elif settings.cumulative is None and not delay:
             counts.refuse_running_totals(rows, frequency)
         refuse_changed_spacing(rows, frequency)
+    if isinstance(settings, MortalityReading) and settings.columns.has_exposures:
+        tables["exposures"] = exposure_table(rows, frequency, settings, getattr(settings, "degrees", None))
     return tables | {
         "observations": rows.observations("time", "value", "provisional", "population", *DELAYS, "file", "line")
     }
 
 
 def _cells(sheet: Sheet, settings: MortalityReading | PopulationReading) -> dict[str, Any]:
-    columns = settings.columns
-    cells: dict[str, Any] = {f"key{place}": sheet[name].categorical() for place, name in enumerate(columns.by)}
-    times = read_times(sheet, settings, columns)
+    keys = enumerate(settings.columns.by)
+    cells: dict[str, Any] = {f"key{place}": sheet[name].categorical() for place, name in keys}
+    times = read_times(sheet, settings, settings.columns)
     if sheet.private:
         times, cells["value"], cells["provisional"] = _individuals(sheet, times, settings)
     else:
@@ -85,8 +88,10 @@ def _cells(sheet: Sheet, settings: MortalityReading | PopulationReading) -> dict
     cells |= {"time": times.rows(), "kind": times.column.spread(times.kind.astype(np.int8))}
     cells["part_days"] = times.column.spread(times.part_days.astype(np.int8))
     cells["provisional"] |= times.column.spread(times.provisional)
-    if not isinstance(columns, MortalityColumns):
+    if not isinstance(settings, MortalityReading):
         return cells
+    columns = settings.columns
+    cells |= exposure_cells(sheet, settings)
     if columns.population:
         cells["population"] = people = plain_numbers(sheet, columns.population, settings, counts=True)
         sheet.refuse(people < 0, sheet[columns.population], "is negative", "Correct it, or leave the cell empty.")

@@ -15,6 +15,8 @@ from exceedance.mortality.observations.ages import age_span
 
 DEATH_WORDS = r"death|died|dead|døde|döda|tote|sterbe|gestorb|overled|décès|deces|obit|óbit|defunc|fallec|zgon|kuol"
 DEATHS = (r"^(deaths?|dead|count|n)$", DEATH_WORDS, r"observed|count\b|number|anz|antal|value|^val$|all cause")
+#: A daily mean is preferred to the highest or the lowest.
+TEMPERATURE = (r"^t ?(mean|avg|med)$|(mean|average|avg).*\btemp|\btemp\w* (mean|avg)", r"\btemp(eratur\w*)?\b|^tmax$")
 OTHER_COUNTS = r"\b(cases|admissions|visits|notifications|infections|births)\b"
 NOT_COUNTS = (
     r"rate|percent|%|expected|estim|esperad|erwart|baseline|lower|upper|exces|average"
@@ -45,6 +47,9 @@ def propose_deaths(survey: Survey, time: dict[str, str], proposal: Proposal) -> 
     if not is_wide:
         people = survey.headed(r"^pop|population|exposure|befolk|einwohner", unless="rate|per ")
         columns["population"] = survey.take(survey.numeric(people))
+        if temperature := survey.take(survey.numeric(survey.headed(*TEMPERATURE))):
+            columns["temperature"] = temperature
+            proposal.doubts["columns.temperature"] = "the report then says how many deaths heat and cold explain"
         _propose_value(survey, proposal, survey.headed(*DEATHS, unless=NOT_COUNTS))
         columns["provisional"] = survey.take(survey.headed("provisional|preliminary"))
         for role, pattern in (("registered", "regist"), ("released", "report|releas|vintage|as of")):

@@ -121,3 +121,8 @@ def _add_digit(shown: Rounded, exact: np.ndarray, rows: np.ndarray) -> None:
     rows = rows[inexact & (np.abs(shown.whole[rows]) < 10.0 ** (MOST_DIGITS - 1))]
     shown.places[rows] += 1
     shown.whole[rows] = np.rint(exact[rows] * _power(shown.places[rows]))
+
+
+def roughly(value: float) -> str:
+    """A count to two figures, for an estimate that is no better than that."""
+    return f"{round(float(f'{value:.2g}')):,}"

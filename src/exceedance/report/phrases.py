@@ -16,7 +16,7 @@ from jinja2.ext import Extension
 
 from exceedance.core.text import count, quoted
 from exceedance.report import words
-from exceedance.report.numbers import figure, interval, number, p_value, percent
+from exceedance.report.numbers import figure, interval, number, p_value, percent, roughly
 from exceedance.report.parts import Heading, Part, Text
 
 SHARED = Path(__file__).parent / "templates"
@@ -31,6 +31,7 @@ FILTERS = {
     "whole": "{:,.0f}".format,
     "number": number,
     "figure": figure,
+    "roughly": roughly,
     "percent": percent,
     "p_value": p_value,
 }

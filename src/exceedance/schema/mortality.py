@@ -1,7 +1,23 @@
 """The tables of a mortality analysis."""
 
+from collections.abc import Sequence
+
 from exceedance.schema import common
-from exceedance.schema.columns import Table, chance, combining, each, flag, number, only, safe, score, text, time, whole
+from exceedance.schema.columns import (
+    Column,
+    Table,
+    chance,
+    combining,
+    each,
+    flag,
+    number,
+    only,
+    safe,
+    score,
+    text,
+    time,
+    whole,
+)
 
 PEOPLE = "with a population"
 HIDING = "with `suppress`"
@@ -17,6 +33,35 @@ TOLL = {
 SPAN = each("start end", time("Its ends"))
 PER = "Per 100,000 people"
 BOUNDS = each("observed_lower observed_upper", safe(number("Bounds on a count that is corrected or approximate")))
+
+EXPOSED = "with [exposures](exposures.md)"
+CAUSES = ("heat", "cold", "influenza")
+
+
+def attributable(causes: Sequence[str] = CAUSES, tolls: bool = True) -> dict[str, Column]:
+    """The columns of these causes' deaths."""
+    limits = " ".join(f"{cause}_deaths_{end}" for cause in causes for end in ("lower", "upper"))
+    columns = {
+        **each(" ".join(f"{cause}_deaths" for cause in causes), number("The deaths due to each")),
+        **each(limits, number("Their limits")),
+        **each(" ".join(f"{cause}_toll" for cause in causes if tolls), number("The part that is over the calm level")),
+    }
+    return only(EXPOSED, columns)
+
+
+def explaining(causes: Sequence[str] = CAUSES) -> dict[str, Column]:
+    """The columns that exposures add to the limits."""
+    explained = each("explained explained_lower explained_upper", safe(number("The deaths to be expected, given them")))
+    temperature = {
+        "temperature": safe(number("The period's mean")),
+        "heat_beyond_baseline": safe(number("By how many degrees its hottest value passed the baseline's, or 0")),
+    }
+    return only(EXPOSED, (explained if causes else {}) | (temperature if "heat" in causes else {})) | attributable(
+        causes
+    )
+
+
+LACKING = only(EXPOSED, {"exposure_missing": safe(whole("How many of its periods lack an exposure"))})
 
 OBSERVATIONS = Table(
     "Each series and period",
@@ -83,6 +128,7 @@ TABLES = {
             **only("with a delay", {"reported": number("The count so far")}),
             **only("with a delay or `suppress`", BOUNDS),
             **only("under `euromomo`", {"upper_z4": safe(number("The limit at a z-score of 4"))}),
+            **explaining(),
             **only(HIDING, {"suppressed": flag("Whether the count is not shown")}),
             **HIDDEN,
         },
@@ -119,6 +165,13 @@ TABLES = {
             "excess_end": time("The last period in that excess"),
             **each("p_value q_value", chance("The chance of a latest count so high, and its false discovery rate")),
             **only("under some models", each("sigma residual_variance dispersion theta", number("The fitted scatter"))),
+            **only(
+                EXPOSED, each("temperature_chance influenza_chance", score("The probability that it has an effect"))
+            ),
+            **only(
+                EXPOSED, {"least_mortality_temperature": number("Above it deaths are due to heat, and below to cold")}
+            ),
+            **only(EXPOSED, {"degrees": text("`celsius` or `fahrenheit`: the unit of every temperature")}),
             **only("with deaths of unknown date", {"unplaced": number("How many")}),
             **HIDDEN,
         },
@@ -131,6 +184,7 @@ TABLES = {
             "last_outside": flag("Likewise"),
             **each("lately_p_score lately_z", number("The scores of its last half year, if that kept to one side")),
             "recent": whole("How many of its newest counts were tested"),
+            "exposed_until": time("The last day with a temperature"),
             "looks_ahead": flag("Whether it has periods beyond the data"),
             **each("is_judged is_short is_copy", flag("What its last complete count shows of the feed")),
             **each("low_chance repeat_chance pair_observed pair_expected", number("Likewise")),
@@ -153,6 +207,8 @@ TABLES = {
             **only(PEOPLE, {"population": safe(number("People, on average"))}),
             **only(PEOPLE, each("observed_rate excess_rate excess_lower_rate excess_upper_rate", number(PER))),
             **only(PEOPLE, {"expected_rate": safe(number(PER))}),
+            **attributable(tolls=False),
+            **LACKING,
             **only(HIDING, BOUNDS),
             **HIDDEN,
         },
@@ -171,6 +227,8 @@ TABLES = {
             "expected": safe(number("The deaths expected in an ordinary year")),
             "excess": EXCESS["excess"],
             **EXCESS_LIMITS,
+            **attributable(),
+            **LACKING,
             **HIDDEN,
         },
         working=each(
@@ -187,8 +245,22 @@ TABLES = {
             "p_score": score("The toll as a percentage of the calm level"),
             "rank": safe(whole("1 for the largest toll among it and the same season of earlier years")),
             "compared": safe(whole("How many seasons those are. One that is ongoing is compared up to the same day")),
+            **attributable(),
+            **LACKING,
             **HIDDEN,
         },
+    ),
+    "temperature_risk": Table(
+        "Each point of the curve of a series on which the temperature has an effect",
+        {
+            "temperature": number("That of a day, or of a week where they are weekly"),
+            "risk": number("The deaths that follow it, over those at the temperature of least mortality"),
+            **each("risk_lower risk_upper", number("Its limits")),
+        },
+    ),
+    "exposure_gaps": Table(
+        "With exposures, each span that has counts but lacks one",
+        {"exposure": text("`temperature`, or an indicator's header"), **SPAN, "days": whole("Its length")},
     ),
     "episodes": Table(
         "Each run of periods above the limit",

@@ -36,11 +36,13 @@ def lag_weights(nodes: tuple[int, ...], step: int) -> np.ndarray:
     return hats / hats.sum(1, keepdims=True) @ reaches
 
 
-def lagged(terms: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Each term under each row of lag weights. A time is NaN where any of its lags is, or lies before the first."""
-    padded = np.pad(terms, [(0, 0), (0, 0), (weights.shape[1] - 1, 0)], constant_values=np.nan)
-    windows = sliding_window_view(padded, terms.shape[2], axis=2)
-    return (weights[:, ::-1] @ np.ascontiguousarray(windows)).reshape(len(terms), -1, terms.shape[2])
+def lagged(terms: np.ndarray, weights: np.ndarray, lead: int, per_period: int) -> np.ndarray:
+    """Each term under each row of lag weights, averaged over each period. The first begins after `lead` steps."""
+    kernels = np.array([np.convolve(each[::-1], np.ones(per_period) / per_period) for each in weights])
+    windows = sliding_window_view(terms[..., lead + 1 - weights.shape[1] :], kernels.shape[1], axis=2)[
+        :, :, ::per_period
+    ]
+    return (kernels @ windows.swapaxes(2, 3)).reshape(len(terms), -1, windows.shape[2])
 
 
 def whitened(values: np.ndarray, lasting_share: np.ndarray, decay: np.ndarray) -> np.ndarray:
@@ -61,17 +63,24 @@ class Normal(NamedTuple):
     mean: np.ndarray
     covariance: np.ndarray
 
-    def updated(self, terms: np.ndarray, response: np.ndarray) -> "Normal":
-        """The posterior, given responses with independent errors of variance 1."""
+    def updated(self, information: np.ndarray, score: np.ndarray) -> "Normal":
+        """The posterior, given a regression's X'X and X'y with errors of variance 1."""
         precision = np.linalg.inv(self.covariance)
-        covariance = np.linalg.inv(precision + terms @ terms.transpose(0, 2, 1))
-        return Normal(
-            (covariance @ (precision @ self.mean[..., None] + terms @ response[..., None]))[..., 0], covariance
-        )
+        covariance = np.linalg.inv(precision + information)
+        return Normal((covariance @ (precision @ self.mean[..., None] + score))[..., 0], covariance)
 
-    def log_density_at_zero(self, part: slice) -> np.ndarray:
-        """That of these coefficients, but for a constant."""
-        mean = self.mean[:, part]
-        covariance = self.covariance[:, part, part]
-        distance = (mean * np.linalg.solve(covariance, mean[..., None])[..., 0]).sum(1)
-        return -(distance + np.linalg.slogdet(covariance)[1]) / 2
+    def part(self, terms: slice) -> "Normal":
+        return Normal(self.mean[:, terms], self.covariance[:, terms, terms])
+
+    def effect_of(self, terms: np.ndarray) -> np.ndarray:
+        """At each time."""
+        return (self.mean[:, None] @ terms)[:, 0]
+
+    def variance_of(self, terms: np.ndarray) -> np.ndarray:
+        """That of their effect."""
+        return ((self.covariance @ terms) * terms).sum(1)
+
+    def log_density_at_zero(self) -> np.ndarray:
+        """But for a constant."""
+        distance = (self.mean * np.linalg.solve(self.covariance, self.mean[..., None])[..., 0]).sum(1)
+        return -(distance + np.linalg.slogdet(self.covariance)[1]) / 2

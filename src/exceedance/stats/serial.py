@@ -67,7 +67,7 @@ def dependence(
     used = used.astype(float)
     if per_year == 1:
         return independent(len(values))
-    share, decay = _short_range(values, used, per_year)
+    share, decay = short_range(values, used, per_year)
 
     firsts = np.flatnonzero(np.diff(years, prepend=-np.inf))
     sums = np.add.reduceat(values, firsts, axis=1)
@@ -82,8 +82,8 @@ def dependence(
     return Dependence(share, decay, np.minimum((inflation - by_periods) / (typical - 1), 1), inflation)
 
 
-def _short_range(values: np.ndarray, used: np.ndarray, per_year: float) -> tuple[np.ndarray, np.ndarray]:
-    """Match the autocorrelations over two spans of lags, one after the other."""
+def short_range(values: np.ndarray, used: np.ndarray, per_year: float) -> tuple[np.ndarray, np.ndarray]:
+    """The share and the decay that match the autocorrelations over two spans of lags, one after the other."""
     span = max(round(SPAN * per_year), 1)
     lagged = [
         np.einsum("st,st->s", values[:, lag:], values[:, : -lag or None])

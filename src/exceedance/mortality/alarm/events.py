@@ -33,7 +33,8 @@ def no_events(settings: Mortality) -> pd.DataFrame:
     """The events of a block in which nothing could be fitted."""
     types = {"text": "str", "number": float, "whole": int, "flag": bool, "time": "datetime64[s]"}
     columns = TABLES["events"].columns | TABLES["events"].working
-    empty = {name: pd.Series(dtype=types[column.type]) for name, column in columns.items()}
-    return pd.DataFrame({"sid": np.zeros(0, dtype=np.int32), **empty}).drop(
-        columns=[] if settings.suppress else "hidden"
-    )
+    wanted = {
+        name: column for name, column in columns.items() if not column.when or (name == "hidden" and settings.suppress)
+    }
+    empty = {name: pd.Series(dtype=types[column.type]) for name, column in wanted.items()}
+    return pd.DataFrame({"sid": np.zeros(0, dtype=np.int32), **empty})

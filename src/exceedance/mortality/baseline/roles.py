@@ -26,6 +26,8 @@ MONITORED = ROLES.index("monitored")
 PREDICTED = ROLES.index("predicted")
 #: Limits further ahead than this would say nothing.
 MOST_YEARS_AHEAD = 5
+#: No forecast of the weather reaches further.
+FORECAST_DAYS = 28
 #: A series was not yet reported where it opens with zeros, and then averages this many deaths over so many periods.
 #: Chance then gives a zero once in 20,000 periods.
 REPORTED_MEAN = 10
@@ -102,11 +104,16 @@ def _with_gaps(series: pd.DataFrame, rows: pd.DataFrame, settings: Mortality) ->
 
 
 def _periods_ahead(series: pd.DataFrame, last: np.ndarray, settings: Mortality) -> np.ndarray:
-    """How far `monitor.end` lies beyond each series' last row."""
+    """How far `monitor.end`, or a forecast of the temperature, lies beyond each series' last row."""
     ahead = np.zeros(len(series), dtype=int)
     for frequency, alike in _frequencies(series).items() if settings.monitor.end else ():
         end = Clock(frequency, settings.calendar, series["offset"].to_numpy()[alike]).bounds(settings.monitor)[1]
         ahead[alike] = np.clip(end - last[alike], 0, round(MOST_YEARS_AHEAD * periods.PER_YEAR[frequency]))
+    for frequency, alike in _frequencies(series).items() if settings.has_temperature else ():
+        until = series["exposed_until"].fillna(pd.Timestamp(0)).to_numpy("datetime64[D]")[alike]
+        end = periods.period_of(until - periods.to_deciding_day(frequency), frequency, settings.calendar)
+        most = round(FORECAST_DAYS * periods.PER_YEAR[frequency] / 365.25)
+        ahead[alike] = np.maximum(ahead[alike], np.minimum(end - last[alike], most))
     return ahead
 
 
@@ -151,7 +158,7 @@ def _with_roles(series: pd.DataFrame, rows: pd.DataFrame, settings: Mortality) -
 
     held_out = (exclusion >= 0) | in_shock | incomplete | unreported
     role = np.select([monitored, windowed & ~held_out], [MONITORED, BASELINE], EXCLUDED).astype(np.int8)
-    if settings.monitor.end:
+    if settings.monitor.end or settings.has_temperature:
         role[monitored & (number > runs.each(latest))] = PREDICTED
     why = {BEFORE: number < start, OUTSIDE: ~windowed}
     for prefix, spans, index in (("", given.exclude, exclusion), (BY_CALENDAR, given.shocks, shock)):

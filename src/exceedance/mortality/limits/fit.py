@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -27,7 +28,11 @@ from exceedance.mortality.models import run
 from exceedance.mortality.models.forecast import Forecast, ForecastOptions, Prediction
 from exceedance.mortality.observations.ages import OLDEST, age_span
 from exceedance.mortality.observations.panel import Batch, batches
+from exceedance.schema.mortality import explaining
 from exceedance.stats.sides import blank_other_side, tails_of
+
+if TYPE_CHECKING:
+    from exceedance.mortality.exposures.tables import ExposureTables
 
 YOUNGEST_WITH_WAVE = 15
 
@@ -51,7 +56,9 @@ def fit(block: Tables, settings: Mortality) -> Tables:
         season = _has_season(block["keys"].iloc[batch.members], settings)
         parts += run_backtest(batch, block["series"].iloc[batch.members], batch.spread(found, 0) > 0, season, settings)
     ordered = {name: by_series(table) for name, table in join_blocks(parts).items()}
-    return {name: table for name, table in block.items() if name not in ("observations", "parts")} | ordered
+    return {
+        name: table for name, table in block.items() if name not in ("observations", "parts", "exposures")
+    } | ordered
 
 
 def _tabulate(
@@ -71,26 +78,33 @@ def _tabulate(
         calm = _calm_level(batch, forecast, settings)
         ordinary = with_errors(batch.panel, forecast, tails_of(settings.level, settings.side)[0])
         watched = watch(batch, ordinary, calm, settings)
+        exposures = _explain(block, batch, forecast, calm, settings)
+        with_sums = exposures.with_sums if exposures else pd.DataFrame
+        if exposures:
+            limits |= exposures.of_periods()
         if calm:
             limits |= {"calm_expected": calm.expected, "calm_upper": calm.upper}
-            yield {"season_tolls": season_table(batch, sids, calm, bool(settings.suppress))}
+            yield {"season_tolls": with_sums(season_table(batch, sids, calm, bool(settings.suppress)))}
         if method == settings.method[0]:
+            events = event_table(batch, sids, watched, replace(ordinary, expected=forecast.expected), calm, settings)
+            if exposures:
+                events = exposures.with_sums_between(events, watched.events.first, watched.events.last + 1)
             evidence = watched.alarm_p, watched.calm_p
             yield {
                 "shared": shared_evidence(members, batch.grid, *evidence, forecast.expected, settings.false_alarm_rate),
-                "events": event_table(
-                    batch, sids, watched, replace(ordinary, expected=forecast.expected), calm, settings
-                ),
+                "events": events,
+                **(exposures.tables() if exposures else {}),
             }
         scores = {"z": forecast.z, "alarm_p": watched.alarm_p, "calm_p": watched.calm_p}
         for name, cells in (limits | scores | totals.cumulative()).items():
             columns.fill(name, batch.rows, batch.gather(cells))
         for note, cells in forecast.muted.items():
             muted.setdefault(note, np.zeros(len(rows), dtype=bool))[batch.rows] = batch.gather(cells)
-        fitted.append(pd.DataFrame({"sid": sids, "reason": forecast.reasons, **forecast.details, **totals.lately()}))
+        details = forecast.details | totals.lately() | (exposures.of_series() if exposures else {})
+        fitted.append(pd.DataFrame({"sid": sids, "reason": forecast.reasons, **details}))
 
         for table in totals.tables(members):
-            yield {"totals": table.assign(method=_methods(method, len(table), settings))}
+            yield {"totals": with_sums(table).assign(method=_methods(method, len(table), settings))}
         if forecast.parameters:
             yield {"parameters": parameter_table(sids, method, *forecast.parameters)}
         if forecast.predictive and method != "frequentist":
@@ -140,6 +154,17 @@ def _calm_level(batch: Batch, forecast: Forecast, settings: Mortality) -> Predic
     return allowing_for_delay(calm, batch, tail) if settings.has_delay else calm
 
 
+def _explain(
+    block: Tables, batch: Batch, forecast: Forecast, calm: Prediction | None, settings: Mortality
+) -> "ExposureTables | None":
+    if not settings.causes:
+        return None
+    from exceedance.mortality.exposures.explanation import Explanation
+    from exceedance.mortality.exposures.tables import ExposureTables
+
+    return ExposureTables(Explanation(block, batch, forecast, settings), block["series"], calm)
+
+
 def _has_season(keys: pd.DataFrame, settings: Mortality) -> np.ndarray | bool:
     """As the config says. Otherwise yes, but EuroMOMO fits no wave to children."""
     if settings.season is not None:
@@ -160,6 +185,7 @@ class _Columns:
         )
         self._size = size
         self._names = (*LIMITS, *own, "calm_expected", "calm_upper", "z", "alarm_p", "calm_p", *cumulative)
+        self._names += tuple(explaining(settings.causes))
         self._found: dict[str, np.ndarray] = {}
 
     def fill(self, name: str, rows: np.ndarray | slice, values: np.ndarray) -> None:

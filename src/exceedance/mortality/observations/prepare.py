@@ -31,6 +31,10 @@ def prepare(tables: Tables, settings: Mortality) -> Tables:
         from exceedance.mortality.observations.population import with_population
 
         tables = with_population(tables, settings)
+    if settings.causes:
+        from exceedance.mortality.exposures.matching import with_exposures
+
+        tables = with_exposures(tables, settings)
     if settings.total_over or settings.standardise:
         tables = with_totals(tables, settings)
     check_windows(tables, settings)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from exceedance.mortality.report import events
+from exceedance.mortality.report import causes, events
 from exceedance.mortality.report.study import add_excess
 from exceedance.mortality.report.view import MOST_GROUPS, MortalityView
 from exceedance.report import common
@@ -19,20 +19,22 @@ ALL_LISTED = 12
 
 def findings(view: MortalityView) -> list[Section]:
     """The overview."""
-    return [Section("overview", "Overview", present(Charts("heatmap"), events.all_events(view), _whole_period(view)))]
+    overview = present(Charts("heatmap"), events.all_events(view), _whole_period(view))
+    return [Section("overview", "Overview", overview), *causes.sections(view)]
 
 
 def facts(view: MortalityView, sids: np.ndarray) -> list[list[Part]]:
     """Each series' alarm, totals and baseline."""
     series = view.series.take(sids)
     totals = _totals(view, sids)
+    by_cause = causes.of_totals(view, sids)
     spans = view.spans(series, "baseline_start", "baseline_end")
     cards = []
     for row, span in zip(series[["sid", "n", "why", "alarm_kind", "state"]].itertuples(), spans, strict=True):
         has_alarm = row.alarm_kind and len(view.series) > 1
         alarm = WORDS.parts("card_alarm", view=view, row=row) if has_alarm else []
         baseline = span and Text(WORDS.baseline(row, span), style="note")
-        cards.append(present(*alarm, totals.get(row.sid), baseline))
+        cards.append(present(*alarm, totals.get(row.sid), by_cause.get(row.sid), baseline))
     return cards
 
 
@@ -79,6 +81,8 @@ def _periods(view: MortalityView, sid: int) -> Table | None:
 
 
 def _periods_ahead(view: MortalityView, sid: int) -> Table | None:
+    if not view.settings.monitor.end:
+        return None
     rows = view.rows("limits", sid)
     listing = Listing(view, rows[(rows["role"] == "predicted") & rows["expected"].notna()], ALL_LISTED)
     listing.time("When").number("Expected", "expected").limits("Expected range")

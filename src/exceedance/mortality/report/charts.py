@@ -8,6 +8,7 @@ import pandas as pd
 from exceedance.mortality.baseline.notes import is_set_aside
 from exceedance.mortality.report import events
 from exceedance.mortality.report.body import WORDS
+from exceedance.mortality.report.cause_charts import explained_chart, risk_chart
 from exceedance.mortality.report.heatmap import heat_map
 from exceedance.mortality.report.view import MortalityView
 from exceedance.report import times
@@ -39,12 +40,15 @@ def charts(view: MortalityView) -> Iterator[Canvas | None]:
         yield _series(axes, sid, rows)
         if view.frequencies[sid] == "yearly" and view.settings.has_population and rows["observed_rate"].notna().any():
             yield _series(axes, sid, rows.assign(**{name: rows[f"{name}_rate"] for name in SHOWN}), rates=True)
-        if sid == view.drawn[0]:
+        if sid == view.told:
             yield _seasons(view, sid, rows)
         if view.window:
             yield _smoothed_excess(axes, sid, rows[rows["time"].between(*view.window)])
         yield _cumulative(axes, sid, rows[rows["role"] == "monitored"])
         yield predictive(axes, sid, view.last_monitored(sid))
+    if view.settings.causes and not view.not_assessed[view.told]:
+        yield explained_chart(view)
+        yield risk_chart(view)
     yield _calibration(view)
 
 

@@ -60,12 +60,10 @@ def season_at(view: MortalityView, sid: int, time: pd.Timestamp) -> Season | Non
     return Season(*seasons[list(Season._fields)].iloc[0]) if len(seasons) else None
 
 
-def tell(view: MortalityView, sid: int | None) -> str:
-    """The series' event in a few sentences: its span, its toll and its season's rank."""
-    event = None if sid is None else event_to_tell(view, sid)
-    if sid is None or event is None:
-        return ""
-    return WORDS.event(view, event, season_at(view, sid, event["peak"]))
+def tell(view: MortalityView) -> str:
+    """The event of the series that the page tells of: its span, its toll and its season's rank."""
+    event = event_to_tell(view, view.told)
+    return "" if event is None else WORDS.event(view, event, season_at(view, view.told, event["peak"]))
 
 
 def all_events(view: MortalityView) -> Table | None:

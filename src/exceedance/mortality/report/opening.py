@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from exceedance.core.labels import are_totals
-from exceedance.mortality.report import events, study
+from exceedance.mortality.report import causes, events, study
 from exceedance.mortality.report.view import MOST_GROUPS, Count, MortalityView
 from exceedance.mortality.verdict.states import JUDGED
 from exceedance.report import common, times
@@ -29,7 +29,9 @@ def headline(view: MortalityView) -> Headline:
         scope=WORDS.scope(view, frequencies),
         verdict=WORDS.verdict(view, judged, _counts_of_all_deaths(view)),
         tone=view.verdict.tone,
-        details=WORDS.sentences_of("details", view=view, event=_event(view), coverage=_yearly_coverage(view)),
+        details=WORDS.sentences_of(
+            "details", view=view, told=[events.tell(view), causes.tell(view)], coverage=_yearly_coverage(view)
+        ),
         tiles=study.tiles(view) if is_study else _tiles(view),
         signals=None if is_study and view.has_unjudged_data else _alarms(view),
         terms=WORDS.terms_of("terms", view=view),
@@ -46,12 +48,6 @@ def _counts_of_all_deaths(view: MortalityView) -> list[Count]:
     of_the_state = rows[rows["time"] == view.series["state_time"].iloc[view.lead]]
     told = pd.concat([complete.tail(1), of_the_state]).drop_duplicates("time")
     return [view.count_in(told.iloc[[place]]) for place in range(len(told))]
-
-
-def _event(view: MortalityView) -> str:
-    """That of all deaths, unless only other series are in alarm."""
-    is_of_another = len(view.alarms) and view.lead not in view.alarms and not view.study.leads
-    return events.tell(view, int(view.alarms[0]) if is_of_another else view.lead)
 
 
 def _yearly_coverage(view: MortalityView) -> dict[str, float]:

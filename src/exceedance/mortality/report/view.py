@@ -128,6 +128,16 @@ class MortalityView(View[Mortality, MortalityVerdict]):
         return "" if self.latest is None else self.span([self.latest], int(self.series["latest"].idxmax()))
 
     @cached_property
+    def told(self) -> int:
+        """The series that the page tells most of: that of all deaths, unless only others are in alarm."""
+        is_of_another = len(self.alarms) and self.lead not in self.alarms and not self.study.leads
+        return int(self.ranked[0]) if is_of_another or self.lead is None else self.lead
+
+    @cached_property
+    def degrees(self) -> str:
+        return " °F" if "fahrenheit" in self.text("degrees") else " °C"
+
+    @cached_property
     def has_calm_level(self) -> bool:
         return not self.table("season_tolls").empty
 

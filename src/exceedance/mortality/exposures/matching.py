@@ -1,0 +1,65 @@
+"""Give each series of deaths its exposures, from whichever files hold them."""
+
+import numpy as np
+import pandas as pd
+
+from exceedance.config.mortality import Mortality
+from exceedance.core import periods
+from exceedance.core.errors import InputError
+from exceedance.core.tables import Tables, by_series, key_names, series_names, stack_frames
+from exceedance.core.text import fold, quoted
+from exceedance.ingest import exposures
+
+
+def with_exposures(tables: Tables, settings: Mortality) -> Tables:
+    """The tables with all of them in `exposures`, and with the last day of each series' temperatures."""
+    if others := set(tables["series"]["frequency"]) - {"", *exposures.DAYS}:
+        raise InputError(
+            f"Temperature and influenza can explain daily or weekly counts, but not {min(others)} ones.\n"
+            "Set frequency: weekly, or leave the exposures out."
+        )
+    parts = [tables["exposures"]] if "exposures" in tables else []
+    for reading in settings.exposures:
+        source = exposures.read(reading, settings.degrees)
+        pairs = _pairs(tables["keys"], source["keys"], reading.input[0].name)
+        parts.append(pairs.merge(source["exposures"].rename(columns={"sid": "source"})).drop(columns="source"))
+        tables = tables | {name: stack_frames([tables[name], source[name]]) for name in ("inputs", "dropped")}
+    rows = pd.concat(parts, ignore_index=True)
+    if settings.as_of:
+        rows = rows[rows["time"] <= periods.span(settings.as_of, "daily", settings.calendar)[1]]
+
+    temperatures = rows[rows["exposure"] == exposures.TEMPERATURE]
+    last_days = temperatures["time"] + pd.to_timedelta(temperatures["days"] - 1, "D")
+    series = tables["series"].assign(
+        exposed_until=last_days.groupby(temperatures["sid"])
+        .max()
+        .reindex(tables["series"]["sid"])
+        .to_numpy("datetime64[s]"),
+        degrees=np.select(
+            [rows["is_fahrenheit"].any(), settings.has_temperature], ["fahrenheit", "celsius"], ""
+        ).item(),
+    )
+    rows = rows.drop(columns="is_fahrenheit").astype({"exposure": "category"})
+    return tables | {"series": series, "exposures": by_series(rows)}
+
+
+def _pairs(keys: pd.DataFrame, theirs: pd.DataFrame, file: str) -> pd.DataFrame:
+    """Each `sid` of the deaths beside its `source` in a file of exposures. A series that has none has a gap."""
+    ours = {fold(name): name for name in key_names(keys)}
+    matching = []
+    for place, name in enumerate(key_names(theirs)):
+        if fold(name) not in ours and len(ours) != len(key_names(theirs)):
+            raise InputError(
+                f'{file} is divided by "{name}", and the deaths are not.\n'
+                "List under exposures.columns.by the columns that have the same names in columns.by."
+            )
+        matching.append(ours.get(fold(name)) or key_names(keys)[place])
+    sources = pd.Index(map(fold, series_names(theirs))).get_indexer(
+        [*map(fold, series_names(keys[["sid", *matching]]))]
+    )
+    if (sources < 0).all():
+        raise InputError(
+            f"{file} has {quoted(series_names(theirs).tolist())}, and the deaths have none of those.\n"
+            "Spell the places alike in both files."
+        )
+    return pd.DataFrame({"sid": keys["sid"], "source": sources})
