@@ -26,6 +26,8 @@ FEWEST_YEARS = 1
 STRENGTH_SD = 0.6
 #: Its shape may differ too, by this share of the prior sd.
 SHAPE_SHARE = 0.15
+#: Before any count, the odds on an effect. They are long, so that a column of noise seldom explains a death.
+PRIOR_ODDS = 1 / 10
 #: An effect explains nothing until it is likelier than not, and counts in full from the second chance.
 EVEN_CHANCE = 0.5
 FULL_CHANCE = 0.75
@@ -80,7 +82,7 @@ def fit_effects(
     for part, each_known, own in zip(parts, known, anomalies, strict=True):
         # Equation E4, by Savage and Dickey's ratio. A stratum has an effect if its total has.
         log_odds = prior.part(part).log_density_at_zero() - alone.part(part).log_density_at_zero()
-        effects.append(Effect(posterior.part(part), special.expit(log_odds)[heads], each_known, own))
+        effects.append(Effect(posterior.part(part), special.expit(log_odds + np.log(PRIOR_ODDS))[heads], each_known, own))
     return effects
 
 
