@@ -3,7 +3,14 @@
 import re
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field, StringConstraints, model_validator
+from pydantic import (
+    AfterValidator,
+    Field,
+    SerializerFunctionWrapHandler,
+    StringConstraints,
+    model_serializer,
+    model_validator,
+)
 
 from exceedance.config.base import Analysis, Exclusion, Level, Moment, Several, Side, Window
 from exceedance.config.calendar import Holiday, Season
@@ -190,6 +197,14 @@ class Mortality(Analysis, MortalityReading, Strata):
         if fault := next((text for text, holds in faults.items() if holds), None):
             raise ValueError(fault)
         return self
+
+    @model_serializer(mode="wrap")
+    def _calendar_as_given(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """A default written out would pass for the user's word on which days a week holds."""
+        given = dump(self)
+        if self.exposures and "calendar" not in self.model_fields_set:
+            given.pop("calendar", None)
+        return given
 
     def method_fault(self, frequency: str) -> str:
         """Why the model cannot be had by the methods asked for, or ""."""

@@ -72,7 +72,24 @@ def test_the_verdict_says_what_explains_an_event_and_what_nothing_does(analyse, 
     assert ", of which heat explains about" in hot.verdict
     assert "beyond anything in the baseline" in first_screen(hot)
     struck = days.assign(deaths=days["deaths"] + 100 * days["date"].between("2019-05-01", "2019-05-06"))
-    assert "Nothing known explains them." in analyse(struck, columns=WARM, as_of="2019-05-06").verdict
+    assert (
+        "Nothing known explains them: only the temperatures"
+        in analyse(struck, columns=WARM, as_of="2019-05-06").verdict
+    )
+
+
+def test_an_event_whose_exposures_are_partly_unknown_is_not_called_unexplained(analyse, days):
+    late = days.assign(temperature=days["temperature"].mask(days["date"] > "2019-07-23"))
+    assert "the temperatures lack 3 of the" in analyse(late, columns=WARM, as_of="2019-07-26").verdict
+
+
+def test_weeks_dated_on_sundays_need_a_calendar_beside_daily_temperatures(analyse, days):
+    sundays = days["date"] - pd.to_timedelta((days["date"].dt.day_of_week + 1) % 7, "D")
+    weeks = days.groupby(sundays)["deaths"].sum().iloc[1:-1].reset_index().assign(series="S0")
+    weather = {"input": days[["date", "temperature"]], "columns": {"time": "date", "temperature": "temperature"}}
+    with pytest.raises(InputError, match="dated on a Sunday"):
+        analyse(weeks, exposures=weather)
+    assert analyse(weeks, exposures=weather, calendar="mmwr").series["temperature_chance"].item() > 0.99
 
 
 def test_a_second_file_in_fahrenheit_gives_the_same_deaths(analyse, days):

@@ -58,15 +58,16 @@ class Explanation:
 
         names = [TEMPERATURE] * settings.has_temperature + settings.indicators
         self.exposures = {name: laid_out(name) for name in names}
+        family = families(series)
+        heads = np.searchsorted(family, family)
         self.temperature = (
-            Temperature(self.exposures[TEMPERATURE], panel.baseline) if settings.has_temperature else None
+            Temperature(self.exposures[TEMPERATURE], panel.baseline, heads) if settings.has_temperature else None
         )
         indicators = [self.exposures[name] for name in settings.indicators]
         factors = [each for each in (self.temperature, indicators and Influenza(indicators, panel.baseline)) if each]
 
         ordinary = forecast if batch.model == AUTO else run(AUTO, panel, self.options)
-        family = families(series)
-        self.effects: list[Effect] = fit_effects(factors, panel, ordinary.expected, np.searchsorted(family, family))
+        self.effects: list[Effect] = fit_effects(factors, panel, ordinary.expected, heads)
         self.causes = {
             name: Cause(effect, terms)
             for factor, effect in zip(factors, self.effects, strict=True)

@@ -9,6 +9,7 @@ from exceedance.core.errors import InputError
 from exceedance.core.tables import Tables, by_series, key_names, series_names, stack_frames
 from exceedance.core.text import fold, quoted
 from exceedance.ingest import exposures
+from exceedance.mortality.observations.calendars import SUNDAY
 
 
 def with_exposures(tables: Tables, settings: Mortality) -> Tables:
@@ -41,6 +42,17 @@ def with_exposures(tables: Tables, settings: Mortality) -> Tables:
     )
     rows = rows.drop(columns="is_fahrenheit").astype({"exposure": "category"})
     return tables | {"series": series, "exposures": by_series(rows)}
+
+
+def refuse_weeks_in_doubt(as_read: Tables, settings: Mortality) -> None:
+    """A Sunday may start its week or end it, and temperatures that are six days out hide a heatwave."""
+    is_weekly = set(as_read["series"]["frequency"]) == {"weekly"}
+    is_assumed = settings.exposures and "calendar" not in settings.model_fields_set
+    if is_assumed and is_weekly and (as_read["observations"]["time"].dt.day_of_week == SUNDAY).all():
+        raise InputError(
+            "Every week of the deaths is dated on a Sunday, so it is not clear which days' exposures belong to it.\n"
+            "Set calendar: mmwr if the weeks start on those Sundays, or calendar: iso if they end on them."
+        )
 
 
 def _pairs(keys: pd.DataFrame, theirs: pd.DataFrame, file: str) -> pd.DataFrame:

@@ -82,7 +82,9 @@ def fit_effects(
     for part, each_known, own in zip(parts, known, anomalies, strict=True):
         # Equation E4, by Savage and Dickey's ratio. A stratum has an effect if its total has.
         log_odds = prior.part(part).log_density_at_zero() - alone.part(part).log_density_at_zero()
-        effects.append(Effect(posterior.part(part), special.expit(log_odds + np.log(PRIOR_ODDS))[heads], each_known, own))
+        effects.append(
+            Effect(posterior.part(part), special.expit(log_odds + np.log(PRIOR_ODDS))[heads], each_known, own)
+        )
     return effects
 
 

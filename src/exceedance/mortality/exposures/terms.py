@@ -30,6 +30,8 @@ MILD = np.linspace(0.25, 0.99, 75)
 class Temperature:
     exposure: Exposure
     baseline: np.ndarray
+    #: The place of each series' widest total, or its own.
+    heads: np.ndarray
 
     def quantiles(self, shares: np.ndarray | tuple[float, ...]) -> np.ndarray:
         """Those of the baseline: series x share."""
@@ -56,9 +58,10 @@ class Temperature:
         return curve_terms(temperatures, self.nodes).repeat(len(TEMPERATURE_LAGS), axis=1)
 
     def of_least_mortality(self, fitted: Normal) -> np.ndarray:
-        """Series x 1."""
+        """Series x 1. A stratum's own curve is too flat to place it, so it is at the same quantile as its total's."""
         mild = self.quantiles(MILD)
-        return np.take_along_axis(mild, fitted.effect_of(self.overall_terms(mild)).argmin(1)[:, None], axis=1)
+        lowest = fitted.effect_of(self.overall_terms(mild)).argmin(1)
+        return np.take_along_axis(mild, lowest[self.heads, None], axis=1)
 
     def causes(self, fitted: Normal) -> dict[str, np.ndarray]:
         """The terms of the days above and below the temperature of least mortality, against it."""

@@ -32,8 +32,9 @@ def prepare(tables: Tables, settings: Mortality) -> Tables:
 
         tables = with_population(tables, settings)
     if settings.causes:
-        from exceedance.mortality.exposures.matching import with_exposures
+        from exceedance.mortality.exposures.matching import refuse_weeks_in_doubt, with_exposures
 
+        refuse_weeks_in_doubt(as_read, settings)
         tables = with_exposures(tables, settings)
     if settings.total_over or settings.standardise:
         tables = with_totals(tables, settings)
