@@ -4,6 +4,7 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 import exceedance
 
@@ -12,7 +13,11 @@ EVENTS = 2
 RESAMPLES = 3
 UPGRADIENT = 2
 COLUMNS = {"well": "well", "constituent": "constituent", "time": "event", "value": "result", "qualifier": "mark"}
-SHAPES = {"normal": lambda z: 20 + 3 * z, "lognormal": lambda z: np.exp(1 + 0.6 * z)}
+SHAPES = {
+    "normal": lambda z: 20 + 3 * z,
+    "gamma": lambda z: special.gammaincinv(2, special.ndtr(z)),
+    "lognormal": lambda z: np.exp(1 + 0.6 * z),
+}
 
 
 def simulate(sites, shape, interwell, model, censored=0.0, shift=0.0, background=12, seed=1, **keys):
@@ -58,22 +63,15 @@ def imputation(sites=600):
         print(f"| {background} | {share:.0%} | {' | '.join(rates)} |", flush=True)
 
 
-def main(sites=1500):
-    print(
-        "| Data | Comparison | Model named | `auto` | Named, 30% nondetects | `auto`, 30% nondetects "
-        "|\n|---|---|---|---|---|---|"
-    )
-    for seed, (shape, interwell) in enumerate(product(SHAPES, (False, True))):
-        cases = product((0, 0.3), (shape, "auto"))
+def main(sites=1000):
+    print("| Data | Comparison | Background | `ladder` | `auto` | `auto`, 30% nondetects |\n|---|---|---|---|---|---|")
+    for seed, (shape, interwell, background) in enumerate(product(SHAPES, (False, True), (8, 12))):
         rates = [
-            false_positive_rate(simulate(sites, shape, interwell, model, share, seed=seed)) for share, model in cases
+            false_positive_rate(simulate(sites, shape, interwell, model, share, 0, background, seed))
+            for model, share in (("ladder", 0), ("auto", 0), ("auto", 0.3))
         ]
-        print(
-            f"| {shape} | {'interwell' if interwell else 'intrawell'} | "
-            + " | ".join(f"{rate:.1%}" for rate in rates)
-            + " |",
-            flush=True,
-        )
+        shown = " | ".join(f"{rate:.1%}" for rate in rates)
+        print(f"| {shape} | {'interwell' if interwell else 'intrawell'} | {background} | {shown} |", flush=True)
     for interwell in (False, True):
         series = simulate(100, "normal", interwell, "normal", shift=3)
         found = (series["verdict"] == "verified").mean()

@@ -127,8 +127,12 @@ def limits():
 
 
 def assessments():
-    yield "17-3", None, analysed("17-3", model="lognormal", assessment={}).tables["assessment"]["tolerance_limit"][0]
-    row = analysed("17-4", model="nonparametric", assessment={}).tables["assessment"].iloc[0]
+    yield (
+        "17-3",
+        None,
+        analysed("17-3", model="lognormal", programme="assessment").tables["assessment"]["tolerance_limit"][0],
+    )
+    row = analysed("17-4", model="nonparametric", programme="assessment").tables["assessment"].iloc[0]
     yield from (("17-4", "UTL", row["tolerance_limit"]), ("17-4", "coverage", row["tolerance_coverage"]))
     yield "21-1", "Well.1", assessed("21-1")["lower"][0]
     yield "21-3", None, assessed("21-3", "lognormal")["upper"][0]

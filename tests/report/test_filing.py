@@ -132,7 +132,7 @@ def test_the_report_leads_with_its_programmes_result(programme, opening):
     ).verdict.startswith(opening)
 
 
-@pytest.mark.parametrize(("clean", "years"), [(6, 0), (7, 1)])
+@pytest.mark.parametrize(("clean", "years"), [(9, 0), (10, 1)])
 def test_corrective_action_counts_three_years_under_the_standard(clean, years):
     keys = {"standards": {"Boron": 20}, "programme": "corrective-action", "assessment": {"last": 4}}
     result = interwell(BACKGROUND, [30, 31, *BACKGROUND[:clean]], first=2, **keys)

@@ -110,7 +110,7 @@ STATES = {
         False,
         "an increase goes on that an alternative source demonstration explains.",
     ),
-    "a limit too high to tell": (lambda: well(10, "<100"), "watch", False, "could not be compared with their limits."),
+    "a limit too high to tell": (lambda: well(10, "<100"), "watch", True, "is held for review: MW-1"),
     "over its standard": (
         lambda: assessed(30, 31, 29, 32, 30, 31, 29, 32, 30, 31),
         "alarm",

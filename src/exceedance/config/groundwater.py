@@ -4,7 +4,14 @@ import re
 from datetime import date
 from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import AfterValidator, Field, SerializerFunctionWrapHandler, model_serializer, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    SerializerFunctionWrapHandler,
+    model_serializer,
+    model_validator,
+)
 
 from exceedance.config.base import (
     Analysis,
@@ -75,6 +82,10 @@ class Standard(Settings):
         return self
 
 
+def _background_as_none(given: Any) -> Any:
+    return None if given == "background" else given
+
+
 class Selection(Settings):
     """Some of a site's series. What is not named is not restricted."""
 
@@ -94,21 +105,32 @@ class Ruling(Selection):
     reason: str | None = None
 
 
-class Demonstration(Selection):
-    """An alternative source demonstration, about the latest increase that was verified by its date."""
+class OnRecord(Selection):
+    """What the user has put on record about some series, and when."""
 
     well: Annotated[Several[str], Field(min_length=1)]
     constituent: Annotated[Several[str], Field(min_length=1)]
     date: Moment
-    reference: str = Field(min_length=1)
-    #: The farthest result that it accounts for. Not given, it is that increase's farthest up to the date.
-    level: Standard | None = None
 
     @model_validator(mode="after")
-    def _is_made(self) -> "Demonstration":
+    def _is_made(self) -> "OnRecord":
         if "-" in self.date and self.date > date.today().isoformat():
-            raise ValueError(f"{self.date} is in the future, so the demonstration would cover results yet to come")
+            raise ValueError(f"{self.date} is in the future, so it would cover results yet to come")
         return self
+
+
+class Demonstration(OnRecord):
+    """An alternative source demonstration, about the increase and the significant level that stood by its date."""
+
+    reference: str = Field(min_length=1)
+    #: The farthest result that it accounts for. Not given, it is the farthest up to the date.
+    level: Standard | None = None
+
+
+class Review(OnRecord):
+    """A ruling that ends a review. It speaks for the results up to its date."""
+
+    ruling: str = Field(min_length=1)
 
 
 class Background(Window):
@@ -202,12 +224,18 @@ class Groundwater(Analysis, GroundwaterReading, Choices):
     groups: dict[str, Several[str]] = {}
     updates: File | None = None
     demonstrations: list[Demonstration] = []
+    reviewed: list[Review] = []
     monitor: Window = Window()
     design: Design = Design()
     overrides: list[Override] = []
-    standards: dict[str, Standard] = {}
-    assessment: Assessment | None = None
+    standards: dict[str, Annotated[Standard | None, BeforeValidator(_background_as_none)]] = {}
+    assessment: Annotated[Assessment, BeforeValidator(lambda given: given or {})] = Assessment()
     control_chart: ControlChart = ControlChart()
+
+    @property
+    def fixed_standards(self) -> dict[str, Standard]:
+        """Without the constituents whose standard is their background."""
+        return {name: level for name, level in self.standards.items() if level}
 
     def choices(self, overrides: list[Override]) -> dict[str, Any]:
         """The settings of a series that these overrides apply to, with `baseline` flattened. A later one wins."""

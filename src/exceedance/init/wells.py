@@ -11,6 +11,8 @@ from exceedance.config.groundwater import Groundwater
 from exceedance.core.tables import Tables
 from exceedance.core.text import fold, quoted
 from exceedance.groundwater.background.roles import baseline as with_roles
+from exceedance.groundwater.design.achieved_rates import would_meet_target
+from exceedance.groundwater.design.budget import AUTO_PLANS
 from exceedance.groundwater.site.events import events_in_dates
 from exceedance.groundwater.site.options import DEFAULT_PLAN
 from exceedance.groundwater.site.site import Site
@@ -234,3 +236,15 @@ def propose_background(proposal: Proposal, tables: Tables, path: Path) -> None:
         "retest": DEFAULT_PLAN,
     }
     proposal.doubts["design"] = "the routine sampling events in a year, and the retesting plan in the permit"
+    if (plan := _plan_for_target(proposal.keys | {"input": path}, tables)) != DEFAULT_PLAN:
+        proposal.keys["design"]["retest"] = plan
+        proposal.doubts["design"] += f". {DEFAULT_PLAN} cannot meet the target for false positives here"
+
+
+def _plan_for_target(keys: dict[str, Any], tables: Tables) -> str:
+    """The shortest plan that meets the site's target, or else the one that comes nearest."""
+    for plan in AUTO_PLANS:
+        settings = Groundwater.model_validate(keys | {"design": keys["design"] | {"retest": plan}})
+        if would_meet_target(Site(with_roles(tables, settings), settings)):
+            break
+    return plan

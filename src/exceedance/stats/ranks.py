@@ -49,6 +49,15 @@ def percentile_rank(n: int, percentile: float, confidence: float) -> tuple[int, 
     return rank, float(achieved[rank])
 
 
+def percentile_place(n: int, percentile: float, confidence: float) -> float:
+    """The place between two ranks that has just this confidence, after Nyblom (1992). The lower rank must exist."""
+    rank, achieved = percentile_rank(n, percentile, confidence)
+    next_achieved = special.bdtrc(rank, n, percentile)
+    spare = (n - rank) * percentile * (achieved - confidence)
+    lacking = rank * (1 - percentile) * (confidence - next_achieved)
+    return rank + spare / (spare + lacking)
+
+
 def maximum_coverage(n: Any, confidence: float) -> Any:
     """The share of the population that lies under the largest of n values, with the confidence."""
     return (1 - confidence) ** (1 / n)

@@ -1,4 +1,7 @@
-"""What must hold on any site. The sites are synthetic and untidy: nondetects, outliers, gaps and late wells."""
+"""What must hold on any site. The sites are synthetic and untidy: nondetects, outliers, gaps and late wells.
+
+An event takes several days, some wells are sampled again too soon, and one constituent has a limit on both sides.
+"""
 
 import numpy as np
 import pandas as pd
@@ -40,11 +43,20 @@ def site(seed):
                     well=name, constituent=f"C{constituent}", mark=np.where(values < limits, "U", "")
                 )[sampled]
             )
-    return pd.concat(rows, ignore_index=True)
+    frame = pd.concat(rows, ignore_index=True)
+    soon = frame[frame["well"].str.startswith("MW")].sample(frac=0.1, random_state=seed)
+    again = (soon["value"] * random.lognormal(0, 0.3, len(soon))).round(3).clip(lower=0.001)
+    soon = soon.assign(date=soon["date"] + pd.Timedelta(days=4), value=again.where(soon["mark"] == "", soon["value"]))
+    ph = frame.query("constituent == 'C0'").assign(constituent="pH", mark="")
+    drift = np.where(ph["date"] > "2016", ph["well"].map({"MW-0": -1, "MW-1": 1, "MW-2": -0.5}).fillna(0), 0)
+    ph["value"] = (random.normal(7, 0.2, len(ph)) + drift).round(2)
+    ph_soon = ph.query("well == 'MW-2'")[::2]
+    ph_soon = ph_soon.assign(date=ph_soon["date"] + pd.Timedelta(days=4), value=ph_soon["value"] - 0.01)
+    return pd.concat([frame, soon, ph, ph_soon], ignore_index=True)
 
 
 def run(frame, baseline, scale=1, **keys):
-    standards = dict.fromkeys(frame["constituent"].unique(), 2.0005 * scale)
+    standards = dict.fromkeys(set(frame["constituent"]) - {"pH"}, 2.0005 * scale)
     columns = COLUMNS | {"value": "value", "qualifier": "mark"}
     frame = frame.assign(value=frame["value"] * scale)
     return analyse(frame, columns=columns, baseline=BASELINES[baseline], standards=standards, **keys)
@@ -64,6 +76,7 @@ def test_raising_a_compliance_result_never_improves_a_verdict(seed, baseline):
     frame = site(seed)
     random = np.random.default_rng(seed)
     chosen = frame["well"].str.startswith("MW") & (frame["date"] > "2015") & (frame["mark"] == "")
+    chosen &= frame["constituent"] != "pH"
     factor = np.where(chosen & (random.random(len(frame)) < 0.3), random.choice([1.1, 2, 50], len(frame)), 1)
     before, after = (
         run(each, baseline).series["verdict"].map(GRAVITY)
@@ -78,7 +91,7 @@ def test_a_new_event_never_changes_what_was_decided(seed, baseline):
     frame = site(seed)
     whole = run(frame, baseline)
     for cut in frame["date"].quantile([0.6, 0.75, 0.9], interpolation="lower"):
-        earlier = run(frame[frame["date"] <= cut], baseline)
+        earlier = run(frame[frame["date"] <= cut + pd.Timedelta(days=14)], baseline)
         assert decided(earlier) <= decided(whole)
         pd.testing.assert_frame_equal(judged(earlier), judged(whole).loc[judged(earlier).index])
     assert decided(earlier)
@@ -96,6 +109,26 @@ def test_a_reporting_period_only_chooses_what_is_shown(seed, baseline):
         if "end" not in monitor:
             assert part.series["signal"].equals(whole.series["signal"])
             assert part.tables["assessment"].equals(whole.tables["assessment"])
+
+
+@each_site
+def test_an_event_has_one_limit_and_a_frozen_limit_stands(seed, baseline):
+    rows = run(site(seed), baseline).limits.query("role == 'monitored' and upper > 0").sort_values("time")
+    rows["event"] = (rows["time"].diff().dt.days > 14).cumsum()
+    sharing = {"open": ["constituent", "event"], "frozen": "constituent", "intrawell": KEY}[baseline]
+    assert rows.groupby(sharing)[["lower", "upper"]].nunique().max(axis=None) == 1
+
+
+@each_site
+def test_a_series_signals_whenever_a_resample_is_due_on_either_side(seed, baseline):
+    frame = site(seed)
+    falls = 0
+    for cut in frame["date"][(frame["well"] == "MW-2") & (frame["constituent"] == "pH")].nlargest(4):
+        result = run(frame[(frame["date"] <= cut) & frame["constituent"].isin(["pH", "C1"])], baseline)
+        due = result.tables["increases"].query("outcome == 'awaiting_resample'").merge(result.series, on=KEY)
+        assert (due["signal"] | due["stopped"]).all()
+        falls += (result.tables["increases"]["direction"] == "below").sum()
+    assert falls
 
 
 def test_showing_the_time_before_a_frozen_background_changes_nothing_after_it():

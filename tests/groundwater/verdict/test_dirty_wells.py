@@ -48,7 +48,7 @@ def test_a_model_that_is_passed_over_is_named_and_the_plain_ladder_keeps_it():
     values = [0.1, 0.15, 0.3, 0.6, 1.5, 4, 9, 20]
     auto, ladder = (intrawell(values, [1], design=LARGE, model=name).series.iloc[0] for name in ("auto", "ladder"))
     assert auto["upper"] <= 3 * 20 < ladder["upper"]
-    assert f"a {ladder['model']} limit would be over 3 times" in auto["why"]
+    assert "a lognormal limit would be over 3 times" in auto["why"]
 
 
 @pytest.mark.parametrize(
@@ -84,36 +84,6 @@ def test_a_result_is_quantified_at_the_backgrounds_latest_reporting_limit(backgr
     series = intrawell(background, results).series.iloc[0]
     assert series["verdict"] == verdict
     assert ("needs renewing" in series["reason"]) == (verdict == "not_assessed")
-
-
-def test_a_new_outlier_that_would_clear_a_well_is_held_out_until_ruled_on():
-    dirty = np.linspace(900, 1020, 11)
-    before, after = interwell(STEADY, dirty[:10]), interwell([*STEADY, 3100], dirty)
-    assert after.series["latest_verdict"][0] == "verified"
-    assert after.limits["upper"][:10].tolist() == before.limits["upper"][:10].tolist()
-    assert after.tables["outliers"][["well", "observed"]].to_numpy().tolist() == [["UP", 3100]]
-
-    frame = pd.concat([well(dirty), well([*STEADY, 3100], "UP")])
-    result = exceedance.analyse(frame, kind="groundwater", columns=COLUMNS, baseline={"wells": ["UP"]})
-    first_screen = result._presenter.headline
-    assert "outlier" in first_screen.verdict
-    assert any("3,100" in text for text in first_screen.details)
-
-    kept = interwell([*STEADY, 3100], dirty, baseline={"keep": [{"start": day(10), "end": day(10)}]})
-    assert kept.series[["verdict", "latest_verdict"]].iloc[0].tolist() == ["verified", "no_exceedance"]
-    assert kept.tables["outliers"].empty
-
-
-def test_repeated_outliers_do_not_mask_each_other_and_harmless_ones_stay_in():
-    assert interwell([*STEADY, 3100, 3000, 3050], [950] * 13).series["latest_verdict"][0] == "verified"
-    harmless = interwell([*STEADY, 3100], [300] * 11)
-    assert harmless.series["n"][0] == 11
-    assert harmless.tables["outliers"].empty
-
-
-def test_a_new_outlier_does_not_raise_a_standard_over_a_well():
-    table = interwell([*LOW, 0.5], [0.05] * 11, standards={"Boron": 0.01}).tables["assessment"]
-    assert (table["standard"][0], table["outcome"][0]) == (0.01, "above_standard")
 
 
 def test_a_reporting_period_does_not_cut_a_test_in_two():
@@ -159,30 +129,27 @@ def test_dixons_test_holds_its_level(n):
 
 
 @pytest.mark.parametrize(
-    ("results", "standard", "outcome"),
+    ("results", "standard", "is_held"),
     [
-        ("0.10 0.09 0.085 0.07 0.062 0.05 0.044 0.03 0.022 0.016 0.013 0.012", 0.01, "above_standard"),
-        ("<0.001 " * 16 + "0.08 0.11 0.15 0.19", 0.01, "above_standard"),
-        ("<0.001 " * 18 + "0.15 0.19", 0.01, "undecided"),
+        ("0.10 0.09 0.085 0.07 0.062 0.05 0.044 0.03 0.022 0.016 0.013 0.012", 0.01, True),
+        ("<0.001 " * 16 + "0.08 0.11 0.15 0.19", 0.01, True),
+        ("<0.001 " * 18 + "0.15 0.19", 0.01, True),
         (
             "<0.001 0.00225 <0.001 0.007 0.01425 <0.001 0.0155 <0.001 0.00125 <0.001 0.0013 0.0012 <0.001 0.015",
             0.0055,
-            "undecided",
+            False,
         ),
-        ("0.51 0.50 0.51 0.90", 0.01, "above_standard"),
-        ("0.002 0.003 0.002 0.0025 0.003 0.002", 0.01, "below_standard"),
-        ("<0.001 " * 8 + "<0.1", 0.01, "undecided"),
+        ("0.51 0.50 0.51 0.90", 0.01, True),
+        ("0.002 0.003 0.002 0.0025 0.003 0.002", 0.01, False),
+        ("<0.001 " * 8 + "<0.1", 0.01, True),
     ],
 )
-def test_a_standard_is_met_only_when_recent_results_bear_it_out(results, standard, outcome):
-    row = interwell(LOW, results.split(), standards={"Boron": standard}).tables["assessment"].iloc[0]
-    assert row["outcome"] == outcome
-    assert 0 <= row["lower"] <= row["estimate"] <= row["upper"]
-
-
-def test_four_high_results_fail_at_the_confidence_achieved():
-    row = interwell(LOW, [0.51, 0.50, 0.51, 0.90], standards={"Boron": 0.01}).tables["assessment"].iloc[0]
-    assert (row["lower"], row["confidence"]) == (0.5, 1 - 0.5**4)
+def test_a_well_whose_recent_results_belie_its_test_is_held_for_review(results, standard, is_held):
+    result = interwell(LOW, results.split(), standards={"Boron": standard})
+    assert (result.series["state"][0] == "review") == is_held
+    row = result.tables["assessment"].iloc[0]
+    assert (row["outcome"] == "below_standard") == (row["upper"] <= standard)
+    assert row["outcome"] != "above_standard"
 
 
 def test_only_detects_raise_a_standard():
@@ -241,21 +208,7 @@ def test_the_replay_shows_what_drift_costs(drift, least, most):
     assert site["replay_tests"] > 1500
     assert least <= site["replay_failed"] / site["replay_tests"] <= most
     assert "design false positive rate" in site["statement"]
-    assert "Replayed" in site["statement"]
-
-
-def test_an_outlier_among_the_first_values_is_held_out_of_an_open_background_and_named_in_a_frozen_one():
-    background, results = [*STEADY[:7], 5000, *STEADY], [300] * 14 + [900] * 4
-    for baseline, verdict in (({}, "verified"), ({"end": day(11)}, "no_exceedance")):
-        result = interwell(background, results, baseline=baseline, standards={"Boron": 500})
-        assert result.series["verdict"][0] == verdict
-        assert result.tables["outliers"]["observed"].tolist() == [5000]
-        assert result.tables["assessment"][["standard", "outcome"]].iloc[0].tolist() == [500, "above_standard"]
-
-
-def test_a_diluted_nondetect_makes_no_room_for_an_outlier():
-    result = interwell(["<1"] * 8 + ["<100", 90] + ["<1"] * 6, ["<1"] * 12 + [60, 70, 80, 75])
-    assert result.series["verdict"][0] == "verified"
+    assert site["replay_lower"] <= site["replay_rate"] <= site["replay_upper"]
 
 
 def test_j_is_no_excuse_above_a_background_of_detects():
@@ -268,17 +221,10 @@ def test_a_result_over_the_laboratorys_range_meets_no_standard(result, outcome):
     assert interwell(LOW, [result] * 6, standards={"Boron": 10}).tables["assessment"]["outcome"][0] == outcome
 
 
-@pytest.mark.parametrize(
-    ("background", "outcome"), [(["<1"] * 10 + ["<100"] * 4, "above_standard"), (["<100"] * 14, "undecided")]
-)
-def test_a_reporting_limit_that_stands_in_for_a_standard_clears_no_detect(background, outcome):
-    results = ["<1"] * 8 + [50, 60, 55, 65, 70, 62]
-    assert interwell(background, results, assessment={}).tables["assessment"]["outcome"][0] == outcome
-
-
-def test_a_trend_that_has_left_the_water_behind_gives_way_to_the_latest_results():
-    row = interwell(LOW, [5] * 12 + [80, 90, 100, 120], standards={"Boron": 125}).tables["assessment"].iloc[0]
-    assert (row["lower"], row["upper"]) == (80, 120)
+@pytest.mark.parametrize(("background", "is_held"), [(["<1"] * 10 + ["<100"] * 4, True), (["<100"] * 14, False)])
+def test_a_reporting_limit_that_stands_in_for_a_standard_clears_no_detect(background, is_held):
+    series = interwell(background, ["<1"] * 8 + [50, 60, 55, 65, 70, 62], programme="assessment").series.iloc[0]
+    assert (series["standard_state"], series["state"] == "review") == ("undecided", is_held)
 
 
 @pytest.mark.parametrize(

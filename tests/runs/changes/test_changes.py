@@ -28,6 +28,7 @@ def test_twelve_weeks_of_a_growing_file(tmp_path):
         4: [("continuing signal", "North", weeks[4], "alarm", "alarm")],
         5: [("resolved signal", "North", weeks[5], "alarm", "within")],
         8: [
+            ("moved onset", "North", weeks[4], weeks[3], weeks[4]),
             ("revised value", "North", weeks[3], "300", "205"),
             ("changed status", "North", weeks[3], "above", "within"),
         ],

@@ -1,7 +1,7 @@
-"""What each result is judged by: the background and the site design as they were known on its day.
+"""What each result is judged by: the background and the site design as they were known at its event.
 
-Such a pair is a *basis*. A frozen background at a site that does not change has one, and one more with each
-update. An open background has a new one whenever it grows, so that no later value can rewrite a determination.
+Such a pair is a *basis*. A frozen background keeps the design of its first use, so it has one basis, and one more with
+each update. An open background has a new one at each event, so that no later event can rewrite a determination.
 """
 
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from exceedance.groundwater.design.budget import allotments
-from exceedance.groundwater.site.events import events_per_year
+from exceedance.groundwater.site.events import sampling_events
 from exceedance.groundwater.site.samples import Samples
 from exceedance.groundwater.site.site import Site
 
@@ -28,12 +28,11 @@ class History:
     #: The basis of each observation, and the one that each background has now.
     of_row: np.ndarray
     current: np.ndarray
-    #: For each basis, its twin without the unruled outliers. One that has none is its own twin.
-    twin: np.ndarray
+    #: Each background's part in the design as the site now is, which a frozen limit does not follow.
+    design_now: pd.DataFrame
 
 
-def history(site: Site, outliers: np.ndarray) -> History:
-    """`outliers` marks the observations that are unruled outliers."""
+def history(site: Site) -> History:
     background = site.background
     count = background.count
     ready = _ready(site)
@@ -41,43 +40,46 @@ def history(site: Site, outliers: np.ndarray) -> History:
     # The entries are the observations, followed by each background as it is now.
     source = np.append(site.source[site.sid], np.arange(count))
     time = np.append(np.where(site.in_pool[site.sid], site.now, site.time), np.full(count, site.now))
+    is_due = np.append(site.column("due"), np.zeros(count, dtype=bool))
+    is_now = np.arange(len(source)) >= len(site.sid)
     # Results from before a background was long enough are judged by the first one that was.
     time = np.where(growing[source], np.maximum(time, ready[source]), time)
+    events = sampling_events(site)
+    event = np.searchsorted(events["start"], time, side="right").clip(min=1) - 1
 
-    design_times = np.unique(pd.unique(time[np.append(site.column("due"), np.ones(count, dtype=bool))]))
-    stage_at, designs = _stages(site, design_times, ready)
-    stage = stage_at[np.searchsorted(design_times, time).clip(max=len(design_times) - 1)]
+    designed = np.unique(pd.unique(event[is_due | is_now]))
+    stage_at, designs = _stages(site, events.take(designed), ready)
+    place = np.searchsorted(designed, event).clip(max=len(designed) - 1)
+    design_now = designs.take(stage_at[place[is_now]] * count + np.arange(count)).reset_index(drop=True)
+    version = designs["version_number"].to_numpy()[stage_at[place] * count + source]
+    stage = stage_at[np.where(growing[source], place, _first_use(version, place, is_due))]
+
     frozen_sizes = designs["frozen_size"].to_numpy()
     size = frozen_sizes[stage * count + source]
-    size[growing[source]] = _known(background, source[growing[source]], time[growing[source]])
+    is_growing = growing[source]
+    size[is_growing] = _known(background, source[is_growing], events["end"].to_numpy()[event[is_growing]])
 
-    # A frozen background takes part in every stage, since a pooled sd or a shared plan needs it there.
-    frozen = np.flatnonzero(np.tile(~growing, stage_at.max() + 1))
+    # A frozen background takes part in every stage in use, since a shared scale, sd or plan needs it there.
+    frozen = np.add.outer(pd.unique(stage[~is_growing]) * count, np.flatnonzero(~growing)).ravel()
     width = background.sizes.max(initial=0) + 1
     codes = np.append((stage * count + source) * width + size, frozen * width + frozen_sizes[frozen])
     basis, distinct = pd.factorize(codes, sort=True)
     design_row, sizes = np.divmod(distinct, width)
 
-    outliers_so_far = np.append(0, np.cumsum(outliers[background.rows]))
-    starts = background.starts[design_row % count]
-    twinned = np.flatnonzero(outliers_so_far[starts + sizes] > outliers_so_far[starts])
-    twin = np.arange(len(distinct))
-    twin[twinned] = len(distinct) + np.arange(len(twinned))
-    every = np.append(np.arange(len(distinct)), twinned)
-
-    design = designs.take(design_row[every]).reset_index(drop=True)
+    design = designs.take(design_row).reset_index(drop=True)
     options = site.options.take(site.heads[design["source"]]).reset_index(drop=True)
-    samples = background.take(design["source"].to_numpy(), sizes[every])
-    if len(twinned):
-        samples = samples.where(~(outliers[samples.rows] & (samples.owner >= len(distinct))))
-    # Frozen backgrounds of one constituent share a plan and a pooled sd. Twins, and open ones, stand alone.
-    is_twin = np.arange(len(every)) >= len(distinct)
-    alone = np.where(growing[design["source"]] | is_twin, np.arange(len(every)), -1)
-    options = pd.concat([options, design], axis=1).assign(alone=alone, without_outliers=is_twin)
-    # A twin that lacks an outlier is still long enough.
-    shortened = is_twin & (sizes[every] >= options["minimum"])
-    options["minimum"] = options["minimum"].mask(shortened, np.minimum(options["minimum"], samples.sizes))
-    return History(options, samples, basis[: len(site.sid)], basis[len(site.sid) : len(source)], twin)
+    alone = np.where(growing[design["source"]], np.arange(len(design)), -1)
+    options = pd.concat([options, design], axis=1).assign(alone=alone)
+    samples = background.take(design["source"].to_numpy(), sizes)
+    return History(options, samples, basis[: len(site.sid)], basis[len(site.sid) : len(source)], design_now)
+
+
+def _first_use(version: np.ndarray, place: np.ndarray, is_due: np.ndarray) -> np.ndarray:
+    """For each entry, the first event that its version of its background judged, or its own if there is none yet."""
+    never = place.max(initial=0) + 1
+    first = np.full(version.max(initial=0) + 1, never)
+    np.minimum.at(first, version[is_due], place[is_due])
+    return np.where(first[version] == never, place, first[version])
 
 
 def known_now(site: Site) -> Samples:
@@ -96,8 +98,8 @@ def _ready(site: Site) -> np.ndarray:
     return np.nan_to_num(completing.largest(completing.time), nan=np.inf)
 
 
-def _stages(site: Site, times: np.ndarray, ready: np.ndarray) -> tuple[np.ndarray, pd.DataFrame]:
-    """The stage of the site design at each time, and a row for each stage and background.
+def _stages(site: Site, events: pd.DataFrame, ready: np.ndarray) -> tuple[np.ndarray, pd.DataFrame]:
+    """The stage of the site design at each event, and a row for each stage and background.
 
     A series joins the design once it has been sampled, and its background is long enough and has a detect.
     """
@@ -107,8 +109,8 @@ def _stages(site: Site, times: np.ndarray, ready: np.ndarray) -> tuple[np.ndarra
     judged = ~site.in_pool & site.readable
     source = site.source[judged]
     joined = np.maximum(site.record.smallest(site.record.time)[judged], rated_from[source])
-    members = np.searchsorted(np.sort(joined), times, side="right")
-    events = events_per_year(site, times)
+    times, ends, per_year = (events[name].to_numpy() for name in ("start", "end", "per_year"))
+    members = np.searchsorted(np.sort(joined), ends, side="right")
     joined_after = site.joined[background.rows]
     closed = _closing_times(site)
     options = site.options.take(site.heads).reset_index(drop=True)
@@ -116,14 +118,14 @@ def _stages(site: Site, times: np.ndarray, ready: np.ndarray) -> tuple[np.ndarra
     changes = np.searchsorted(
         np.unique(np.concatenate([joined_after, closed, np.nextafter(permit_from, -np.inf)])), times
     )
-    states = np.column_stack([changes, members, events])
+    states = np.column_stack([changes, members, per_year])
     _, firsts, stage_at = np.unique(states, axis=0, return_index=True, return_inverse=True)
 
     designs = []
     for stage, first in enumerate(firsts):
         by_permit = permit_from <= times[first]
-        wells = np.bincount(source[joined <= times[first]], minlength=background.count) * ~by_permit
-        design = allotments(options, wells, events[first], site.settings.design)
+        wells = np.bincount(source[joined <= ends[first]], minlength=background.count) * ~by_permit
+        design = allotments(options, wells, per_year[first], site.settings.design)
         in_force = joined_after < times[first]
         updates = pd.Series(joined_after[in_force]).groupby(background.owner[in_force]).nunique()
         design = design.assign(
@@ -135,7 +137,8 @@ def _stages(site: Site, times: np.ndarray, ready: np.ndarray) -> tuple[np.ndarra
             complete=(closed < times[first]) | (closed == closed.min()),
         )
         designs.append(design)
-    return stage_at, pd.concat(designs, ignore_index=True)
+    table = pd.concat(designs, ignore_index=True)
+    return stage_at, table.assign(version_number=table.groupby(["source", "version", "by_permit"]).ngroup())
 
 
 def _closing_times(site: Site) -> np.ndarray:

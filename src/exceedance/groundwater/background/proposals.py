@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 from pathlib import Path
 
 import pandas as pd
@@ -14,7 +15,7 @@ from exceedance.core.text import count
 from exceedance.core.verdict import Verdict
 from exceedance.groundwater.background.updates import COLUMNS
 from exceedance.storage.atomic import atomic_write
-from exceedance.storage.csv import write_csv
+from exceedance.storage.csv import as_published, write_csv
 
 
 def proposals(findings: Findings) -> pd.DataFrame:
@@ -47,7 +48,7 @@ def write_updates(name: str, findings: Findings[Groundwater, Verdict], folder: P
     refused = int(((checks["check"] == "update") & (checks["outcome"] == "refused")).sum())
     kept = f" {count(refused, 'background')} must stay as before: checks.csv says why." if refused else ""
     if new.empty:
-        return f"No background can be updated now.{kept}"
+        return f"No background can be updated now.{kept}{_lines_to_paste(findings)}"
 
     path = settings.updates.path if settings.updates else folder / f"{name}_updates.csv"
     if path.exists() and not settings.updates:
@@ -58,7 +59,22 @@ def write_updates(name: str, findings: Findings[Groundwater, Verdict], folder: P
         file.write(_as_it_stands(path) if settings.updates else b"")
         write_csv(new, file, header=not settings.updates)
     adopt = "The next run uses it." if settings.updates else f"To adopt it, add `updates: {path.name}` to the analysis."
-    return f"Added {count(len(new), 'update')} to {path.name}.{kept} Review the file, and commit it. {adopt}"
+    added = f"Added {count(len(new), 'update')} to {path.name}.{kept} Review the file, and commit it. {adopt}"
+    return added + _lines_to_paste(findings)
+
+
+def _lines_to_paste(findings: Findings) -> str:
+    """An entry for each value that holds up an update."""
+    rows = findings.tables["outliers"].query("holds == 'update'")
+    if rows.empty:
+        return ""
+    names = findings.tables["keys"][["well", "constituent"]].take(rows["sid"]).map(json.dumps).to_numpy()
+    lines = [
+        f"  - {{well: {well}, constituent: {constituent}, start: {time}, end: {time}}}  # {value:g}"
+        for (well, constituent), time, value in zip(names, as_published(rows)["time"], rows["observed"], strict=True)
+    ]
+    advice = "Paste each line under baseline.keep to accept it, or under baseline.exclude with a reason to leave it out"
+    return "\n".join([f"\nThese values await a ruling. {advice}:", *lines])
 
 
 def _as_it_stands(path: Path) -> bytes:

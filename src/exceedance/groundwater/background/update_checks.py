@@ -5,7 +5,7 @@ import pandas as pd
 
 from exceedance.groundwater.background.checks import ALPHA, STRICT_ALPHA, list_by_series, outcomes
 from exceedance.groundwater.background.roles import AFTER_BACKGROUND
-from exceedance.groundwater.background.unruled_outliers import kept_by_ruling, stand_apart
+from exceedance.groundwater.background.suspects import kept_by_ruling, suspects
 from exceedance.groundwater.limits.distributions import PERMIT
 from exceedance.groundwater.limits.nondetects import MANY_NONDETECTS
 from exceedance.groundwater.limits.scales import to_model_scale
@@ -18,8 +18,11 @@ from exceedance.stats import groups
 LEAST_NEW = 4
 
 
-def update_checks(site: Site, unresolved: np.ndarray) -> pd.DataFrame:
-    """Rows of `checks`. `unresolved` marks the series with an exceedance that is verified or awaits its resample."""
+def update_checks(site: Site, unresolved: np.ndarray) -> tuple[pd.DataFrame, np.ndarray]:
+    """Rows of `checks`, and the observations that hold up an update until they are ruled on.
+
+    `unresolved` marks the series with an exceedance that is verified or awaits its resample.
+    """
     own = site.column("due") & ~site.column("resample")
     new = own | (site.observations["note"] == AFTER_BACKGROUND).to_numpy()
     new &= site.so_far & ~site.in_background & ~site.column("ruled_out")
@@ -39,14 +42,11 @@ def update_checks(site: Site, unresolved: np.ndarray) -> pd.DataFrame:
     enough = (added >= LEAST_NEW) & (site.background.sizes > 0) & (basis["model"] != PERMIT).to_numpy()
     statistic, p = np.where(enough, np.where(normal, welch, wilcoxon), np.nan)
 
+    doubted = whole.where(_doubted(site, whole, is_new))
+    has_exceedance = unresolved[site.heads] & (basis["background"] == "").to_numpy()
     refusals = {
-        "an exceedance among the new values is verified or awaits its resample": (
-            unresolved[site.heads] & (basis["background"] == "").to_numpy()
-        ),
-        "a new value stands apart from the background, and awaits a ruling": whole.where(
-            _suspects(site, whole, is_new)
-        ).sizes
-        > 0,
+        "an exceedance among the new values is verified or awaits its resample": has_exceedance,
+        "a new value stands apart from the background, and awaits a ruling": doubted.sizes > 0,
         "the new nondetects' reporting limits are above the limit": (
             whole.where(is_new & whole.nondetect & (whole.value > basis["upper"].to_numpy()[whole.owner])).sizes > 1
         ),
@@ -61,10 +61,10 @@ def update_checks(site: Site, unresolved: np.ndarray) -> pd.DataFrame:
             "the new values agree with the background",
         ),
     )
-    return list_by_series(site, rows)
+    return list_by_series(site, rows), doubted.rows[(enough & ~has_exceedance)[doubted.owner]]
 
 
-def _suspects(site: Site, whole: Samples, is_new: np.ndarray) -> np.ndarray:
+def _doubted(site: Site, whole: Samples, is_new: np.ndarray) -> np.ndarray:
     """New detects that could lift a limit over a later release, unless the config keeps them.
 
     A pooled background often passes its own largest value, so there only an outlier is one.
@@ -75,4 +75,4 @@ def _suspects(site: Site, whole: Samples, is_new: np.ndarray) -> np.ndarray:
     lower = basis["lower"].to_numpy()[whole.owner]
     upper = basis["upper"].to_numpy()[whole.owner]
     beyond = (whole.value > upper) | (whole.value < lower)
-    return (testable & beyond & is_strict) | stand_apart(whole, testable)
+    return (testable & beyond & is_strict) | (testable & suspects(site, whole))

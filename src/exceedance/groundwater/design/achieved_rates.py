@@ -6,30 +6,42 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from exceedance.core.text import count
+from exceedance.groundwater.background.history import history
 from exceedance.groundwater.design.budget import AUTO_PLANS, RULE, Rule, meets_target
 from exceedance.groundwater.design.power import RATED, reference_curve
 from exceedance.groundwater.design.replay import Replay
+from exceedance.groundwater.limits.bases import tabulate
 from exceedance.groundwater.limits.calibrated import CALIBRATED
 from exceedance.groundwater.site.events import events_in_dates
 from exceedance.groundwater.site.labels import distinct
 from exceedance.groundwater.site.site import Site
 from exceedance.stats.plans import RetestPlan
 
+#: What follows the site, whatever design a frozen limit keeps.
+AS_THE_SITE_IS = ["wells", "events_per_year", "share", "occasions", "target_confidence"]
 #: The largest background that a remedy proposes.
 MOST_VALUES = 2000
+#: A frozen limit stands while wells come and go, so a rate meets its target up to this multiple of it.
+LEEWAY = 1.05
+#: The confidence of the limits on the share of the replay's tests that failed.
+REPLAY_LEVEL = 0.95
 
 
-def appraise(site: Site, table: pd.DataFrame, replayed: Replay) -> dict[str, pd.DataFrame]:
+def appraise(site: Site, table: pd.DataFrame, design_now: pd.DataFrame, replayed: Replay) -> dict[str, pd.DataFrame]:
     """The `design` and `site` tables, from each background as it is now."""
+    # A frozen limit was set for the comparisons of its day, and must now hold for today's.
+    confidence = table["confidence"] ** (design_now["occasions"] / table["occasions"])
+    table = table.assign(confidence=confidence, **design_now[AS_THE_SITE_IS])
     part = table[table["budgeted"]]
     part = part.assign(spent=np.log(part["confidence"]), allowed=np.log(part["target_confidence"]))
     sums = part.groupby("constituent")[["wells", "spent", "allowed"]].sum()
     weakest = part.sort_values("power_3sd", kind="stable").drop_duplicates("constituent").sort_values("constituent")
     costliest = part.take(np.argsort(-part["spent"] / part["allowed"], kind="stable")).drop_duplicates("constituent")
     costliest = costliest.sort_values("constituent")
-    met = meets_target(sums["spent"], sums["allowed"]).to_numpy()
+    met = meets_target(sums["spent"], LEEWAY * sums["allowed"]).to_numpy()
 
     events = int(table["events_per_year"].iloc[0])
     needed = reference_curve(events)[RATED]
@@ -60,6 +72,14 @@ def appraise(site: Site, table: pd.DataFrame, replayed: Replay) -> dict[str, pd.
     return {"design": design, "site": _summary(site, table, part, design, replayed)}
 
 
+def would_meet_target(site: Site) -> bool:
+    """Whether the limits, as they now are, meet the site's false positive rate."""
+    past = history(site)
+    options = past.options.take(past.current).reset_index(drop=True)
+    part = tabulate(past.samples.take(past.current), options, site.settings.control_chart).table.query("budgeted")
+    return bool(meets_target(np.log(part["confidence"]).sum(), LEEWAY * np.log(part["target_confidence"]).sum()))
+
+
 def _summary(
     site: Site, table: pd.DataFrame, part: pd.DataFrame, design: pd.DataFrame, replayed: Replay
 ) -> pd.DataFrame:
@@ -70,19 +90,18 @@ def _summary(
     spent = part["spent"].sum() / part["share"].sum() if len(part) else np.nan
     judged = ~site.in_pool & site.readable
     tested = judged & table["budgeted"].to_numpy()[site.source]
-    yearly_tests = events * int((judged & (table["model"] != "").to_numpy()[site.source]).sum())
     summary = {
         "in_force": in_force,
         "target_rate": given.false_positive_rate if in_force else np.nan,
         "achieved_rate": -np.expm1(spent),
-        "meets_target": not len(part) or bool(meets_target(spent, np.log1p(-given.false_positive_rate))),
+        "meets_target": not len(part) or bool(meets_target(spent, LEEWAY * np.log1p(-given.false_positive_rate))),
         "wells": given.wells or len(np.unique(site.wells.codes[tested])),
         "constituents": given.constituents or len(design),
         "events_per_year": events,
         "tests": int(tested.sum()),
         "replay_tests": replayed.tests,
         "replay_failed": replayed.failed,
-        "replay_rate": 1 - (1 - replayed.failed / replayed.tests) ** yearly_tests if replayed.tests else np.nan,
+        **_share_failed(replayed),
         "dates_differ": in_force and bool(len(design)) and _other_rate_in_dates(site) > 0,
     }
     if not in_force:
@@ -92,7 +111,7 @@ def _summary(
     elif not len(part):
         sentences = ["No series has a limit with a false positive rate to share."]
     else:
-        sentences = [_design_rate(summary, part), _describe_replay(summary, yearly_tests), *_shortfalls(site, design)]
+        sentences = [_design_rate(summary, part), *_shortfalls(site, design)]
     return pd.DataFrame([summary | {"statement": " ".join(sentences)}])
 
 
@@ -110,19 +129,14 @@ def _design_rate(summary: dict[str, Any], part: pd.DataFrame) -> str:
     )
 
 
-def _describe_replay(summary: dict[str, Any], yearly_tests: int) -> str:
-    tests = summary["replay_tests"]
-    failed = summary["replay_failed"]
-    if not tests:
-        return "The method could not be replayed on this site's own background, so the real rate is unknown."
-    seen = f"Replayed on this site's own background, the method failed {failed or 'none'} of {count(tests, 'test')}"
-    if failed:
-        return f"{seen}: at that rate, {_percent(summary['replay_rate'])} of years would have a false increase."
-    # The 95% upper limit of a rate when no failure was seen.
-    at_most = 1 - 0.05 ** (yearly_tests / tests)
-    if at_most > 0.5:
-        return f"{seen}, which is too few to tell the real rate."
-    return f"{seen}, which shows only that the real rate is at most {_percent(at_most)} a year, with 95% confidence."
+def _share_failed(replayed: Replay) -> dict[str, float]:
+    """With Clopper and Pearson's limits."""
+    tests, failed = replayed
+    tail = (1 - REPLAY_LEVEL) / 2
+    lower = special.betaincinv(failed, tests - failed + 1, tail) if failed else 0
+    upper = special.betaincinv(failed + 1, tests - failed, 1 - tail) if failed < tests else 1
+    shares = (failed / tests, lower, upper) if tests else (np.nan,) * 3
+    return dict(zip(("replay_rate", "replay_lower", "replay_upper"), shares, strict=True))
 
 
 def _shortfalls(site: Site, design: pd.DataFrame) -> Iterator[str]:

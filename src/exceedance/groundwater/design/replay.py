@@ -48,6 +48,8 @@ def replay(site: Site, samples: Samples, options: pd.DataFrame) -> Replay:
     background, series = pairs.T
     trials = samples.take(background)
     options = options.take(chosen[background]).reset_index(drop=True)
+    # Trials of one pool hold the same values, so each chooses its scale alone.
+    options["alone"] = np.where(options["background"] == "", -1, np.arange(len(options)))
     own = site.sid[trials.rows] == series[trials.owner]
     minimum = options["minimum"].to_numpy()
     by_others = (np.bincount(background)[background] >= ENOUGH_WELLS) & (trials.where(~own).sizes >= minimum)

@@ -19,6 +19,7 @@ from exceedance.groundwater.limits.distributions import (
     survey,
 )
 from exceedance.groundwater.limits.explanations import reasons, why
+from exceedance.groundwater.limits.one_scale import constituent_scales
 from exceedance.groundwater.site.labels import first_label
 from exceedance.groundwater.site.samples import Samples
 from exceedance.groundwater.site.site import Site
@@ -31,6 +32,7 @@ def tabulate(samples: Samples, options: pd.DataFrame, chart: ControlChart) -> De
     # Where a background is too poor for the calibrated model, its largest value stands in.
     options = options.assign(model=named.mask((named == CALIBRATED) | options["by_permit"], "nonparametric"))
     facts = survey(samples, options)
+    options["scale"] = constituent_scales(samples, options, facts)
     multiplier = first_multipliers(pd.concat([options, facts], axis=1), chart)
     description = describe(samples, options, facts, np.where(options["side"] == "lower", np.nan, multiplier))
     table = pd.concat([options.drop(columns="model").assign(named=named), description.table], axis=1)

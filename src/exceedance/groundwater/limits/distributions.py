@@ -1,13 +1,13 @@
-"""Choose each sample's model in the Guidance's order: normal, then transformations, then nonparametric."""
+"""Choose each sample's model as the first of its candidates that passes a test of fit, or else nonparametric."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from exceedance.groundwater.limits.nondetects import MANY_NONDETECTS, estimate, treatments
-from exceedance.groundwater.limits.scales import LADDER, SCALES, to_data_scale, to_model_scale
+from exceedance.groundwater.limits.scales import LADDER, SCALES, ladder_from, to_data_scale, to_model_scale
 from exceedance.groundwater.site.labels import first_label
 from exceedance.groundwater.site.samples import Samples
 from exceedance.stats.groups import moments, ratio
@@ -22,6 +22,9 @@ CEILING = 3
 #: What a nondetect imputed by default counts for in the degrees of freedom. In simulation, counting it in full gives
 #: up to three times the false positive rate, and not counting it gives limits far too high (docs/validation.md).
 IMPUTED_WORTH = 0.5
+#: The level of the test of fit on a constituent's scale. At the Guidance's 10%, many small normal samples get their
+#: largest value, which is a far lower limit.
+SCALE_ALPHA = 0.01
 #: The fewest values that Shapiro-Wilk can test.
 LEAST_TESTED = 3
 
@@ -68,7 +71,8 @@ def describe(
 ) -> Description:
     """Fit the model named, or else the first that passes. `facts` is the survey.
 
-    `multiplier` is the K of the upper limit that is wanted, or NaN. `tried` are the models that `auto` may take.
+    `multiplier` is the K of the upper limit that is wanted, or NaN. `auto` starts from the `scale` in `options`.
+    Where there is none, as for a standard, it takes `tried` in order at the Guidance's levels.
     """
     used = samples.informative
     named = options["model"].to_numpy(dtype=object)
@@ -78,14 +82,14 @@ def describe(
     adjusted = searches & (options["adjust"] != "none").to_numpy()
     may_transform = (used.smallest(used.value) > 0) & ~(auto & options["is_ph"].to_numpy())
     ceiling = np.where(auto, ceilings(samples), np.inf)
-    alpha = _significance_level(used.sizes)
+    scale = np.asarray(options.get("scale", np.full(samples.count, "")), dtype=object)
+    alpha = np.where(scale == "", _significance_level(used.sizes), SCALE_ALPHA)
 
     fits = _Fits(used, facts["nondetect_method"].to_numpy(dtype=object), (options["nondetects"] == "auto").to_numpy())
     model = np.full(samples.count, "", dtype=object)
     too_high = np.full(samples.count, "", dtype=object)
     unsettled = facts["fittable"].to_numpy().copy()
-    for name in dict.fromkeys([*tried, *SCALES]):
-        wanted = (named == name) | (auto & (name in tried)) | ((named == "ladder") & (name in LADDER))
+    for wanted, name in _candidates(named, scale, tried):
         trying = unsettled & wanted & (may_transform | (name == "normal"))
         if not trying.any():
             continue
@@ -126,6 +130,14 @@ def describe(
 def ceilings(samples: Samples) -> np.ndarray:
     """The highest upper limit that `auto` allows. A sample with no positive detect has none."""
     return np.where(samples.largest_detect > 0, CEILING * samples.largest_detect, np.inf)
+
+
+def _candidates(named: np.ndarray, scale: np.ndarray, tried: Sequence[str]) -> Iterator[tuple[np.ndarray, str]]:
+    """Each model with the samples that may take it, in the order in which they do."""
+    for choice, first in dict.fromkeys(zip(named, scale, strict=True)):
+        order = ladder_from(first) if first else {"auto": tried, "ladder": LADDER}.get(choice, [choice])
+        wanted = (named == choice) & (scale == first)
+        yield from ((wanted, name) for name in order if name in SCALES)
 
 
 def _significance_level(n: np.ndarray) -> np.ndarray:

@@ -19,7 +19,7 @@ def reasons(table: pd.DataFrame) -> np.ndarray:
 
 def why(table: pd.DataFrame) -> np.ndarray:
     """Why each basis has its model, and how that was applied."""
-    choice = ["model", "named", "nondetect_share", "varied", "too_high", "adjust", "is_ph"]
+    choice = ["model", "named", "nondetect_share", "varied", "too_high", "adjust", "is_ph", "scale"]
     details = ["model", "nondetect_share", "nondetect_method", "pooled_sd", "adjust", "rank"]
     return for_distinct(_choice, table[choice], object) + for_distinct(_details, table[details], object)
 
@@ -31,7 +31,9 @@ def _reason(reason: str, n: int, minimum: int, background: str) -> str:
     return f"{TOO_SHORT}: {count(n, 'background value')}{where}, and at least {minimum} are needed"
 
 
-def _choice(model: str, named: str, share: float, varied: bool, too_high: str, adjust: str, is_ph: bool) -> str:
+def _choice(
+    model: str, named: str, share: float, varied: bool, too_high: str, adjust: str, is_ph: bool, scale: str
+) -> str:
     if not model:
         return ""
     if model == PERMIT:
@@ -45,7 +47,11 @@ def _choice(model: str, named: str, share: float, varied: bool, too_high: str, a
         if adjust != "none":
             return "the default with adjust"
         accepted = f"Shapiro-Wilk accepts {SCALES[model].words} as normal"
-        return f"{passed_over}; {accepted}" if too_high else accepted
+        if model == scale:
+            return f"this is the constituent's scale, and {accepted}"
+        if too_high:
+            return f"{passed_over}; {accepted}"
+        return f"the constituent's {scale} scale does not fit here; {accepted}" if scale else accepted
     if share > MANY_NONDETECTS:
         return f"{share:.0%} of the background is nondetects, more than half"
     if not varied:

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from exceedance.config.groundwater import Groundwater
-from exceedance.core.tables import ABOVE, BELOW, LIMITS, Tables, by_series, join_blocks
+from exceedance.core.tables import LIMITS, Tables, by_series, join_blocks
 from exceedance.groundwater.background.checks import check
-from exceedance.groundwater.background.history import History, history
-from exceedance.groundwater.background.unruled_outliers import unruled_outliers
+from exceedance.groundwater.background.history import history
+from exceedance.groundwater.background.suspects import suspects
 from exceedance.groundwater.design.achieved_rates import appraise
 from exceedance.groundwater.design.power import power
 from exceedance.groundwater.design.replay import replay
@@ -17,7 +17,7 @@ from exceedance.groundwater.limits import calibrated, methods
 from exceedance.groundwater.limits.bases import at_times, tabulate
 from exceedance.groundwater.limits.explanations import AT_CEILING
 from exceedance.groundwater.limits.scales import to_data_scale
-from exceedance.groundwater.retesting.comparison import compare, results
+from exceedance.groundwater.review.strict_limits import limits_without
 from exceedance.groundwater.site.labels import first_label
 from exceedance.groundwater.site.samples import Samples
 from exceedance.groundwater.site.site import Site
@@ -31,7 +31,7 @@ BASIS = (
 )
 #: Those that only backgrounds.csv and the worksheets need.
 BASIS_DETAILS = (
-    *("coarse", "events_per_year", "occasions", "named", "rank", "pooled_sd", "without_outliers", "widening"),
+    *("coarse", "events_per_year", "occasions", "named", "rank", "pooled_sd", "scale", "widening"),
     *("calibrated_lower", "calibrated_upper", "at_ceiling"),
 )
 
@@ -39,11 +39,11 @@ BASIS_DETAILS = (
 def fit(block: Tables, settings: Groundwater) -> Tables:
     """The fit step."""
     site = Site(block, settings)
-    unruled = unruled_outliers(site)
-    past = history(site, unruled)
+    past = history(site)
     description = tabulate(past.samples, past.options, settings.control_chart)
     plain = description.table
-    of_row, current, cleared = _without_clearing_outliers(site, past, plain)
+    of_row = past.of_row
+    current = past.current
     # A series is described by the basis of its latest result, and a limit that moves as it stands at the latest event.
     last = site.samples(site.so_far).end_rows()[1]
     of_series = np.where((last >= 0) & ~site.in_pool, np.append(of_row, 0)[last], current[site.source])
@@ -69,46 +69,25 @@ def fit(block: Tables, settings: Groundwater) -> Tables:
     now = table.take(current).reset_index(drop=True)
     samples_now = past.samples.take(current)
     checks, outlier = check(site, samples_now, description.fitted.take(current), now, latest)
-    replayed = replay(site, samples_now, past.options.take(current).reset_index(drop=True))
+    # Backgrounds that were frozen at different times are taken together, as they now are.
+    options_now = past.options.take(current).reset_index(drop=True).assign(stage=0)
+    replayed = replay(site, samples_now, options_now)
+    is_suspect = suspects(site, samples_now)
+    suspect = np.bincount(samples_now.rows[is_suspect], minlength=len(site.sid)) > 0
+    strict = limits_without(site, samples_now, options_now, is_suspect, latest)
     used, basis = np.unique(of_row, return_inverse=True)
-    observations = site.observations.assign(outlier=outlier | unruled, unruled=unruled, cleared=cleared, basis=basis)
+    observations = site.observations.assign(outlier=outlier, suspect=suspect, basis=basis)
     return block | {
         "observations": observations,
-        "series": _series(site, table, of_series),
+        "series": _series(site, table, of_series).assign(**strict),
         "backgrounds": _backgrounds(site, table.take(used)),
         "background_values": _background_values(site, past.samples, description.fitted, table, used),
         "limits": _by_observation(site, past.samples, plain, of_row, limits),
         "checks": checks,
         "power": curves,
-        **appraise(site, now, replayed),
+        **appraise(site, now, past.design_now, replayed),
         **{name: by_series(each) for name, each in join_blocks(estimates).items()},
     }
-
-
-def _without_clearing_outliers(site: Site, past: History, plain: pd.DataFrame) -> tuple[np.ndarray, ...]:
-    """The basis of each observation and of each background, and the results that an unruled outlier would clear.
-
-    Such an outlier is held out of an open background. A frozen one is the user's own choice of values, and keeps it.
-    """
-    of_row = past.of_row
-    twin = past.twin[of_row]
-    if (twin == of_row).all():
-        return of_row, past.current, np.zeros(len(of_row), dtype=bool)
-    limits = [methods.in_data_units(plain, methods.frequentist(plain))]
-
-    def exceeds(basis: np.ndarray) -> np.ndarray:
-        bounds = _by_observation(site, past.samples, plain, basis, limits)
-        judged = results(site, plain, basis)
-        status, _ = compare(judged, plain, basis, bounds["lower"].to_numpy(), bounds["upper"].to_numpy())
-        return np.isin(status, (ABOVE, BELOW))
-
-    cleared = exceeds(twin) & ~exceeds(of_row)
-    # All wells sampled on one day meet the same limit.
-    held_out = (twin != of_row) & (site.is_open[site.source] & ~site.in_pool)[site.sid]
-    day = pd.MultiIndex.from_arrays([of_row[held_out], site.time[held_out]])
-    held_out[held_out] = day.isin(day[cleared[held_out]])
-    current = np.where(np.isin(past.current, of_row[held_out & site.so_far]), past.twin[past.current], past.current)
-    return np.where(held_out, twin, of_row), current, cleared
 
 
 def _latest_rows(site: Site, last: np.ndarray) -> np.ndarray:

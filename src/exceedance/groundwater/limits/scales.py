@@ -30,6 +30,12 @@ TINIEST = 1e-150
 LARGEST_LOG = 700
 
 
+def ladder_from(first: str) -> list[str]:
+    """The ladder by distance from this model's power. Of two that are as near, the lower comes first."""
+    start = SCALES[first].exponent
+    return sorted(LADDER, key=lambda name: (abs(SCALES[name].exponent - start), SCALES[name].exponent))
+
+
 def to_model_scale(values: np.ndarray, exponent: np.ndarray) -> np.ndarray:
     """Values on a model's scale. On a transformed one, zero or less is far down."""
     if np.all(exponent == 1):

@@ -6,6 +6,7 @@ import numpy as np
 
 from exceedance.groundwater.report import standards
 from exceedance.groundwater.report.increases import add_outcomes, increase_tables, with_limits
+from exceedance.groundwater.report.reviews import review_tables
 from exceedance.groundwater.report.view import SiteView
 from exceedance.report import common
 from exceedance.report.listing import Listing, badge
@@ -21,7 +22,9 @@ MOST_CONSTITUENTS = 60
 
 def findings(view: SiteView) -> list[Section]:
     """The increases and the standards, with those of the unit's programme first."""
-    overview = present(*(_grids(view) if len(view.series) > 1 else ()), Charts("map"), *increase_tables(view))
+    overview = present(
+        *(_grids(view) if len(view.series) > 1 else ()), *review_tables(view), Charts("map"), *increase_tables(view)
+    )
     sections = [Section("overview", "Overview", overview), Section("standards", "Standards", standards.section(view))]
     return sections if view.settings.programme == "detection" else sections[::-1]
 
@@ -29,7 +32,7 @@ def findings(view: SiteView) -> list[Section]:
 def _grids(view: SiteView) -> Iterator[VerdictMatrix]:
     """A complete report has as many as its wells need."""
     keys = view.keys
-    states = np.where(view.text("standard_state") == "above_standard", "above_standard", view.text("state"))
+    states = np.where(view.text("standard_state") == "above_standard", "above_standard", view.determined)
     badges = {state: badge(state) for state in OUTCOMES if state in states}
     cells = {
         (well, constituent): Cell(badges[state].text, sid, badges[state].tone)
@@ -79,6 +82,8 @@ def extras(view: SiteView, sid: int) -> list[Part]:
 
 def _remarks(view: SiteView, sids: np.ndarray) -> dict[int, list[str]]:
     remarks: dict[int, list[str]] = {}
+    for sid, reason in view.rows_of("reviews", sids).query("ruling == ''")[["sid", "reason"]].to_numpy():
+        remarks.setdefault(sid, []).append(sentence(f"held for review: {reason}"))
     checks = view.rows_of("checks", sids)
     for sid, check, detail in checks.loc[checks["outcome"] == "flag", ["sid", "check", "detail"]].to_numpy():
         remarks.setdefault(sid, []).append(sentence(f"{check}: {detail}"))

@@ -86,5 +86,6 @@ def _demonstrations(view: SiteView, rows: pd.DataFrame) -> Table | None:
     listing = Listing(view, with_limits(view, rows), MOST_INCREASES).series()
     listing.add("Now", map(WORDS.demonstration_now, listing.rows["explained"]))
     listing.time("Exceeded").prose("Demonstration", "demonstration").each("Dated", "demonstrated", str, "time")
+    listing.add("Timing", map(WORDS.timing, listing.rows["days_late"]))
     listing.number("Covers results to", "covers").text("Unit", "unit")
     return listing.table("Alternative source demonstrations", WORDS.demonstrations_note(), "increases.csv")

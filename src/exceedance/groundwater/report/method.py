@@ -112,6 +112,7 @@ def _checks(view: SiteView) -> list[Part]:
     listing.outcome("Outcome", "outcome").each("Detail", "detail", sentence, "prose")
     return present(
         Text(WORDS.checks()),
+        view.site["tests"] and Text(WORDS.replay(view.site), "Replay."),
         len(rows) > 12
         and Listing(view, counts)
         .each("Check", "check", capital, "text")

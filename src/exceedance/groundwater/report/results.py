@@ -110,8 +110,9 @@ def left_out(view: SiteView) -> list[Part]:
         .series()
         .time("Sampled")
         .observed("Result")
+        .each("It holds up", "holds", {"review": "An all-clear", "update": "An update"}.__getitem__, "text")
         .table(
-            "Background outliers that await a ruling",
+            "Suspect values that await a ruling",
             WORDS.outliers_note(),
             "outliers.csv",
         ),

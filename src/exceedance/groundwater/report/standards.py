@@ -65,7 +65,7 @@ def with_words(view: SiteView, rows: pd.DataFrame) -> pd.DataFrame:
     return rows.assign(
         unit=view.text("unit")[rows["sid"]],
         constituent=view.keys["constituent"].to_numpy(object)[rows["sid"]],
-        outcome=outcome.where(rows["standard_lower"].isna(), of_range),
+        outcome=outcome.where(rows["standard_lower"].isna(), of_range).mask(rows["explained"], "explained_level"),
     )
 
 
@@ -74,13 +74,14 @@ def confidence_limits(listing: Listing, brief: bool = False) -> Listing:
     if rows.empty:
         return listing
     listing.outcome("Outcome", "outcome").bounded("Confidence limits", "GWPS").text("Unit", "unit")
+    listing.prose("Demonstration", "demonstration")
     if not brief:
         listing.number("Estimate", "estimate").number("n", "n").each("Level", "confidence", percent)
         listing.add(
             "Of, by model", (what and f"{what}, {model}" for what, model in rows[["parameter", "model"]].to_numpy())
         )
     if listing.view.settings.programme == "corrective-action":
-        listing.time("No result beyond it since", "met_since")
+        listing.time("Met since", "met_since")
         listing.each("Met for three years", "met_for_three_years", lambda met: "Yes" if met else "", "text")
     return listing.time("Up to", "end")
 
@@ -99,9 +100,7 @@ def _open_questions(view: SiteView) -> pd.DataFrame:
 
 def _derivations(view: SiteView, rows: pd.DataFrame) -> Table | None:
     is_pooled = view.text("background")[rows["sid"]] != ""
-    # A well's own past can stand in for a standard, but can raise none.
-    bears = is_pooled | (rows["source"] == "background")
-    rows = rows.assign(tolerance_limit=rows["tolerance_limit"].where(bears))
+    rows = rows.assign(tolerance_limit=rows["tolerance_limit"].where(is_pooled))
     alike = ["constituent", "unit", "standard", "standard_lower", "fixed_standard", "tolerance_limit"]
     rows = view.in_filing_order(rows.assign(wells=rows.groupby(alike, dropna=False)["sid"].transform("size")))
     listing = Listing(view, rows.drop_duplicates(alike), MOST_INCREASES).each("Constituent", "constituent", str, "name")
@@ -137,7 +136,7 @@ def _interval_plots(view: SiteView, rows: pd.DataFrame) -> Iterator[Sketch]:
         pad.segments("interval", part["lower"].fillna(part["estimate"]), y, part["upper"].fillna(part["estimate"]), y)
         for end in ("standard", "standard_lower"):
             pad.segments("standard", part[end], y - 0.5, part[end], y + 0.5)
-        fails = part["outcome"].isin(["above_standard", "outside_range"]).to_numpy()
+        fails = part["outcome"].isin(["above_standard", "outside_range", "explained_level"]).to_numpy()
         pad.marks("dot", part["estimate"][~fails], y[~fails])
         pad.marks("above", part["estimate"][fails], y[fails])
         yield pad.sketch

@@ -1,10 +1,13 @@
 """The method statement that an engineer certifies. Its template has a sentence only for what some limit used."""
 
+import pandas as pd
+
 from exceedance.config.groundwater import Override
 from exceedance.groundwater.limits.distributions import CEILING
 from exceedance.groundwater.limits.scales import SCALES
 from exceedance.groundwater.report.view import SiteView
 from exceedance.groundwater.report.worksheets import bases_in_report
+from exceedance.groundwater.standards import trends
 from exceedance.report.parts import Part
 from exceedance.report.phrases import Phrases
 from exceedance.stats.plans import RetestPlan
@@ -22,10 +25,17 @@ def statement(view: SiteView) -> list[Part]:
         bases=bases,
         scales=SCALES,
         ceiling=CEILING,
+        fitted=_fitted_values(view, bases),
         plans={name: RetestPlan.named(name) for name in plans},
         intervals=_intervals(view),
+        trend_alpha=trends.ALPHA,
         overrides=[_describe_override(each) for each in view.settings.overrides],
     )
+
+
+def _fitted_values(view: SiteView, bases: pd.DataFrame) -> pd.Series:
+    """How many values shape each of these limits."""
+    return bases["basis"].map(view.table("background_values").groupby("basis")["informative"].sum())
 
 
 def _intervals(view: SiteView) -> dict[tuple[str, str], int]:

@@ -80,10 +80,11 @@ def compare(
     rules = {
         "the series has no limit": (outcomes.wanted & ~has_limit, NOT_ASSESSED),
         "waits for the rest of its mean or median": (outcomes.wanted & ~judged, NOT_ASSESSED),
-        "a nondetect whose reporting limit is above the limit: neither a pass nor an exceedance": (
-            nondetect & (above | (open_top & (lower > 0) & ~(value <= lower))),
+        "a nondetect that may be under the lower limit: neither a pass nor an exceedance": (
+            nondetect & open_top & (lower > 0) & ~(value <= lower),
             NOT_ASSESSED,
         ),
+        "a nondetect passes, though its reporting limit is above the limit": (nondetect & above, WITHIN),
         "a nondetect under the lower limit": (nondetect & (value <= lower) & ~censored, BELOW),
         "a nondetect with no reporting limit": (nondetect & np.isnan(value), WITHIN),
         "": (nondetect, WITHIN),

@@ -16,12 +16,14 @@ from exceedance.groundwater.retesting.comparison import UNSEEN, Results, compare
 from exceedance.groundwater.retesting.control_charts import control_charts
 from exceedance.groundwater.retesting.demonstrations import apply_demonstrations
 from exceedance.groundwater.retesting.retests import AWAITING, SAME_EVENT_DAYS, Retests, follow
+from exceedance.groundwater.review.reasons import Evidence, reviews
+from exceedance.groundwater.site.labels import first_label
 from exceedance.groundwater.site.site import Site
 from exceedance.groundwater.standards.assessment import assess
 from exceedance.groundwater.standards.trends import trends
 from exceedance.groundwater.verdict import feed
 from exceedance.groundwater.verdict.outcomes import series_verdicts, shown_increases, stopped_series, well_table
-from exceedance.groundwater.verdict.states import OUTCOMES, latest_event, result_outcomes, with_states
+from exceedance.groundwater.verdict.states import OUTCOMES, held_for_review, latest_event, result_outcomes, with_states
 
 #: The notes on a result that counted in no test, or that only a control chart flagged.
 SUMMED = "the cumulative sum is over its limit"
@@ -60,9 +62,7 @@ def flag(block: Tables, settings: Groundwater) -> Tables:
     series = with_states(site, series, increases, event_start)
     series = series.assign(**feed.measure(site, retests.resamples, status == ABOVE))
 
-    would_clear = site.samples(site.column("cleared") & site.has_role("monitored")).sizes > 0
     if assessed := assess(site):
-        would_clear |= assessed.cleared
         # A series with a standard shows the band that decided its outcome, and no other.
         bands = tables["trend_bands"]
         tables["trend_bands"] = by_series(
@@ -71,9 +71,12 @@ def flag(block: Tables, settings: Groundwater) -> Tables:
         tables["assessment"] = assessed.table
     against_standard = tables["assessment"].set_index("sid")["outcome"] if assessed else pd.Series(dtype="str")
     series["standard_state"] = pd.Categorical(against_standard.astype("str").reindex(series["sid"], fill_value=""))
-    clearing = _clearing_outliers(site, would_clear)
+    reviewed = reviews(site, Evidence(series, status, retests.increases, assessed))
+    series = held_for_review(series, reviewed)
+    unresolved = retests.increases["sid"][retests.increases["outcome"].array.codes <= AWAITING]
+    updates, holding_updates = update_checks(site, np.isin(series["sid"], unresolved))
 
-    remarks = _remarks(site, retests, summed, clearing)
+    remarks = _remarks(site, retests, summed)
     outcomes = np.where(
         site.has_role("monitored"), result_outcomes(judged, status, retests.increases), len(OUTCOMES) - 1
     )
@@ -85,8 +88,6 @@ def flag(block: Tables, settings: Groundwater) -> Tables:
     due = increases[(increases["outcome"].array.codes == AWAITING) & ~increases["explained"]].rename(
         columns={"resamples": "taken"}
     )
-    unresolved = retests.increases["sid"][retests.increases["outcome"].array.codes <= AWAITING]
-    outliers = {"sid": site.sid.astype(np.int32), "time": site.times, "observed": site.value}
     return tables | {
         "series": series,
         "site": block["site"].assign(latest=_as_given(site, site.now), event_start=_as_given(site, event_start)),
@@ -95,8 +96,9 @@ def flag(block: Tables, settings: Groundwater) -> Tables:
         "resamples": due[["sid", "time", "observed", "limit", "plan", "taken", "remaining"]]
         .assign(last_sampled=site.times[due["last"]])
         .reset_index(drop=True),
-        "outliers": pd.DataFrame({name: column[clearing] for name, column in outliers.items()}),
-        "checks": by_series(stack_frames([block["checks"], update_checks(site, np.isin(series["sid"], unresolved))])),
+        "reviews": reviewed,
+        "outliers": _awaiting_rulings(site, reviewed, holding_updates),
+        "checks": by_series(stack_frames([block["checks"], updates])),
         "wells": well_table(site, series, block.get("wells")),
     }
 
@@ -128,14 +130,24 @@ def _describe_increases(
     )
 
 
-def _clearing_outliers(site: Site, would_clear: np.ndarray) -> np.ndarray:
-    """The unruled outliers in the backgrounds of these series."""
+def _awaiting_rulings(site: Site, reviewed: pd.DataFrame, holding_updates: np.ndarray) -> pd.DataFrame:
+    """The `outliers` table: the suspect values that hold a series for review, or hold up an update."""
+    held = reviewed["sid"][reviewed["code"].isin(["suspect_limit", "suspect_standard"]) & (reviewed["ruling"] == "")]
     background = site.background
-    rows = background.rows[np.isin(background.owner, site.source[would_clear])]
-    return site.column("unruled") & site.so_far & (np.bincount(rows, minlength=len(site.sid)) > 0)
+    holding_series = background.rows[
+        np.isin(background.owner, site.source[held]) & site.column("suspect")[background.rows]
+    ]
+    rows = np.union1d(holding_series, holding_updates)
+    columns = {
+        "sid": site.sid[rows].astype(np.int32),
+        "time": site.times[rows],
+        "observed": site.value[rows],
+        "holds": first_label({"review": np.isin(rows, holding_series)}, "update"),
+    }
+    return pd.DataFrame(columns)
 
 
-def _remarks(site: Site, retests: Retests, summed: np.ndarray, clearing: np.ndarray) -> dict[str, np.ndarray]:
+def _remarks(site: Site, retests: Retests, summed: np.ndarray) -> dict[str, np.ndarray]:
     """What there is to say of single observations. A later remark outranks an earlier one."""
     informative = np.bincount(site.background.informative.rows, minlength=len(site.sid)) > 0
     has_detects = (site.series["nondetect_share"] < 1).to_numpy()[site.sid]
@@ -143,8 +155,7 @@ def _remarks(site: Site, retests: Retests, summed: np.ndarray, clearing: np.ndar
         SUMMED: summed,
         SPARE: retests.spare,
         TOO_SOON: retests.too_soon,
-        "an outlier, kept in the background": site.column("outlier"),
-        "an outlier that can clear a well: it awaits a ruling": clearing,
+        "an outlier, kept in the background": site.column("outlier") | site.column("suspect"),
         "its reporting limit is above every detect, so it does not set the limit": (
             site.has_role("baseline") & site.nondetect & ~informative & has_detects
         ),

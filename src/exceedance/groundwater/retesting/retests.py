@@ -28,8 +28,8 @@ class Retests:
 
     #: A row per initial exceedance, with its observation in `row` and that of its last result in `last`.
     increases: pd.DataFrame
-    #: The results that counted in a test, or showed a verified increase to go on.
-    counted: np.ndarray
+    #: For each side, the results that counted in a test, or showed a verified increase to go on.
+    counted: dict[str, np.ndarray]
     #: The results that served as resamples, that were not called for, and that came too soon to serve.
     resamples: np.ndarray
     spare: np.ndarray
@@ -51,7 +51,8 @@ def follow(
         sides["below"] = (status == BELOW, lower)
 
     increases = []
-    counted, served, spare, too_soon = np.zeros((4, len(status)), dtype=bool)
+    counted = {direction: np.zeros(len(status), dtype=bool) for direction in sides}
+    served, spare, too_soon = np.zeros((3, len(status)), dtype=bool)
     for kept, may_start in periods:
         samples = site.samples(kept)
         rows = samples.rows
@@ -66,11 +67,11 @@ def follow(
             table.insert(4, "direction", pd.Categorical([direction] * len(table), ["above", "below"]))
             increases.append(table)
             served[resamples] = True
-            counted[rows[(test != SKIPPED) & may_start[rows]]] = True
+            counted[direction][rows[(test != SKIPPED) & may_start[rows]]] = True
             spare[rows[marked]] = True
             too_soon[rows[(test == SKIPPED) & ~marked]] = True
     in_order = stack_frames(increases).sort_values("row", kind="stable", ignore_index=True)
-    return Retests(in_order, counted, served, spare & ~counted, too_soon)
+    return Retests(in_order, counted, served, spare & ~np.any([*counted.values()], axis=0), too_soon)
 
 
 def walk(

@@ -1,4 +1,4 @@
-"""How many routine sampling events a site has in a year, as its dates showed at each time."""
+"""A site's routine sampling events, and how many it has in a year, as its dates showed at each time."""
 
 import numpy as np
 import pandas as pd
@@ -9,6 +9,28 @@ from exceedance.groundwater.site.site import DAYS_PER_YEAR, SEMIANNUAL, Site
 RECENT_YEARS = 3
 #: With fewer gaps than this between monitored results, one resample could pass for the schedule.
 LEAST_GAPS = 3
+#: A longer pause in sampling, in years, ends an event.
+LONGEST_PAUSE = 30 / DAYS_PER_YEAR
+
+
+def sampling_events(site: Site) -> pd.DataFrame:
+    """The `start` and `end` of each event, and the events `per_year` as then known.
+
+    An event ends at a long pause, or once it has run for half the time between two. No later date moves its start.
+    """
+    days = np.unique(pd.unique(site.time[~site.column("resample")]))
+    if not len(days):
+        days = np.array([site.now])
+    per_year = events_per_year(site, days)
+    is_first = np.ones(len(days), dtype=bool)
+    start = days[0]
+    for index in range(1, len(days) if site.dated else 0):
+        has_paused = days[index] - days[index - 1] > LONGEST_PAUSE
+        is_first[index] = has_paused or days[index] - start >= 1 / (2 * per_year[index])
+        if is_first[index]:
+            start = days[index]
+    is_last = np.roll(is_first, -1)
+    return pd.DataFrame({"start": days[is_first], "end": days[is_last], "per_year": per_year[is_last]})
 
 
 def events_per_year(site: Site, times: np.ndarray) -> np.ndarray:

@@ -12,7 +12,7 @@ from exceedance.groundwater.background.roles import roles
 from exceedance.groundwater.background.updates import read_updates
 from exceedance.groundwater.site.options import select_series
 from exceedance.groundwater.site.site import Site
-from exceedance.groundwater.standards.levels import fixed_standards
+from exceedance.groundwater.standards.levels import fixed_standards, has_standard, takes_background
 
 
 def prepare(tables: Tables, settings: Groundwater) -> Tables:
@@ -28,7 +28,7 @@ def prepare(tables: Tables, settings: Groundwater) -> Tables:
 
     if site.in_pool.all():
         raise InputError("baseline.wells lists every well, so none is left to judge.\nList only the upgradient wells.")
-    has_standards = not np.isnan(fixed_standards(site)[["standard", "standard_lower"]].to_numpy()).all()
+    fixed = fixed_standards(site)
     has_background = (roles(site)["role"] == "baseline").any()
     if any(chosen["end"] or chosen["wells"] for chosen in site.profiles):
         if len(site.times) and not has_background:
@@ -37,17 +37,18 @@ def prepare(tables: Tables, settings: Groundwater) -> Tables:
                 f"The baseline holds no values. The data runs from {first} to {last}.\n"
                 "Correct the start, end, wells or exclusions under baseline."
             )
-    elif not (has_standards or (site.options["permit_from"] < np.inf).any()):
+    elif not (has_standard(fixed).any() or (site.options["permit_from"] < np.inf).any()):
         raise InputError(
             "The config does not say which values are background.\n"
             "Under baseline, give end (each well is its own background up to then) or wells (the upgradient wells)."
         )
-    if settings.programme != "detection" and not (has_standards or settings.assessment):
+    is_interwell = any(chosen["wells"] for chosen in site.profiles)
+    if takes_background(site, fixed).any() and not is_interwell:
         raise InputError(
-            f"programme: {settings.programme} needs protection standards.\n"
-            "Give standards or columns.standard, or assessment: {} to take them from the background."
+            "The protection standards would come from the background, but a well's own past may hold the release.\n"
+            "Give standards or columns.standard, or list the upgradient wells under baseline.wells."
         )
-    for given in settings.demonstrations:
+    for given in (*settings.demonstrations, *settings.reviewed):
         select_series(given, site.wells, site.constituents)
     return tables | {"series": tables["series"].assign(family=0, group=_groups(site))}
 

@@ -4,14 +4,14 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from exceedance.config.groundwater import Assessment
+from exceedance.config.groundwater import HIGHEST_CONFIDENCE, Assessment
 from exceedance.groundwater.limits.distributions import ceilings, describe, survey
 from exceedance.groundwater.limits.nondetects import MANY_NONDETECTS
 from exceedance.groundwater.limits.scales import to_data_scale
 from exceedance.groundwater.site.samples import Samples
 from exceedance.groundwater.standards.trends import ALPHA, MOST_VALUES, trend_test
 from exceedance.stats.land import land_limit
-from exceedance.stats.ranks import percentile_rank
+from exceedance.stats.ranks import percentile_place, percentile_rank
 from exceedance.stats.tolerance import percentile_multiplier
 from exceedance.stats.trend import least_squares_band, theil_sen, theil_sen_band
 
@@ -51,7 +51,6 @@ def confidence_limits(samples: Samples, options: pd.DataFrame, wanted: Assessmen
     parameter[trending] = TREND
     model[trending & parametric] = "normal"
 
-    overshoots = trending & samples.nonnegative & (limits[0] <= 0)
     limits = np.where(samples.nonnegative, np.maximum(limits, 0), limits)
     band = np.where(samples.nonnegative[moving.owner], np.maximum(band, 0), band)
     columns = {
@@ -59,28 +58,9 @@ def confidence_limits(samples: Samples, options: pd.DataFrame, wanted: Assessmen
         "parameter": parameter,
         **dict(zip(("estimate", "lower", "upper"), limits, strict=True)),
         "confidence": confidence,
-        "overshoots": overshoots,
     }
     bands = {"sid": moving.owner, "row": moving.rows, **dict(zip(("fit", "lower", "upper"), band, strict=True))}
     return pd.DataFrame(columns), pd.DataFrame(bands)
-
-
-def extremes(samples: Samples, wanted: Assessment) -> pd.DataFrame:
-    """The least and the greatest of samples of LEAST_VALUES, as limits at the confidence that they achieve."""
-    percentile = wanted.percentile or 0.5
-    limits = np.full((3, samples.count), np.nan)
-    least, most = _bounds(samples)
-    halved = _halve_nondetects(samples)
-    for batch, index in samples.alike(samples.sizes == LEAST_VALUES):
-        limits[:, batch] = np.quantile(halved[index], percentile, axis=1), least[index].min(1), most[index].max(1)
-    limits[np.isinf(limits)] = np.nan
-    columns = {
-        "model": "nonparametric",
-        "parameter": f"{percentile_name(wanted)} of the latest {LEAST_VALUES}",
-        **dict(zip(("estimate", "lower", "upper"), limits, strict=True)),
-        "confidence": 1 - (1 - percentile) ** LEAST_VALUES,
-    }
-    return pd.DataFrame(columns)
 
 
 def percentile_name(wanted: Assessment) -> str:
@@ -120,14 +100,27 @@ def _by_rank(samples: Samples, chosen: np.ndarray, wanted: Assessment) -> tuple[
     percentile = wanted.percentile or 0.5
     halved = _halve_nondetects(samples)
     for batch, index in samples.alike(chosen):
-        low, low_level = percentile_rank(index.shape[1], percentile, wanted.confidence)
-        high, high_level = percentile_rank(index.shape[1], 1 - percentile, wanted.confidence)
         limits[0, batch] = np.quantile(halved[index], percentile, axis=1)
-        limits[1, batch] = np.sort(least[index], axis=1)[:, low - 1] if low else np.nan
-        limits[2, batch] = np.sort(most[index], axis=1)[:, -high] if high else np.nan
-        confidence[batch] = min(low_level, high_level) if low or high else np.nan
+        limits[1, batch], low_level = _lower_limit(least[index], percentile, wanted.confidence)
+        mirrored, high_level = _lower_limit(-most[index], 1 - percentile, wanted.confidence)
+        limits[2, batch] = -mirrored
+        confidence[batch] = np.fmin(low_level, high_level)
     limits[np.isinf(limits)] = np.nan
     return limits, confidence
+
+
+def _lower_limit(values: np.ndarray, percentile: float, confidence: float) -> tuple[np.ndarray, float]:
+    """Each row's, and its confidence. Where a rank has more than the rule allows, the limit lies between two."""
+    n = values.shape[1]
+    rank, achieved = percentile_rank(n, percentile, confidence)
+    if not rank:
+        return np.full(len(values), np.nan), np.nan
+    rising = np.sort(values, axis=1)
+    if achieved <= HIGHEST_CONFIDENCE or rank == n:
+        return rising[:, rank - 1], achieved
+    share = percentile_place(n, percentile, confidence) - rank
+    low, high = rising[:, rank - 1], rising[:, rank]
+    return np.where(low == high, low, (1 - share) * low + share * high), confidence
 
 
 def _halve_nondetects(samples: Samples) -> np.ndarray:

@@ -26,7 +26,7 @@ def fixed_standards(site: Site) -> pd.DataFrame:
         own = site.observations.groupby("sid")["standard"].last().reindex(range(site.count))
         alike = own.groupby([site.options["constituent"], site.options["unit"]])
         upper = own.fillna(alike.transform("min")).to_numpy(copy=True)
-    given = amounts.amounts_in_config(site, "standard", site.settings.standards)
+    given = amounts.amounts_in_config(site, "standard", site.settings.fixed_standards)
     configured = ~np.isnan(given[1])
     lower[configured], upper[configured] = given[:, configured]
     floor, ceiling = amounts.floor_and_ceiling(lower, upper, site.options)
@@ -38,16 +38,27 @@ def fixed_standards(site: Site) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
+def takes_background(site: Site, fixed: pd.DataFrame) -> np.ndarray:
+    """The series whose standard is their background: those so named or, past detection, all where none has another."""
+    named = [name for name in site.settings.standards if name not in site.settings.fixed_standards]
+    is_only_source = site.settings.programme != "detection" and not (named or has_standard(fixed).any())
+    return site.constituents.among(named) | is_only_source
+
+
+def has_standard(standards: pd.DataFrame) -> np.ndarray:
+    return standards[["standard", "standard_lower"]].notna().any(axis=1).to_numpy()
+
+
 def with_background(site: Site, fixed: pd.DataFrame, background: Samples) -> pd.DataFrame:
-    """The standards once the background has raised those that it can, and stood in where the config asks for it."""
+    """The standards once the background has raised those that it can, and stood in where it is to."""
     tolerance = _tolerance_limits(site, background).take(site.source).reset_index(drop=True)
     limit = tolerance["tolerance_limit"]
     upper_only = site.options["side"] == "upper"
-    # A well's own past may hold the release, so only other wells can raise a standard. A reporting limit cannot: it
-    # shows how the laboratory worked, and not that the water is any higher.
-    raises = (site.options["background"] != "") & tolerance["detected"] & (limit > fixed["standard"])
-    stands_in = fixed["standard"].isna() & bool(site.settings.assessment)
-    from_background = (raises | stands_in) & upper_only
+    # A reporting limit raises none: it shows how the laboratory worked, and not that the water is any higher.
+    raises = tolerance["detected"] & (limit > fixed["standard"])
+    stands_in = fixed["standard"].isna() & takes_background(site, fixed)
+    # A well's own past may hold the release, so only other wells can set a standard: 40 CFR 257.91(a)(1).
+    from_background = (raises | stands_in) & upper_only & (site.options["background"] != "")
     return fixed.assign(
         standard=fixed["standard"].mask(from_background, limit),
         fixed_standard=fixed["standard"],
@@ -59,7 +70,7 @@ def with_background(site: Site, fixed: pd.DataFrame, background: Samples) -> pd.
 def _tolerance_limits(site: Site, samples: Samples) -> pd.DataFrame:
     """Each background's upper tolerance limit, its model, and the share of the population that it covers."""
     options = site.by_the_guidance.take(site.heads).assign(adjust="none")
-    # A background that has lost an outlier is still long enough.
+    # One that is tried without its suspect values is still long enough.
     long_enough = site.background.sizes >= options["minimum"]
     options["minimum"] = options["minimum"].mask(long_enough, np.minimum(options["minimum"], samples.sizes))
     facts = survey(samples, options)

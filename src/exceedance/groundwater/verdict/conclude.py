@@ -20,10 +20,12 @@ class OpenPoints:
 
     #: Series that stopped with a verified increase or an open exceedance.
     left_open: int
-    #: Series whose latest result is beyond their standard, with no decision yet.
-    doubtful: int
-    #: Background outliers that could clear a well, and await a ruling.
-    outliers: int
+    #: The `sid` of each series whose latest result is beyond its standard, with no decision yet.
+    doubtful: list[int]
+    #: Series at a significant level that a demonstration explains.
+    explained_levels: int
+    #: Past detection monitoring, the constituents that lack a standard, though others of their group have one.
+    without_standard: list[str]
 
 
 @dataclass(frozen=True)
@@ -39,10 +41,11 @@ def conclude(tables: Tables, settings: Groundwater) -> tuple[Tables, SiteVerdict
     series = series.assign(rank=_ranks(series, settings), retired=retired_series(tables["keys"], settings.retired))
     tables = tables | {"series": series}
     against_standards = count_states(series["standard_state"])
-    open_points = _open_points(tables)
+    open_points = _open_points(tables, settings)
     verdict = SiteVerdict(
         finding=_finding(series, open_points, settings),
-        signal=bool(series["signal"].any()) or "above_standard" in against_standards,
+        signal=bool(series["signal"].any())
+        or against_standards.get("above_standard", 0) > open_points.explained_levels,
         counts=count_states(series["state"]),
         leading=leading_series(series),
         cautions=feed_cautions(tables),
@@ -65,22 +68,38 @@ def _ranks(series: pd.DataFrame, settings: Groundwater) -> np.ndarray:
     return np.argsort(order) + 1
 
 
-def _open_points(tables: Tables) -> OpenPoints:
+def _open_points(tables: Tables, settings: Groundwater) -> OpenPoints:
     series = tables["series"]
     is_open = series["latest_verdict"].isin(["verified", "awaiting_resample"])
-    doubtful = 0
+    doubtful = []
+    explained_levels = 0
     if (assessment := tables.get("assessment")) is not None:
-        doubtful = int((assessment["latest_fails"] & (assessment["outcome"] != "above_standard")).sum())
-    return OpenPoints(int((series["stopped"] & is_open).sum()), doubtful, len(tables["outliers"]))
+        is_reviewed = assessment["sid"].isin(tables["reviews"].query("code == 'over_standard'")["sid"])
+        is_undecided = assessment["latest_fails"] & (assessment["outcome"] != "above_standard")
+        doubtful = assessment["sid"][is_undecided & ~is_reviewed].tolist()
+        explained_levels = int(assessment["explained"].sum())
+    without_standard = [] if settings.programme == "detection" else _without_standard(tables)
+    return OpenPoints(int((series["stopped"] & is_open).sum()), doubtful, explained_levels, without_standard)
+
+
+def _without_standard(tables: Tables) -> list[str]:
+    """A group in which none has a standard, such as Appendix III, needs none."""
+    series = tables["series"]
+    has_standard = series["standard_state"] != ""
+    is_assessed = series["group"].isin(series["group"][has_standard])
+    lacks = is_assessed & ~has_standard & (series["position"] == "compliance") & ~series["stopped"]
+    return tables["keys"]["constituent"][lacks].unique().tolist()
 
 
 def _finding(series: pd.DataFrame, points: OpenPoints, settings: Groundwater) -> Tone:
     states = set(series["state"])
     standards = set(series["standard_state"])
-    exceeds_again = (series["signal"] & (series["verdict"] == "verified")).any()
-    if "verified" in states or exceeds_again or "above_standard" in standards:
+    exceeds = series["signal"] & series["latest_verdict"].isin(["verified", "awaiting_resample"])
+    has_increase = (exceeds & (series[["verdict", "latest_verdict"]] == "verified").any(axis=1)).any()
+    if has_increase or (series["standard_state"] == "above_standard").sum() > points.explained_levels:
         return "alarm"
-    if states & {"awaiting_resample", "explained"} or points.left_open or points.doubtful or points.outliers:
+    has_open_points = points.left_open or points.doubtful or points.explained_levels or points.without_standard
+    if states & {"awaiting_resample", "review", "explained"} or has_open_points:
         return "watch"
     # A remedy is presumed unfinished until it is shown to be complete.
     if settings.programme == "corrective-action" and standards & {"undecided", "not_assessed"}:

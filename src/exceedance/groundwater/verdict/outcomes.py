@@ -15,13 +15,16 @@ SILENT_GAPS = 1.5
 def shown_increases(site: Site, retests: Retests, stopped: np.ndarray) -> pd.DataFrame:
     """The exceedances that reach into the reporting period, or that were still open or going on when it ended.
 
-    `current` marks those that hold their series' last counted result, and `latest` the same in live series.
+    `current` marks those that hold the last result counted on their side, and `latest` the same in live series.
     """
     table = retests.increases
     sid = table["sid"].to_numpy()
     row = table["row"].to_numpy()
     last = table["last"].to_numpy()
-    last_counted = site.samples(retests.counted & site.so_far).end_rows()[1][sid]
+    last_counted = np.full(len(table), -1)
+    for direction, counted in retests.counted.items():
+        own = (table["direction"] == direction).to_numpy()
+        last_counted[own] = site.samples(counted & site.so_far).end_rows()[1][sid[own]]
     current = (row <= last_counted) & (last_counted <= last)
     # An increase from before the background was frozen gives way to the one that monitoring has found since.
     current &= ~table[["sid", "direction"]].assign(current=current).duplicated(keep="last").to_numpy()
@@ -38,7 +41,7 @@ def series_verdicts(
     """The `series` table. `assessed` marks judged observations, and `unseen` detects too low for their background."""
     shown = site.has_role("monitored")
     monitored = site.samples(shown)
-    passed = site.samples(shown & retests.counted).sizes > 0
+    passed = site.samples(shown & retests.counted["above"]).sizes > 0
     too_coarse = site.samples(shown & unseen).sizes > 0
     # A value that waits for the rest of its mean leaves the last verdict standing, unless it is itself too high.
     high = monitored.last(1).largest_detect > site.series["upper"].to_numpy()

@@ -11,7 +11,7 @@ from exceedance.groundwater.site.site import Site
 
 #: From the gravest.
 STATES = (
-    *("verified", "awaiting_resample", "explained", "disconfirmed", "no_exceedance"),
+    *("verified", "awaiting_resample", "review", "explained", "disconfirmed", "no_exceedance"),
     *("not_assessed", "not_sampled", "stopped", "background"),
 )
 OUTCOMES = (*VERDICTS, "explained", "not_counted", "")
@@ -48,6 +48,17 @@ def with_states(site: Site, series: pd.DataFrame, increases: pd.DataFrame, event
         state=pd.Categorical.from_codes(codes, STATES),
         state_time=series["latest"],
         signal=series["signal"] & ~explained,
+    )
+
+
+def held_for_review(series: pd.DataFrame, reviews: pd.DataFrame) -> pd.DataFrame:
+    """A review with no ruling takes the place of the state. The findings stay in the verdicts and `standard_state`."""
+    reasons = reviews[reviews["ruling"] == ""].drop_duplicates("sid").set_index("sid")["reason"].astype("str")
+    is_held = series["sid"].isin(reasons.index)
+    return series.assign(
+        state=series["state"].mask(is_held, "review"),
+        signal=series["signal"] | is_held,
+        reason=pd.Categorical(series["sid"].map(reasons).where(is_held, series["reason"].astype("str"))),
     )
 
 
