@@ -238,7 +238,9 @@ def propose_background(proposal: Proposal, tables: Tables, path: Path) -> None:
     proposal.doubts["design"] = "the routine sampling events in a year, and the retesting plan in the permit"
     if (plan := _plan_for_target(proposal.keys | {"input": path}, tables)) != DEFAULT_PLAN:
         proposal.keys["design"]["retest"] = plan
-        proposal.doubts["design"] += f". {DEFAULT_PLAN} cannot meet the target for false positives here"
+        proposal.doubts["design"] += (
+            f". {DEFAULT_PLAN} cannot meet the target for false positives here. Resample between events"
+        )
 
 
 def _plan_for_target(keys: dict[str, Any], tables: Tables) -> str:

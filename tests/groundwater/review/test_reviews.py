@@ -104,3 +104,17 @@ def test_with_every_safeguard_removed_no_finding_changes_on_real_sites(shared, m
             pd.testing.assert_frame_equal(held.tables[name], bare.tables[name])
         findings = ["lower", "upper", "verdict", "latest_verdict", "standard_state"]
         pd.testing.assert_frame_equal(held.series[findings], bare.series[findings])
+
+
+def test_a_step_of_rounding_beside_a_constant_background_is_not_suspect():
+    assert first(intrawell([26] * 7 + [27], [27]), "state") == ["no_exceedance"]
+
+
+def test_a_ruling_gives_no_all_clear_while_the_latest_result_is_beyond_the_standard():
+    high = [960, 1100, 1000, 1000, 1000, 1010, 1000, 1000, 1000, 1100]
+    keys = {"standards": {"Boron": 500}, "model": "nonparametric"}
+    assert first(intrawell(high, [1000, 990], **keys), "state") == ["review"]
+    headline = intrawell(high, [1000, 990], reviewed=ruling(11), **keys)._presenter.headline
+    assert headline.tone == "watch"
+    assert "beyond its standard" in headline.verdict
+    assert "A ruling has ended the review of MW-1 · Boron." in headline.details

@@ -1,5 +1,8 @@
 """Findings follow from the method in the statement. The real cases are from Ashtracker and the USGS."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -176,3 +179,11 @@ def test_a_constituents_scale_is_that_of_box_and_cox(power):
 )
 def test_the_default_keeps_to_its_false_positive_rate(shape, is_interwell, size):
     assert 0.04 < sites.false_positive_rate(sites.simulate(400, shape, is_interwell, "auto", background=size)) < 0.15
+
+
+@pytest.mark.parametrize(("background", "plan"), [(BACKGROUND, "1-of-2"), (["<1"] * 6 + [2, 3, 4, 5], "1-of-3")])
+def test_init_proposes_a_plan_that_can_meet_the_target(tmp_path, background, plan):
+    frame = pd.concat([well(background * 2, f"MW-{number}") for number in range(5)])
+    frame.to_csv(tmp_path / "wells.csv", index=False)
+    subprocess.run([sys.executable, "-m", "exceedance", "init", "wells.csv"], cwd=tmp_path, check=True)
+    assert yaml.safe_load((tmp_path / "config.yaml").read_text())["analyses"]["wells"]["design"]["retest"] == plan

@@ -45,7 +45,10 @@ def _outliers(samples: Samples) -> np.ndarray:
     t = special.stdtrit(sizes - 2, ALPHA / (2 * sizes))
     # The test, as the share of the sum of squares that one value may hold.
     critical = ((sizes - 1) / sizes * t**2 / (sizes - 2 + t**2))[place]
-    is_outlier = ratio((values - mean[used.owner]) ** 2, squares[used.owner]) > critical[used.owner]
+    share = ratio((values - mean[used.owner]) ** 2, squares[used.owner])
+    # Beside a constant rest, the least step of the laboratory's rounding would hold all that one value can.
+    rest_varies = ~np.isclose(share, (1 - 1 / used.sizes.clip(min=1))[used.owner], rtol=0, atol=1e-9)
+    is_outlier = (share > critical[used.owner]) & rest_varies
     return np.bincount(used.rows[is_outlier], minlength=len(samples.rows)) > 0
 
 

@@ -74,7 +74,7 @@ def _open_points(tables: Tables, settings: Groundwater) -> OpenPoints:
     doubtful = []
     explained_levels = 0
     if (assessment := tables.get("assessment")) is not None:
-        is_reviewed = assessment["sid"].isin(tables["reviews"].query("code == 'over_standard'")["sid"])
+        is_reviewed = assessment["sid"].isin(tables["reviews"].query("code == 'over_standard' and ruling == ''")["sid"])
         is_undecided = assessment["latest_fails"] & (assessment["outcome"] != "above_standard")
         doubtful = assessment["sid"][is_undecided & ~is_reviewed].tolist()
         explained_levels = int(assessment["explained"].sum())
