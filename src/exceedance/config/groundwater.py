@@ -9,6 +9,7 @@ from pydantic import (
     BeforeValidator,
     Field,
     SerializerFunctionWrapHandler,
+    WrapSerializer,
     model_serializer,
     model_validator,
 )
@@ -83,7 +84,17 @@ class Standard(Settings):
 
 
 def _background_as_none(given: Any) -> Any:
+    if given is None:
+        raise ValueError("is empty. Write an amount such as 10 ug/L, or background")
     return None if given == "background" else given
+
+
+#: None stands for the background's tolerance limit.
+StandardOrBackground = Annotated[
+    Standard | None,
+    BeforeValidator(_background_as_none),
+    WrapSerializer(lambda level, dump: dump(level) if level else "background"),
+]
 
 
 class Selection(Settings):
@@ -228,7 +239,7 @@ class Groundwater(Analysis, GroundwaterReading, Choices):
     monitor: Window = Window()
     design: Design = Design()
     overrides: list[Override] = []
-    standards: dict[str, Annotated[Standard | None, BeforeValidator(_background_as_none)]] = {}
+    standards: dict[str, StandardOrBackground] = {}
     assessment: Annotated[Assessment, BeforeValidator(lambda given: given or {})] = Assessment()
     control_chart: ControlChart = ControlChart()
 

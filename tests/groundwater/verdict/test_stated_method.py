@@ -187,3 +187,11 @@ def test_init_proposes_a_plan_that_can_meet_the_target(tmp_path, background, pla
     frame.to_csv(tmp_path / "wells.csv", index=False)
     subprocess.run([sys.executable, "-m", "exceedance", "init", "wells.csv"], cwd=tmp_path, check=True)
     assert yaml.safe_load((tmp_path / "config.yaml").read_text())["analyses"]["wells"]["design"]["retest"] == plan
+
+
+def test_an_empty_standard_is_refused_and_a_background_one_survives_a_resolved_config():
+    keys = {"kind": "groundwater", "columns": COLUMNS}
+    with pytest.raises(InputError, match="is empty"):
+        parse_analysis(keys | {"standards": {"Boron": None}})
+    resolved = parse_analysis(keys | {"standards": {"Boron": "background", "Zinc": 5}}).model_dump(mode="json")
+    assert parse_analysis(keys | {"standards": resolved["standards"]}).standards["Boron"] is None
