@@ -116,7 +116,7 @@ def test_a_gap_is_named_and_never_read_as_zero(analyse, days):
     assert result.limits["heat_deaths"].isna().tolist() == is_gap.tolist()
     assert result.limits.query("'2019-08-20' <= time < '2019-09'")["cold_deaths"].max() < 5
     assert result.totals["exposure_missing"].max() == 10
-    assert "No temperature is known for 10 Aug to 19 Aug 2019" in first_screen(result)
+    assert "No value of “temperature” is known for 10 Aug to 19 Aug 2019" in first_screen(result)
 
 
 @pytest.mark.parametrize(
