@@ -131,7 +131,9 @@ def test_a_series_that_has_gone_is_named_in_every_run_until_it_is_retired(tmp_pa
 
 
 def test_a_well_that_stops_on_an_increase_is_named_in_every_run(tmp_path):
-    analyses = {"deaths": SITE | {"input": "deaths.csv"}}
+    # Each year is a copy of the last, so a chance exceedance comes back.
+    ruling = {"well": "MW-3", "constituent": "Zinc", "date": "2022-01-01", "ruling": "a copy"}
+    analyses = {"deaths": SITE | {"input": "deaths.csv", "reviewed": [ruling]}}
     frame = wells()
     project = Project(tmp_path).write(frame, analyses)
     project.run("--fail-on-signal", status=3)
@@ -206,7 +208,7 @@ def test_a_cause_that_is_new_since_the_baseline_alarms(layout):
 def test_a_week_that_is_reported_with_the_next_is_no_spike(layout):
     frame = layout("catch_up")
     result = analyse(frame, **ONE_SERIES, baseline={"end": 2019})
-    assert "together hold 697 deaths against 70" in result.verdict
+    assert "together hold 697 against 707 expected" in result.verdict
     assert not result.series["signal"].any()
     frame.loc[frame.index[-1], "deaths"] = 1000
     assert analyse(frame, **ONE_SERIES, baseline={"end": 2019}).series["signal"].all()

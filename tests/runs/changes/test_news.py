@@ -55,7 +55,9 @@ def test_twenty_weeks_of_alarms(tmp_path):
 
 
 @pytest.mark.slow
-def test_twenty_events_of_exceedances(tmp_path):
+def test_twenty_events_of_exceedances(tmp_path, monkeypatch):
+    # These exceedances keep coming back, and a review would go on signalling between them.
+    monkeypatch.setattr("exceedance.groundwater.review.reasons.RECURRING", np.inf)
     random = np.random.default_rng(4)
     frame = pd.concat([well([*BACKGROUND, *random.choice([10, 30], 21)], f"MW-{number}") for number in range(5)])
     runs = [analyse(frame[frame["date"] <= day(event)]) for event in range(10, 31)]

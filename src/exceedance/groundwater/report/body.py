@@ -32,7 +32,7 @@ def findings(view: SiteView) -> list[Section]:
 def _grids(view: SiteView) -> Iterator[VerdictMatrix]:
     """A complete report has as many as its wells need."""
     keys = view.keys
-    states = np.where(view.text("standard_state") == "above_standard", "above_standard", view.determined)
+    states = np.where(view.text("standard_state") == "above_standard", "above_standard", view.text("state"))
     badges = {state: badge(state) for state in OUTCOMES if state in states}
     cells = {
         (well, constituent): Cell(badges[state].text, sid, badges[state].tone)

@@ -1,7 +1,5 @@
 """The first screen of a groundwater report: the result of the unit's programme, in the regulation's words."""
 
-import numpy as np
-
 from exceedance.groundwater.report.increases import standing_increases
 from exceedance.groundwater.report.reviews import open_reviews
 from exceedance.groundwater.report.standards import leading_levels
@@ -20,7 +18,7 @@ def headline(view: SiteView) -> Headline:
     has_limits = bool((~view.not_assessed & ~view.background).any())
     compared = sum(map(view.number_in, STANDARD_STATES))
     standards_lead = view.settings.programme != "detection" or (compared > 0 and not has_limits)
-    judged = int(np.isin(view.determined, JUDGED).sum())
+    judged = sum(map(view.number_in, JUDGED))
     if standards_lead:
         signals = leading_levels(view)
     else:
@@ -49,12 +47,13 @@ def advice(view: SiteView) -> list[str]:
 
 def _details(view: SiteView) -> list[str]:
     series = view.series
-    had_an_increase = (series["verdict"] == "verified") & ~np.isin(view.determined, ["verified", "explained"])
+    had_an_increase = (series["verdict"] == "verified") & ~series["state"].isin(["verified", "explained"])
+    had_an_increase &= ~view.increased_in_review
     return WORDS.sentences_of(
         "details",
         view=view,
         earlier=int(had_an_increase.sum()),
-        again=int((had_an_increase & (view.determined == "awaiting_resample")).sum()),
+        again=int((had_an_increase & (series["state"] == "awaiting_resample")).sum()),
         without_standard=int(((series["standard_state"] == "") & ~view.background).sum()),
     )
 

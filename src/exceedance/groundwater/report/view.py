@@ -83,21 +83,18 @@ class SiteView(View[Groundwater, SiteVerdict]):
         """How many series are in a state, or have that outcome against their standard."""
         if state in STANDARD_STATES:
             return self.verdict.against_standards.get(state, 0)
-        return len(self.in_state(state))
+        return super().number_in(state)
 
     def in_state(self, state: str) -> np.ndarray:
         """Those series, in order of rank."""
-        states = self.states if state == "review" else self.determined
-        if state in STANDARD_STATES:
-            states = self.text("standard_state")
+        states = self.text("standard_state") if state in STANDARD_STATES else self.states
         return self.ranked[states[self.ranked] == state]
 
     @cached_property
-    def determined(self) -> np.ndarray:
-        """Each series' state, where a review of its standard does not hide an increase that stands."""
-        increases = self.table("increases").query("latest and not explained and outcome != 'disconfirmed'")
-        has_increase = (self.states == "review") & self.series["sid"].isin(increases["sid"]).to_numpy()
-        return np.where(has_increase, self.text("latest_verdict"), self.states)
+    def increased_in_review(self) -> np.ndarray:
+        """Which series have a verified increase now, beside a review of their standard."""
+        increases = self.table("increases").query("latest and not explained and outcome == 'verified'")
+        return (self.states == "review") & self.series["sid"].isin(increases["sid"]).to_numpy()
 
     @cached_property
     def period_start(self) -> Any:
