@@ -100,6 +100,7 @@ def test_a_tutorial(tmp_path, root, audience):
         assert "farrington" in project.command("backtest")
     else:
         assert "2 verified increases (SSIs) and 3 exceedances" in printed
+        assert "Caution" not in printed
         assert "site_updates.csv" in project.command("update")
         (tmp_path / "config.yaml").write_text("".join(re.findall(r"```yaml\n(.*?)```", text, re.S)))
         assert re.search(r"None of the \d+ series .* \(SSL\).* demonstration explains", project.command("run"))

@@ -63,6 +63,8 @@ def _fallen_silent(pair: Pair) -> Iterator[pd.DataFrame]:
     left_on_a_signal = np.zeros(len(now), dtype=bool)
     if pair.findings.settings.kind == "groundwater":
         is_lost |= had_signal & (now["latest_verdict"] == "not_assessed")
+        # A well that the config has since made a background is no longer to be judged.
+        is_lost &= now["position"] != "background"
         left_on_a_signal = had_signal & ~_is_reporting(pair)[pair.sids] & ~now["signal"] & ~now["retired"]
 
     has_stopped = (is_watched & now["stopped"]) | (had_signal & (now["state"] == "stopped"))
