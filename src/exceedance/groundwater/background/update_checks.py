@@ -75,4 +75,4 @@ def _doubted(site: Site, whole: Samples, is_new: np.ndarray) -> np.ndarray:
     lower = basis["lower"].to_numpy()[whole.owner]
     upper = basis["upper"].to_numpy()[whole.owner]
     beyond = (whole.value > upper) | (whole.value < lower)
-    return (testable & beyond & is_strict) | (testable & suspects(site, whole))
+    return testable & ((beyond & is_strict) | suspects(site, whole))

@@ -51,14 +51,15 @@ def assess(site: Site) -> Assessed | None:
     limits, bands = _limits(site, samples)
     outcome, note = _judge(site, samples, limits, standards)
 
+    def outcome_of(earlier: Samples) -> np.ndarray:
+        return _judge(site, earlier, _limits(site, earlier)[0], standards)[0]
+
     def fails_on(observations: np.ndarray) -> np.ndarray:
-        earlier = _results(site, observations)
-        return _judge(site, earlier, _limits(site, earlier)[0], standards)[0] == FAILS
+        return outcome_of(_results(site, observations)) == FAILS
 
     def is_met_on(observations: np.ndarray) -> np.ndarray:
         earlier = _results(site, observations)
-        meets = _judge(site, earlier, _limits(site, earlier)[0], standards)[0] == MEETS
-        return meets & (_recently_beyond(earlier, standards).sizes == 0)
+        return (outcome_of(earlier) == MEETS) & (_recently_beyond(earlier, standards).sizes == 0)
 
     beyond = _recently_beyond(samples, standards)
     first, last = samples.end_rows()

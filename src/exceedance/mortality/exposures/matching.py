@@ -6,10 +6,11 @@ import pandas as pd
 from exceedance.config.mortality import Mortality
 from exceedance.core import periods
 from exceedance.core.errors import InputError
-from exceedance.core.tables import Tables, by_series, key_names, series_names, stack_frames
+from exceedance.core.tables import Tables, by_series, series_names, stack_frames
 from exceedance.core.text import fold, quoted
 from exceedance.ingest import exposures
 from exceedance.mortality.observations.calendars import SUNDAY
+from exceedance.mortality.observations.shared_keys import shared_keys
 
 
 def with_exposures(tables: Tables, settings: Mortality) -> Tables:
@@ -57,15 +58,8 @@ def refuse_weeks_in_doubt(as_read: Tables, settings: Mortality) -> None:
 
 def _pairs(keys: pd.DataFrame, theirs: pd.DataFrame, file: str) -> pd.DataFrame:
     """Each `sid` of the deaths beside its `source` in a file of exposures. A series that has none has a gap."""
-    ours = {fold(name): name for name in key_names(keys)}
-    matching = []
-    for place, name in enumerate(key_names(theirs)):
-        if fold(name) not in ours and len(ours) != len(key_names(theirs)):
-            raise InputError(
-                f'{file} is divided by "{name}", and the deaths are not.\n'
-                "List under exposures.columns.by the columns that have the same names in columns.by."
-            )
-        matching.append(ours.get(fold(name)) or key_names(keys)[place])
+    remedy = "List under exposures.columns.by the columns that have the same names in columns.by."
+    matching = [own for own, _ in shared_keys(keys, theirs, file, remedy)]
     sources = pd.Index(map(fold, series_names(theirs))).get_indexer(
         [*map(fold, series_names(keys[["sid", *matching]]))]
     )

@@ -8,10 +8,11 @@ import pandas as pd
 from exceedance.config.mortality import Mortality
 from exceedance.core import periods
 from exceedance.core.errors import InputError
-from exceedance.core.tables import Tables, key_names, stack_frames
+from exceedance.core.tables import Tables, stack_frames
 from exceedance.core.text import fold, quoted
 from exceedance.ingest import deaths
 from exceedance.mortality.observations.ages import age_span
+from exceedance.mortality.observations.shared_keys import shared_keys
 from exceedance.mortality.observations.stretches import Runs, by_frequency
 
 #: Beyond its first and last value a population follows its trend over this many days, for as long again, then holds.
@@ -63,15 +64,8 @@ def _interpolate(days: np.ndarray, known_days: np.ndarray, known: np.ndarray) ->
 
 def _members(keys: pd.DataFrame, theirs: pd.DataFrame, source: str) -> list[list[int]]:
     """For each series of deaths, the population's series that add up to it."""
-    ours = {fold(name): name for name in key_names(keys)}
-    pairs = []
-    for place, name in enumerate(key_names(theirs)):
-        if fold(name) not in ours and len(ours) != len(key_names(theirs)):
-            raise InputError(
-                f'{source} is divided by "{name}", and the deaths are not.\n'
-                "List under population.columns.by the columns that match columns.by, in the same order."
-            )
-        pairs.append((ours.get(fold(name)) or key_names(keys)[place], name))
+    remedy = "List under population.columns.by the columns that match columns.by, in the same order."
+    pairs = shared_keys(keys, theirs, source, remedy)
     matches = [
         _match_labels(keys[own].unique().tolist(), theirs[other].unique().tolist(), source) for own, other in pairs
     ]
